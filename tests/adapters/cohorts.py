@@ -119,9 +119,7 @@ def write_zip(path, members):
 
 def profiles(table, name=lambda feature: feature.rpartition("_")[2]):
     """Each sample's abundances that are not zero."""
-    values = pd.DataFrame(
-        table.abundance.toarray(), table.samples.sheet.index, table.taxonomy.index
-    )
+    values = table.to_frame()
     return {
         sample: {name(feature): value for feature, value in row.items() if value}
         for sample, row in values.iterrows()

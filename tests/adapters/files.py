@@ -51,10 +51,6 @@ def read(folder, abundance, metadata=None, adapter=Csv, **settings):
     return load(adapter(abundance=write(folder, "taxa.csv", abundance), **settings))
 
 
-def frame(table):
-    return pd.DataFrame(table.abundance.toarray(), table.samples.sheet.index, table.taxonomy.index)
-
-
 def values(table):
     """Abundances by sample and feature, which compare equal in any order."""
-    return frame(table).to_dict("index")
+    return table.to_frame().to_dict("index")

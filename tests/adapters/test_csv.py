@@ -7,7 +7,7 @@ import pytest
 
 from smhd_adapters.csv import Csv
 from smhd_core.errors import InputError
-from tests.adapters.files import COUNTS, SHEET, frame, load, read, values, write
+from tests.adapters.files import COUNTS, SHEET, load, read, values, write
 
 SAMPLES = SHEET.to_csv(index=False)
 SHARES = COUNTS.div(COUNTS.sum(axis=1), axis=0)
@@ -35,7 +35,7 @@ def test_a_sample_without_reads_is_passed_on_to_be_counted(tmp_path):
 def test_some_samples_come_in_the_order_asked_for(tmp_path):
     adapter = Csv(abundance=write(tmp_path, "taxa.csv", SHARES.to_csv()))
     ids = pd.Index(["S-4", "007"])
-    assert np.allclose(frame(adapter.read_table(adapter.samples().only(ids))), SHARES.loc[ids])
+    assert np.allclose(adapter.read_table(adapter.samples().only(ids)).to_frame(), SHARES.loc[ids])
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def combined(names, abundances, after=""):
 def test_one_sheet_of_sample_data_and_taxa(tmp_path, names, abundances, after):
     table = read(tmp_path, combined(names, abundances, after))
     assert list(table.taxonomy.index) == list(names)
-    assert np.allclose(frame(table), abundances)
+    assert np.allclose(table.to_frame(), abundances)
     assert list(table.samples.sheet.index) == list(COUNTS.index)
     assert ("genus" in table.taxonomy) == names[0].startswith("k__")
     assert table.samples.sheet.change.tolist() == ["-1.5", "2.0", "0.0", "3.0"]
@@ -139,12 +139,12 @@ def test_a_combined_sheet_that_leaves_doubt_asks(tmp_path, names):
     with pytest.raises(InputError, match="first_taxon"):
         read(tmp_path, content)
     table = read(tmp_path, content, first_taxon=names[0], last_taxon=names[-1])
-    assert np.array_equal(frame(table), COUNTS)
+    assert np.array_equal(table.to_frame(), COUNTS)
 
 
 def test_a_combined_sheet_may_be_named_twice(tmp_path):
     path = write(tmp_path, "both.csv", combined(COUNTS.columns, SHARES))
-    assert np.allclose(frame(load(Csv(abundance=path, metadata=path))), SHARES)
+    assert np.allclose(load(Csv(abundance=path, metadata=path)).to_frame(), SHARES)
 
 
 def test_a_file_is_parsed_once_and_never_served_stale(tmp_path, monkeypatch):

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 import psutil
 
 from smhd_core.simulation.cohort import simulate_cohort
@@ -73,7 +72,7 @@ def cohort(seed=1):
     """Abundances and a sample sheet."""
     table = simulate_cohort(150, 20, seed)
     sheet = table.samples.sheet.rename_axis("sample")
-    return pd.DataFrame(table.abundance.toarray(), sheet.index, table.taxonomy.index), sheet
+    return table.to_frame().set_axis(sheet.index), sheet
 
 
 class Visitor:

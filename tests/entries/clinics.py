@@ -23,8 +23,7 @@ def cohort(seed=3, size=240):
     table = simulate_cohort(size, 20, seed=seed)
     sheet = table.samples.sheet.drop(columns=["household", "antibiotics"])
     sheet["class"] = pd.cut(sheet["BMI"], [0, 23, 26, 99], labels=["<23", "23-26", ">26"])
-    counts = pd.DataFrame(table.abundance.toarray().astype(int), sheet.index, table.taxonomy.index)
-    return sheet, counts
+    return sheet, table.to_frame().astype(int)
 
 
 def with_islands(sheet):

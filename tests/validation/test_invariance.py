@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
 from pytest import approx
@@ -13,7 +12,7 @@ from smhd_core.cli.commands import commands
 from smhd_core.simulation.cohort import simulate_cohort
 
 COHORT = simulate_cohort(subjects=360, taxa=40, seed=4, mdm=3)
-COUNTS = pd.DataFrame(COHORT.abundance.toarray(), COHORT.samples.sheet.index, COHORT.taxonomy.index)
+COUNTS = COHORT.to_frame()
 _NOISE = np.random.default_rng(0).normal(size=(2, len(COUNTS)))
 SHEET = COHORT.samples.sheet.assign(
     sleep=(7 - 0.1 * (COHORT.samples.sheet.BMI - 25) + _NOISE[0]).round(1), shoe=_NOISE[1].round(1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from hypothesis import strategies as st
 
 from smhd_core.mediation.observations import observe
 
@@ -36,6 +37,18 @@ def study(sizes=(40, 50), taxa=6, seed=0, covariates=False, families=False):
         design["cluster"] = pd.Series(rng.integers(len(group), size=len(group)))
     abundance = pd.DataFrame(np.exp(logs), columns=[f"t{number:03}" for number in range(taxa)])
     return Study(abundance, pd.Series(group), pd.Series(outcome), design)
+
+
+def varied(make):
+    """Studies from `make`: narrow and wide, with and without covariates and families."""
+    return st.builds(
+        make,
+        sizes=st.tuples(st.integers(30, 60), st.integers(30, 60)),
+        taxa=st.sampled_from([2, 3, 7, 25, 90]),
+        seed=st.integers(0, 999),
+        covariates=st.booleans(),
+        families=st.booleans(),
+    )
 
 
 def numbers(estimate):

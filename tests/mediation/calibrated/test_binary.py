@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from pytest import approx
 from scipy.special import expit, logit
 
@@ -13,7 +12,7 @@ from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated, measures
 from smhd_core.mediation.calibrated.logistic import penalised_fit
 from smhd_core.mediation.correction import correct
-from tests.mediation.calibrated.studies import Study, numbers, study
+from tests.mediation.calibrated.studies import Study, numbers, study, varied
 
 
 def binary(**design):
@@ -41,14 +40,7 @@ def everything(result):
     return np.array([numbers(estimate) for estimate in estimates])
 
 
-studies = st.builds(
-    binary,
-    sizes=st.tuples(st.integers(30, 60), st.integers(30, 60)),
-    taxa=st.sampled_from([2, 3, 7, 25, 90]),
-    seed=st.integers(0, 999),
-    covariates=st.booleans(),
-    families=st.booleans(),
-)
+studies = varied(binary)
 
 
 def test_a_large_study_gives_maximum_likelihood_and_its_delta_method():

@@ -8,16 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from smhd_core.mediation.calibrated import calibrated, measures
-from tests.mediation.calibrated.studies import Study, numbers, study
+from tests.mediation.calibrated.studies import Study, numbers, study, varied
 
-studies = st.builds(
-    study,
-    sizes=st.tuples(st.integers(30, 60), st.integers(30, 60)),
-    taxa=st.sampled_from([2, 3, 7, 25, 90]),
-    seed=st.integers(0, 999),
-    covariates=st.booleans(),
-    families=st.booleans(),
-)
+studies = varied(study)
 
 
 def in_outcome_units(result):

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-import pandas as pd
 import pytest
 import yaml
 
@@ -41,8 +40,7 @@ def write_data(folder):
     sheet["address"] = [f"{row} Private Lane" for row in range(len(sheet))]
     folder.mkdir(parents=True, exist_ok=True)
     sheet.to_csv(folder / "samples.csv", index_label="sample")
-    counts = pd.DataFrame(table.abundance.toarray(), sheet.index, table.taxonomy.index)
-    counts.astype(int).to_csv(folder / "taxa.csv", index_label="sample")
+    table.to_frame().astype(int).to_csv(folder / "taxa.csv", index_label="sample")
 
 
 def write_study(folder, *, dataset=None, top=None, **comparison):
