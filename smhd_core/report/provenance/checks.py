@@ -26,12 +26,15 @@ from smhd_core.report.provenance.manifest import (
     results_path,
 )
 from smhd_core.report.provenance.resolving import WITHHELD, computing_part, locations, resolve
+from smhd_core.report.provenance.software import running_software
 from smhd_core.report.provenance.verdict import Check
 from smhd_core.study.loading import MOST_STUDY_BYTES
 from smhd_core.study.schema import Study
 
 _ALWAYS_STORED = ("n", "odm", "mdm", "rdm", "tests", "taxa")
-_PROSE = {"notes", "cautions", "reason", "assumes", "meaning", "label"}
+_PROSE = {"notes", "cautions", "reason", "assumes", "meaning", "label", "skipped"}
+# Robustness checks that a release got wrong, and later ones compute otherwise: see the changelog.
+_REPLACED = {"0.1.0": ("residuals", "self_check")}
 
 
 def check_files(report: Path, manifest: Manifest, changed: list[str]) -> Check:
@@ -84,20 +87,24 @@ def check_software(recorded: Software, running: Software) -> Check:
     return Check("software", tuple(lines))
 
 
-def number_differences(
-    report: Path, name: str, result: Mapping[str, Any], *, same_code: bool
-) -> list[str]:
+def check_results(report: Path, name: str, result: Mapping[str, Any], made_by: Software) -> Check:
     """Another release may word things anew, and add results. It may not drop or change one."""
     stored = read_json(report, results_path(name))
     if not isinstance(stored, dict) or any(key not in stored for key in _ALWAYS_STORED):
         raise damaged(results_path(name), "it lacks the decomposition")
     if stored.get("format") != RESULT_FORMAT:
         raise damaged(results_path(name), f"this smhd reads only format {RESULT_FORMAT}")
-    return [
-        f"{name} > {each.between('in the report', 'recomputed')}"
-        for each in differences(stored, result, rounding=True)
-        if same_code or not (each.stored is ABSENT or _PROSE & {*each.place})
-    ]
+    same_code = made_by.source_sha256 == running_software().source_sha256
+    outdated = [("robustness", check) for check in _REPLACED.get(made_by.version, ())]
+    lines, replaced = [], set()
+    for each in differences(stored, result, rounding=True):
+        if not same_code and (each.stored is ABSENT or _PROSE & {*each.place}):
+            continue
+        if each.place[:2] in outdated:
+            replaced.add(" > ".join(each.place[:2]))
+        else:
+            lines.append(f"{name} > {each.between('in the report', 'recomputed')}")
+    return Check("numbers", tuple(lines), replaced=tuple(sorted(replaced)))
 
 
 def pooled_differences(report: Path, pooled: Mapping[str, Any]) -> list[str]:

@@ -15,6 +15,7 @@ class Check:
     differences: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()  # results that are not compared, as their method was mended
 
     @property
     def status(self) -> str:
@@ -42,7 +43,13 @@ class Verdict:
         if not self.verified:
             return "Not verified: the numbers could not all be recomputed."
         other = any(check.differences for check in self.checks)
-        return f"Verified: the recomputed numbers agree{', under other software' * other}."
+        agree = f"Verified: the recomputed numbers agree{', under other software' * other}."
+        if replaced := [name for check in self.checks for name in check.replaced]:
+            return (
+                f"{agree} Not compared: {' and '.join(replaced)}, which the release that made the "
+                "report computed in a way that has since been mended. See the changelog."
+            )
+        return agree
 
     def to_dict(self) -> dict[str, Any]:
         checks = {c.subject: {"status": c.status, **asdict(c)} for c in self.checks}

@@ -13,10 +13,10 @@ from smhd_core.errors import InputError
 from smhd_core.progress import track
 from smhd_core.report.provenance.checks import (
     check_files,
+    check_results,
     check_settings,
     check_software,
     input_differences,
-    number_differences,
     pooled_differences,
 )
 from smhd_core.report.provenance.checksums import altered
@@ -119,12 +119,15 @@ def _check_inputs(
 def _check_numbers(
     report: Path, manifest: Manifest, analyses: dict[str, Analysis], failures: dict[str, str]
 ) -> Check:
-    same_code = manifest.software.source_sha256 == running_software().source_sha256
-    lines, headlines = [], []
+    lines: list[str] = []
+    replaced: set[str] = set()
+    headlines = []
     for name, analysis in analyses.items():
         result = json.loads(json.dumps(analysis.to_dict()))
         try:
-            lines.extend(number_differences(report, name, result, same_code=same_code))
+            found = check_results(report, name, result, manifest.software)
+            lines.extend(found.differences)
+            replaced.update(found.replaced)
         except InputError as error:
             lines.append(str(error))
         headlines.append(f"{name}, recomputed: {_headline(result)}")
@@ -133,8 +136,8 @@ def _check_numbers(
             lines.extend(pooled_differences(report, pooled_results(analyses.values())))
         except InputError as error:
             lines.append(str(error))
-    unchecked = (f"{name} could not be recomputed." for name in failures)
-    return Check("numbers", tuple(lines), tuple(unchecked), tuple(headlines))
+    unchecked = tuple(f"{name} could not be recomputed." for name in failures)
+    return Check("numbers", tuple(lines), unchecked, tuple(headlines), tuple(sorted(replaced)))
 
 
 def _headline(result: dict[str, Any]) -> str:

@@ -63,7 +63,7 @@ def test_a_stored_report_of_format_1_opens_whole():
     stored = json.loads((FORMAT_1 / "manifest.json").read_text())
     assert read_manifest(FORMAT_1).model_dump(mode="json", exclude_unset=True) == stored
     verdict = verify_report(FORMAT_1, load_study(FORMAT_1 / "study.yaml"))
-    assert set(verdict.failed) <= {"numbers"} and not any(c.unchecked for c in verdict.checks)
+    assert verdict.verified, verdict.summary()
     result = json.loads((FORMAT_1 / RESULTS).read_text())
     again = analyse(load_study(FORMAT_1 / "data" / "study.yaml"), "gap").to_dict()
     assert again["n"] == result["n"] and again["crude_gap"] == pytest.approx(result["crude_gap"])

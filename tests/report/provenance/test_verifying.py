@@ -124,6 +124,37 @@ def test_other_software_is_said_and_may_add_results_or_reword_notes(moved):
     assert "numpy: '1.0' in the report" in verdict.summary()
 
 
+@pytest.mark.parametrize(
+    ("version", "check", "key", "verified", "is_named"),
+    [
+        ("0.1.0", "residuals", "spread_p", True, True),
+        ("0.1.0", "confounding", "scale", False, False),
+        ("0.2.0", "residuals", "spread_p", False, False),
+    ],
+)
+def test_only_what_a_release_is_known_to_have_got_wrong_goes_uncompared(
+    moved, version, check, key, verified, is_named
+):
+    with editing(moved / "report" / RESULTS) as result:
+        result["robustness"][check][key] *= 0.9
+    cover_tracks(moved / "report")
+    with editing(moved / "report" / "manifest.json") as manifest:
+        manifest["software"] |= {"source_sha256": "0" * 64, "version": version}
+    verdict = verify(moved)
+    assert verdict.verified == verified
+    assert ("Not compared: robustness > residuals," in verdict.conclusion) == is_named
+
+
+def test_other_software_may_run_a_check_that_the_report_skipped(moved):
+    with editing(moved / "report" / RESULTS) as result:
+        result["robustness"]["confounding"] = {"skipped": "Not for this outcome."}
+    cover_tracks(moved / "report")
+    assert verify(moved).failed == ["numbers"]
+    with editing(moved / "report" / "manifest.json") as manifest:
+        manifest["software"]["source_sha256"] = "0" * 64
+    assert verify(moved).verified
+
+
 def test_no_cached_result_is_used(moved):
     analysis.analyse(load_study(moved / "study" / "study.yaml"), "gap")
     with computed() as counts:
