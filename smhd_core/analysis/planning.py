@@ -11,7 +11,7 @@ from smhd_core.cohort.result import Cohort
 from smhd_core.entries.expansion import written_out
 from smhd_core.errors import InputError, concerning
 from smhd_core.parallel import workers
-from smhd_core.robustness.power import ONLY_NUMERIC, PowerCurve, power_curve
+from smhd_core.robustness.power import PowerCurve, power_curve
 from smhd_core.robustness.specification import Specification
 from smhd_core.study.schema import Comparison, Study
 
@@ -40,8 +40,11 @@ def plan_study(
     with concerning(f"Comparison {name!r}"), workers(None):
         adapter, samples = open_source(study, settings.dataset)
         cohort = build_cohort(adapter, samples, settings, seed=seed)
-        if cohort.event is not None:
-            raise InputError(ONLY_NUMERIC)
+        if cohort.event is not None and abs(mdm or 0) >= 1:
+            raise InputError(
+                "For a binary outcome the MDM is a difference in risk, between −1 and 1. "
+                "Give 0.05 for 5 percentage points."
+            )
         pilot = Specification(cohort, settings.pseudocount, settings.estimator)
         mdm = mdm or float(f"{_SHARE_OF_THE_GAP * pilot.measures.odm.estimate:.2g}")
         totals = totals or _default_totals(len(pilot.data.outcome))

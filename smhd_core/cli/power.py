@@ -26,7 +26,7 @@ Target = Annotated[
     float | None,
     typer.Option(
         metavar="X",
-        help="The MDM to detect, in the outcome's units.",
+        help="The MDM to detect, in the outcome's units. A risk of 5 points is 0.05.",
         show_default="a quarter of the gap",
     ),
 ]

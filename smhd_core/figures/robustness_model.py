@@ -12,8 +12,9 @@ from smhd_core.figures.rows import head
 from smhd_core.figures.scale import Scale
 from smhd_core.figures.sheet import EDGE, Sheet, Style
 from smhd_core.figures.wording import Outcome, number, percent
-from smhd_core.robustness.confounding import bias
-from smhd_core.robustness.result import Confounding, Residuals
+from smhd_core.mediation.result import Estimate
+from smhd_core.robustness.confounding import as_biased, bias, bias_between, corrected
+from smhd_core.robustness.result import Confounding
 
 _TO_ZERO: Style = {"color": FLAGGED["color"], "lw": 1.6}
 _INTERVAL: Style = {"color": ACCENT, "lw": 1.3, "ls": "--"}
@@ -23,8 +24,8 @@ _HEIGHT = 3.1
 
 @styled()
 def contours(analysis: Analysis) -> Plot | None:
-    found = analysis.robustness and analysis.robustness.confounding
-    if not isinstance(found, Confounding) or not found.scale:
+    found = analysis.robustness.confounding if analysis.robustness else None
+    if found is None or not found.scale:
         return None
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
     outcome, sheet = Outcome.of(analysis.settings, cohort), Sheet(cohort, width=5)
@@ -49,13 +50,14 @@ def contours(analysis: Analysis) -> Plot | None:
     x = Scale(0, reach, "Share of the microbiome pattern that the confounder explains (%)")
     y = Scale(0, reach, f"Share of {outcome.name} that it explains (%)")
     axes = sheet.panel(EDGE, sheet.right - EDGE - 0.5, _HEIGHT, x, y)
-    _draw_contours(sheet, axes, found, mdm.estimate, reach)
+    _draw_contours(sheet, axes, found, mdm, reach, outcome.factor)
+    biased = as_biased(mdm)
     across = np.geomspace(1e-5, min(reach / 100, 0.999), 300)
-    zero = _needed(found, abs(mdm.estimate), across, reach)
+    zero = _needed(found, abs(biased.estimate), across, reach)
     axes.fill_between(100 * across, zero, 2 * reach, color=TINT, lw=0, zorder=0)
     axes.plot(100 * across, zero, **_TO_ZERO)
     if mdm.excludes_zero:
-        near = _needed(found, min(abs(mdm.lower), abs(mdm.upper)), across, reach)
+        near = _needed(found, min(abs(biased.lower), abs(biased.upper)), across, reach)
         axes.plot(100 * across, near, **_INTERVAL)
     for each in shown:
         at = (min(100 * share, reach) for share in (each.microbiome, each.outcome))
@@ -77,21 +79,22 @@ def _needed(found: Confounding, move: float, across: np.ndarray, reach: float) -
     return np.minimum(100 * (move / bias(found.scale, across, 1)) ** 2, 2 * reach)
 
 
-def _draw_contours(sheet: Sheet, axes: Axes, found: Confounding, mdm: float, reach: float) -> None:
+def _draw_contours(
+    sheet: Sheet, axes: Axes, found: Confounding, mdm: Estimate, reach: float, factor: float
+) -> None:
     """At round values of the corrected MDM, each named where it leaves the panel on the right."""
     edge = min(reach / 100, 0.999)
     across, (left, width) = np.geomspace(1e-5, edge, 300), sheet.span(axes)
-    corner = mdm - float(np.copysign(bias(found.scale, edge, edge), mdm))
-    heights = {
-        value: float(_needed(found, abs(mdm - value), np.array(edge), reach))
-        for value in Scale(min(mdm, corner), max(mdm, corner)).ticks(7)
-    }
+    corner = corrected(mdm, float(bias(found.scale, edge, edge)), found.risk)
+    low, high = sorted([factor * mdm.estimate, factor * corner.estimate])
+    values = Scale(low, high).ticks(7)
+    moves = {value: bias_between(mdm, value / factor, found.risk) for value in values}
     sheet.text(left + width + 0.06, sheet.y - 0.1, "MDM", bold=True, color=GREY)
     last = -np.inf
-    for value, height in sorted(heights.items(), key=lambda item: item[1]):
-        inches = _HEIGHT * height / reach
+    for value, move in sorted(moves.items(), key=lambda item: item[1]):
+        inches = _HEIGHT * float(_needed(found, move, np.array(edge), reach)) / reach
         if last + 0.16 < inches < _HEIGHT - 0.12:
-            curve = _needed(found, abs(mdm - value), across, reach)
+            curve = _needed(found, move, across, reach)
             axes.plot(100 * across, curve, color=PALE, lw=0.8, zorder=1)
             y, last = sheet.y + _HEIGHT - inches, inches
             sheet.text(left + width + 0.06, y, number(value), 0.46, most=1, middle=True, color=GREY)
@@ -103,7 +106,7 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
     if found is None or found.points is None:
         return None
     outcome, sheet, people = Outcome.of(analysis.settings, cohort), Sheet(cohort), cohort.analysed
-    both, has_residuals = sides(cohort, palette), isinstance(found.residuals, Residuals)
+    both, has_residuals = sides(cohort, palette), not outcome.binary
     sheet.key([(side.label, side.dot) for side in both])
     lefts, width = sheet.columns(1 + has_residuals, gap=0.35)
     head(sheet, lefts, width, [*["Residuals"] * has_residuals, "Overlap of the groups' profiles"])

@@ -37,10 +37,14 @@ def _draw(sheet: Sheet, plan: StudyPlan) -> None:
     outcome = Outcome.of(plan.settings, plan.cohort)
     sizes = {log10(max(size.reference + size.comparison, 1)): size for size in curve.sizes}
     powers = {at: size.target.excludes_zero for at, size in sizes.items() if size.target}
-    smallest = {at: size.detectable for at, size in sizes.items() if size.detectable}
+    smallest = {
+        at: outcome.factor * size.detectable for at, size in sizes.items() if size.detectable
+    }
     x = Scale.around([*sizes, log10(curve.samples)], "Analysed samples, both groups", log=True)
     lefts, width = sheet.columns(2, gap=0.35)
-    target = f"{name}: power for an MDM of {number(curve.mdm)} {outcome.unit or ''}"
+    target = (
+        f"{name}: power for an MDM of {number(outcome.factor * curve.mdm)} {outcome.unit or ''}"
+    )
     head(sheet, lefts, width, [target, f"Smallest MDM with {POWER:.0%} power"])
     left = sheet.panel(lefts[0], width, _HEIGHT, x, Scale(0, 103, "Power (%)"))
     rates = 100 * np.reshape([(r.lower, r.estimate, r.upper) for r in powers.values()], (-1, 3)).T

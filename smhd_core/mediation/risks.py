@@ -60,6 +60,15 @@ def effective_shifts(
     return total
 
 
+def difference_of(log_ratio: float, risk: float) -> float:
+    """`risk` less another, from their log odds ratio."""
+    return float(risk - expit(logit(risk) - log_ratio))
+
+
+def log_ratio_of(difference: float, risk: float) -> float:
+    return float(logit(risk) - logit(np.clip(risk - difference, 0, 1)))
+
+
 def secant(one: float, other: float) -> float:
     """The mean slope of the logistic curve between two log odds."""
     if abs(one - other) < 1e-6:

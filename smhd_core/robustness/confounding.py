@@ -5,13 +5,20 @@ rotated so that the first, D, is proportional to MDM's weights. So their identit
 A confounder of slopes leaves the shifts δ as they are, as in Park et al. (2023).
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
+from math import copysign
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from smhd_core.mediation.calibrated.intervals import risk_difference
 from smhd_core.mediation.calibrated.sampling import TINY, Array
 from smhd_core.mediation.calibrated.spectrum import span, unexplained
-from smhd_core.mediation.result import Estimate
+from smhd_core.mediation.result import Estimate, RiskDifference
+from smhd_core.mediation.risks import difference_of, log_ratio_of
 from smhd_core.robustness.linear import LinearFit
+from smhd_core.robustness.logistic import LogisticFit
 from smhd_core.robustness.result import Benchmark, Confounding
 
 MULTIPLES = (1, 3)
@@ -19,15 +26,39 @@ _MOST_BENCHMARKED = 30  # covariates
 
 
 def confounding(fit: LinearFit, mdm: Estimate) -> Confounding:
-    scale = bias_scale(fit)
-    margin = min(abs(mdm.lower), abs(mdm.upper)) if mdm.excludes_zero else 0
+    scale, biased = bias_scale(fit), as_biased(mdm)
+    margin = min(abs(biased.lower), abs(biased.upper)) if mdm.excludes_zero else 0
+    risk = fit.risk if isinstance(fit, LogisticFit) else None
     return Confounding(
         scale=scale,
         attained=fit.is_whole,
-        robustness_value=robustness_value(abs(mdm.estimate), scale),
+        robustness_value=robustness_value(abs(biased.estimate), scale),
         interval_value=robustness_value(margin, scale),
-        benchmarks=_benchmarks(fit, mdm, scale),
+        benchmarks=tuple(
+            Benchmark(name, times, *bound, corrected(mdm, float(bias(scale, *bound)), risk))
+            for name, times, bound in _benchmarks(fit)
+        ),
+        risk=risk,
     )
+
+
+def as_biased(mdm: Estimate) -> Estimate:
+    """What the bias adds to: MDM, or for a binary outcome its log odds ratio."""
+    return mdm.odds.log_ratio if isinstance(mdm, RiskDifference) else mdm
+
+
+def corrected(mdm: Estimate, bias: float, risk: float | None) -> Estimate:
+    """Less a bias that pushed it away from zero."""
+    biased = as_biased(mdm)
+    move = copysign(bias, biased.estimate)
+    moved = Estimate(biased.estimate - move, biased.se, biased.lower - move, biased.upper - move)
+    if risk is None or not isinstance(mdm, RiskDifference):
+        return moved
+    return risk_difference(difference_of(moved.estimate, risk), replace(mdm.odds, log_ratio=moved))
+
+
+def bias_between(mdm: Estimate, truth: float, risk: float | None) -> float:
+    return abs(as_biased(mdm).estimate - (truth if risk is None else log_ratio_of(truth, risk)))
 
 
 def bias(scale: float, microbiome: ArrayLike, outcome: ArrayLike) -> Array:
@@ -49,8 +80,8 @@ def robustness_value(shift: float, scale: float) -> float:
 
 def strength(fit: LinearFit, columns: Array) -> tuple[float, float]:
     """The partial R² of columns that the fit leaves out: with D, and with the outcome."""
-    rows, weights = fit.data.in_comparison, fit.weights
-    columns = span(unexplained(columns[rows], fit.slopes.model.others))
+    weights = fit.weights
+    columns = span(unexplained(fit.own_rows(columns), fit.slopes.model.others))
     with_profile = np.reshape(
         [fit.slopes.fit.fitted(each) for each in columns.T], columns.T.shape
     ).T
@@ -70,20 +101,16 @@ def as_strong_as(microbiome: float, outcome: float, times: float) -> tuple[float
     )
 
 
-def _benchmarks(fit: LinearFit, mdm: Estimate, scale: float) -> tuple[Benchmark, ...]:
+def _benchmarks(fit: LinearFit) -> Iterator[tuple[str, int, tuple[float, float]]]:
     owners = np.array(fit.data.covariate_owners)
     measured = {
         name: strength(fit.without_covariate(name), fit.data.covariates[:, owners == name])
         for name in list(dict.fromkeys(fit.data.covariate_owners))[:_MOST_BENCHMARKED]
     }
-    found = []
     for name in sorted(measured, key=lambda name: -round(np.prod(measured[name]), 12)):
         for times in MULTIPLES:
             if any(measured[name]) and (bound := as_strong_as(*measured[name], times)):
-                move = float(np.copysign(bias(scale, *bound), mdm.estimate))
-                moved = Estimate(mdm.estimate - move, mdm.se, mdm.lower - move, mdm.upper - move)
-                found.append(Benchmark(name, times, *bound, moved))
-    return tuple(found)
+                yield name, times, bound
 
 
 def _explained(target: Array, columns: Array) -> float:

@@ -9,29 +9,41 @@ import pandas as pd
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.mediation.calibrated.intervals import p_values
 from smhd_core.mediation.calibrated.sampling import TINY, Array
-from smhd_core.mediation.calibrated.spectrum import unexplained
+from smhd_core.mediation.calibrated.spectrum import span, unexplained
 from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.result import Influence, Residuals
 from smhd_core.robustness.specification import Specification, rerun
 
 
 def residual_checks(fit: LinearFit) -> Residuals:
-    """Ramsey's test of a squared fitted value, and Glejser's of the residuals' size."""
-    slopes, noise = fit.slopes, fit.noise / fit.unit
-    fitted = fitted_values(fit) / fit.unit
-    fitted -= fitted.mean()
-    squares = unexplained(fitted**2, slopes.model.others)
+    """Ramsey's test of a squared fitted value, and Koenker's of a trend in squared residuals."""
+    slopes, noise, fitted = fit.slopes, fit.noise / fit.unit, _held_out(fit)
+    straight = span(slopes.model.others, fit.row_scale * fitted)
+    squares = unexplained(fit.row_scale * fitted**2, straight)
     curve = squares - slopes.fit.fitted(squares)
+    curvature_p = _score_test(fit, curve, slopes.model.outcome, noise)
+    if fit.data.binary:
+        return Residuals(skewness=None, curvature_p=curvature_p, spread_p=None)
     centred = noise - noise.mean()
     return Residuals(
         skewness=float(np.mean(centred**3) / (centred.std() ** 3 + TINY)),
-        curvature_p=_score_test(fit, curve, slopes.model.outcome, noise),
-        spread_p=_score_test(fit, fitted, np.abs(noise), np.abs(noise) - np.abs(noise).mean()),
+        curvature_p=curvature_p,
+        spread_p=_score_test(fit, fitted, noise**2, noise**2 - np.mean(noise**2)),
     )
 
 
-def fitted_values(fit: LinearFit) -> Array:
-    return fit.data.outcome[fit.data.in_comparison] - fit.residuals
+def _held_out(fit: LinearFit) -> Array:
+    """Each fitted value, were its cluster left out; centred.
+
+    One that holds its own noise goes with its residual, and skewed noise would pass for a trend.
+    """
+    slopes, residuals = fit.slopes, fit.residuals[:, None]
+    basis = np.column_stack([slopes.model.others, slopes.fit.left * np.sqrt(slopes.fit.kept)])
+    missed = residuals
+    for _ in range(2):  # (I - H)^(-1/2), twice
+        missed = slopes.sampling.residuals(missed, basis).values
+    fitted = (fit.fitted + (residuals - missed)[:, 0] / fit.row_scale) / fit.unit
+    return fitted - fitted.mean()
 
 
 def influence(base: Specification, fit: LinearFit) -> Influence:

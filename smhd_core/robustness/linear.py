@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from smhd_core.mediation.calibrated.difference import fit_shifts
-from smhd_core.mediation.calibrated.outcome import own_model
+from smhd_core.mediation.calibrated.outcome import OutcomeModel, own_model
 from smhd_core.mediation.calibrated.sampling import Array, Estimates, Sampling
 from smhd_core.mediation.calibrated.slopes import Slopes, debiased_slopes, whole_slopes
 from smhd_core.mediation.observations import Observations
@@ -35,11 +37,23 @@ class LinearFit:
         """The SD of the outcome, which `slopes` counts in."""
         return float(self.data.outcome.std())
 
+    def own_rows(self, columns: Array) -> Array:
+        """Columns for all samples, as they would enter the regression."""
+        return self.row_scale[:, None] * columns[self.data.in_comparison]
+
+    @property
+    def row_scale(self) -> Array:
+        """The root of each row's weight in the regression."""
+        return np.ones(self.data.in_comparison.sum())
+
+    def _model(self) -> OutcomeModel:
+        data = replace(self.data, outcome=self.data.outcome / self.unit)
+        return own_model(data, data.in_comparison)
+
     @cached_property
     def slopes(self) -> Slopes:
-        rows = self.data.in_comparison
-        model = own_model(replace(self.data, outcome=self.data.outcome / self.unit), rows)
-        sampling = Sampling(rows[rows], model.cluster)
+        model = self._model()
+        sampling = Sampling(model.group, model.cluster)
         if self.is_whole:
             return whole_slopes(model, sampling)
         return debiased_slopes(model, sampling, self.shifts.value)
@@ -56,6 +70,10 @@ class LinearFit:
         return self.unit * (outcome - self.slopes.fit.fitted(outcome))
 
     @property
+    def fitted(self) -> Array:
+        return self.data.outcome[self.data.in_comparison] - self.residuals
+
+    @property
     def noise(self) -> Array:
         """The residuals, enlarged to undo what the fit took from them."""
         return self.unit * self.slopes.residuals.values[:, 0]
@@ -69,4 +87,4 @@ class LinearFit:
 
 
 def shifts_of(data: Observations) -> Estimates:
-    return fit_shifts(data, Sampling(data.in_comparison, data.cluster, data.pair))
+    return fit_shifts(data, Sampling.of(data))

@@ -33,6 +33,7 @@ class Confounding:
     robustness_value: float  # the least equal strength that could move MDM to zero
     interval_value: float  # and its interval; 0 where that holds zero already
     benchmarks: tuple[Benchmark, ...]  # the strongest covariate first
+    risk: float | None = None  # a binary outcome's in the comparison group; `scale` is in log odds
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,11 @@ class Batches:
 
 @dataclass(frozen=True)
 class Residuals:
-    """Of the comparison group's outcome model."""
+    """Of the comparison group's outcome model. A binary outcome's risk fixes their shape."""
 
-    skewness: float
+    skewness: float | None
     curvature_p: float  # of a squared term in the fitted values
-    spread_p: float  # of a trend in the residuals' size with the fitted values
+    spread_p: float | None  # of a trend in the residuals' size with the fitted values
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ class Trial:
     coverage: Rate
     excludes_zero: Rate  # on the planted side: power; or, where none is planted, false alarms
     se: float  # the median standard error
+    refused: int = 0  # studies with too few events: they find nothing, and have no interval
 
 
 @dataclass(frozen=True)
@@ -133,16 +135,18 @@ class SelfCheck:
     no_effect: Trial  # no taxon acts on the outcome
     cancelling: Trial | None  # taxa act, and their parts add to zero; None for two taxa
     planted: Trial  # at the detectable MDM, or else at the largest that was tried
-    detectable: float | None  # the smallest MDM found with 80% power
+    detectable: float | None  # the size of the smallest MDM found with 80% power
+    mediators: tuple[str, ...]  # the taxa that carry a planted MDM
+    pilot_error: float  # the SD of `detectable` between samples like this one, as a share of it
 
 
 @dataclass(frozen=True, eq=False)
 class Robustness:
-    confounding: Confounding | Skipped
+    confounding: Confounding
     choices: tuple[Rerun, ...]
     other_direction: Rerun  # negated, so that it has the sign of the gap as it is reported
     batches: Batches | Skipped
-    residuals: Residuals | Skipped
+    residuals: Residuals
     influence: Influence
     overlap: Overlap
     points: pd.DataFrame | None  # each sample's fitted value, residual and score: never published

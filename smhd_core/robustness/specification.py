@@ -59,7 +59,7 @@ def rerun(base: Specification, choice: str, label: str, vary: Callable[[], Speci
         variant = vary()
         mdm = variant.measures.mdm
     except InputError as error:
-        return Rerun(choice, label, skipped=_cause(error))
+        return Rerun(choice, label, skipped=cause(error))
     if variant.cohort.reference != base.cohort.reference:
         mdm = Estimate(-mdm.estimate, mdm.se, -mdm.upper, -mdm.lower)
     changes = conclusion(mdm) != conclusion(base.measures.mdm)
@@ -71,6 +71,6 @@ def conclusion(mdm: Estimate) -> int:
     return (mdm.lower > 0) - (mdm.upper < 0)
 
 
-def _cause(error: InputError) -> str:
+def cause(error: InputError) -> str:
     """Without the advice, which is for a study file, and without examples, which may be IDs."""
     return re.split(r"\.(?: |$)| \((?=['\"])", str(error))[0] + "."

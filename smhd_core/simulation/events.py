@@ -37,14 +37,20 @@ def draw_events(
     reference = intercept(population.reference @ slopes.slope_reference, prevalence[0])
     comparison = intercept(population.comparison @ slopes.slope_comparison, prevalence[1])
     risk = expit(study.outcome + np.where(study.group == "comparison", comparison, reference))
-    shared = likeness * (cluster_size > 1)
-    luck = ndtr(clustered_noise(study.cluster.to_numpy(), shared, rng.standard_normal))
+    happened = events(risk.to_numpy(), study.cluster.to_numpy(), likeness * (cluster_size > 1), rng)
     return replace(
         study,
-        outcome=(risk > luck).astype(float),
+        outcome=pd.Series(happened),
         odm=prevalence[1] - prevalence[0],
         parts=pd.Series(_parts(population, slopes.slope_comparison, comparison), study.parts.index),
     )
+
+
+def events(
+    risk: NDArray[np.float64], cluster: NDArray[np.intp], likeness: float, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Each is decided by a normal variable, of whose variance a cluster shares `likeness`."""
+    return (risk > ndtr(clustered_noise(cluster, likeness, rng.standard_normal))).astype(float)
 
 
 def intercept(terms: NDArray[np.float64], prevalence: float) -> float:

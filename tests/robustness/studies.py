@@ -10,6 +10,7 @@ from smhd_core.mediation.observations import observe
 from smhd_core.robustness.assessment import check
 from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.specification import Specification
+from smhd_core.simulation.events import draw_events
 from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope
 from tests.cohort.sheets import Source, table
 
@@ -28,6 +29,11 @@ def population(taxa=TAXA):
 def draw(size, mdm, rng, taxa=TAXA, **clusters):
     slope = sparse_slope(population(taxa).shift, mdm)
     return draw_study(population(taxa), Effects(slope, slope), (size, size), rng, **clusters)
+
+
+def draw_binary(size, log_ratio, risks, rng, **clusters):
+    slope = sparse_slope(population().shift, log_ratio)
+    return draw_events(population(), Effects(slope, slope), risks, (size, size), rng, **clusters)
 
 
 def observed(study, **design):

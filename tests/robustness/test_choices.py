@@ -125,11 +125,11 @@ def test_what_is_published_is_json_without_ids():
     assert json.loads(published) == matched().to_dict()
 
 
-def test_a_binary_outcome_keeps_the_reruns_and_says_why_the_rest_is_left_out():
+def test_a_binary_outcome_gets_every_check_that_applies():
     sheet, counts = survey()
     found = checked(specified(sheet, counts, event={"at_least": sheet.bmi.median()}))
-    assert "binary" in found.confounding.skipped
-    assert "binary" in found.residuals.skipped
+    assert 0 < found.confounding.interval_value < found.confounding.robustness_value
+    assert found.residuals.spread_p is None
     reruns = by_name(found.choices)
     assert reruns["Extreme outcomes", ""].skipped == "A binary outcome has no extremes."
     assert 0 < reruns["Rank", "genus"].mdm.estimate < 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.robustness.fit import residual_checks
+from smhd_core.robustness.fit import _held_out, residual_checks
 from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.overlap import overlap
 from tests.robustness.studies import draw, observed, population
@@ -25,6 +25,32 @@ def test_a_curve_and_a_funnel_are_found_only_where_they_are():
     )
     assert min(straight.curvature_p, straight.spread_p, funnel.curvature_p) > 0.01
     assert max(curved.curvature_p, funnel.spread_p) < 0.001
+
+
+@pytest.mark.parametrize(
+    ("size", "taxa", "estimator"), [(300, 25, "whole"), (150, 120, "debiased")]
+)
+def test_skewed_noise_passes_for_neither_a_curve_nor_a_funnel(size, taxa, estimator):
+    checks = [
+        residual_checks(LinearFit.of(study(size, 0, seed, taxa), estimator)) for seed in range(40)
+    ]
+    alarms = np.sum([(each.curvature_p < 0.05, each.spread_p < 0.05) for each in checks], axis=0)
+    assert alarms.max() <= 6  # 2 are expected
+
+
+def test_a_held_out_value_is_that_of_a_fit_without_its_cluster():
+    data = replace(study(40), cluster=np.arange(80) // 2)
+    rows = data.in_comparison
+    design = np.column_stack([np.ones(80), data.logs[:, 1:] - data.logs[:, :1]])[rows]
+    outcome, cluster = data.outcome[rows], data.cluster[rows]
+    expected = np.array(
+        [
+            row @ np.linalg.lstsq(design[cluster != own], outcome[cluster != own])[0]
+            for row, own in zip(design, cluster, strict=True)
+        ]
+    )
+    fit = LinearFit.of(data, "whole")
+    assert fit.unit * _held_out(fit) == pytest.approx(expected - expected.mean())
 
 
 def test_influence_adds_up_to_the_variance_of_mdm():

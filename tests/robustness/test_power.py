@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.linalg import null_space
+from scipy.stats import binomtest, norm
 
 from smhd_core.mediation.calibrated import measures
 from smhd_core.parallel import workers
 from smhd_core.robustness.linear import shifts_of
 from smhd_core.robustness.pilot import Pilot
-from smhd_core.robustness.power import Simulation, power_curve, self_check
+from smhd_core.robustness.power import Simulation, power_curve, power_error, self_check
 from tests.robustness.studies import draw, observed
 
 
@@ -35,27 +36,56 @@ def test_the_self_check_finds_the_nominal_rates_and_its_own_power():
 @pytest.mark.parametrize(("times", "clusters"), [(0.5, {}), (3, {}), (1, {"cluster_size": 3})])
 def test_simulated_studies_are_as_precise_as_fresh_ones(times, clusters):
     """Power follows from the standard error, which needs far fewer studies to compare."""
-    pilots = (Pilot.of(pilot_data(seed=seed, **clusters), "whole") for seed in range(25))
-    predicted = [Simulation(pilot, "auto", 1, 1, times).at(1).se for pilot in pilots]
-    fresh = [pilot_data(round(100 * times), seed, **clusters) for seed in range(50, 75)]
+    pilots = (Pilot.of(pilot_data(seed=seed, **clusters), "whole") for seed in range(60))
+    predicted = [Simulation(each, "auto", 1, n, times).at(1).se for n, each in enumerate(pilots)]
+    fresh = [pilot_data(round(100 * times), seed, **clusters) for seed in range(100, 160)]
     assert np.mean(predicted) == pytest.approx(
-        np.mean([measures(data).mdm.se for data in fresh]), rel=0.12
+        np.mean([measures(data).mdm.se for data in fresh]), rel=0.08
     )
 
 
 def test_a_simulated_shift_varies_as_a_samples_does_around_the_known_one():
     data, rng = pilot_data(), np.random.default_rng(0)
     pilot = Pilot.of(data, "whole")
-    shifts = [shifts_of(pilot.draw(np.zeros(8), 1, rng)).value for _ in range(200)]
-    assert np.mean(shifts, axis=0) == pytest.approx(pilot.shift, abs=0.05)
+    shifts = [shifts_of(pilot.draw(0, 1, rng)).value for _ in range(200)]
+    assert np.mean(shifts, axis=0) == pytest.approx(pilot.profiles.shift, abs=0.05)
     assert np.std(shifts, axis=0) == pytest.approx(shifts_of(data).se, rel=0.2)
+
+
+def test_few_real_shifts_among_many_taxa_keep_their_size():
+    """Shrinking every shift alike would leave 0.7 of them, and call for steeper slopes."""
+    rng, kept = np.random.default_rng(0), []
+    for _ in range(10):
+        data = observed(draw(40, 0, rng, taxa=100))
+        data.logs[:] = rng.normal(size=(80, 100))
+        data.logs[data.in_comparison, :4] += [1.2, 1.2, -1.2, -1.2]
+        pilot = Pilot.of(data, "debiased")
+        assert pilot.mediators == data.taxa[:4]
+        kept.append(np.abs(pilot.profiles.shift[:4]).mean() / 1.2)
+    assert np.mean(kept) == pytest.approx(0.95, abs=0.12)
+
+
+def test_a_wide_pilots_shift_errs_also_where_its_own_profiles_do_not_vary():
+    data, rng = observed(draw(15, 0, np.random.default_rng(0), taxa=90)), np.random.default_rng(1)
+    profiles = Pilot.of(data, "debiased").profiles
+    errors = [shifts_of(profiles.draw(1, rng)).value - profiles.shift for _ in range(50)]
+    unseen = null_space(np.vstack([profiles.own, np.ones(90)]))
+    assert np.sum((errors @ unseen) ** 2) / np.sum(np.square(errors)) > 0.2
+
+
+def test_the_pilots_error_is_the_spread_of_what_pilots_foresee():
+    pilots = [Pilot.of(pilot_data(200, seed), "whole") for seed in range(60)]
+    foreseen = [Simulation(pilot, "auto", 9, 1).at(0).se for pilot in pilots]
+    stated = np.mean([pilot.error for pilot in pilots])
+    assert stated == pytest.approx(np.std(np.log(foreseen)), rel=0.25)
+    assert power_error(1e-4) == pytest.approx(1e-4 * 2.8016 * norm.pdf(0.8416), rel=1e-3)
 
 
 def test_no_profile_is_repeated_and_pairs_stay_whole():
     study = draw(60, 1, np.random.default_rng(0))
     data = observed(study, pair=np.arange(120) % 60)
     data.logs[:] = np.random.default_rng(0).normal(size=data.logs.shape)
-    drawn = Pilot.of(data, "whole").draw(np.zeros(8), 2.5, np.random.default_rng(0))
+    drawn = Pilot.of(data, "whole").draw(0, 2.5, np.random.default_rng(0))
     assert len(np.unique(drawn.logs[drawn.in_comparison], axis=0)) == 150
     assert set(np.bincount(drawn.pair)) == {2}
 

@@ -14,6 +14,7 @@ from smhd_core.errors import InputError
 from smhd_core.figures.gallery import drawings
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.robustness import FLAGGED
+from smhd_core.figures.wording import number
 from smhd_core.mediation.result import Estimate
 from smhd_core.report.content import robustness, robustness_methods
 from smhd_core.report.content.blocks import DataTable, Paragraph
@@ -21,6 +22,7 @@ from smhd_core.report.content.robustness_prose import on_batches, on_choices, on
 from smhd_core.robustness import assessment
 from smhd_core.robustness.result import Overlap, Rate, Rerun
 from smhd_core.study.loading import validate
+from smhd_core.study.rules import Bounds
 from smhd_core.study.schema import Study
 from tests.figures.drawn import collisions, marks
 
@@ -37,6 +39,7 @@ GAP = {
     "splits": 2,
     "replicates": 20,
 }
+OVERWEIGHT = {"event": Bounds(at_least=25)}
 PARTS = ("summary", "confounding", "choices", "batches", "models", "self_check")
 
 
@@ -118,9 +121,10 @@ def test_batches_are_a_warning_only_where_they_should_be():
     assert [x for x, _ in marks(mediated, marker=FLAGGED["marker"])] == [odd.rerun.mdm.estimate]
 
 
-def test_the_contour_of_zero_passes_through_the_robustness_value():
-    value = 100 * analysed().robustness.confounding.robustness_value
-    lines = drawn(analysed(), "confounding").figure.axes[0].lines
+@pytest.mark.parametrize("outcome", [{}, OVERWEIGHT])
+def test_the_contour_of_zero_passes_through_the_robustness_value(outcome):
+    value = 100 * analysed(**outcome).robustness.confounding.robustness_value
+    lines = drawn(analysed(**outcome), "confounding").figure.axes[0].lines
     (zero,) = (line for line in lines if line.get_color() == FLAGGED["color"])
     assert np.interp(value, *zero.get_data()) == pytest.approx(value, rel=0.01)
 
@@ -136,10 +140,12 @@ def test_poor_coverage_is_said():
 
 
 def test_a_binary_outcome_is_told_in_percentage_points():
-    analysis = analysed(outcome="antibiotics", event="no", self_check=True)
+    analysis = analysed(**OVERWEIGHT, self_check=True)
     assert "percentage points" in on_choices(analysis, analysis.robustness)[0]
-    assert "does not cover a binary one" in said(analysis)
-    assert drawn(analysis, "confounding") is None
+    found, words = analysis.robustness, said(analysis)
+    assert f"about {number(100 * found.self_check.detectable, 2)} percentage points" in words
+    assert "a slightly weaker one might" in words
+    assert not collisions(drawn(analysis, "confounding"))
     assert not collisions(drawn(analysis, "fit"))
 
 
@@ -159,6 +165,15 @@ def test_power_prints_a_table_or_json_and_draws_a_figure(tmp_path):
     assert "Power (%)" in (tmp_path / "power.svg").read_text("utf-8")
 
 
+def test_power_for_a_binary_outcome_is_in_points_and_says_what_cannot_be_reached(tmp_path):
+    binary = {"event": {"at_least": 25}}
+    text = power(tmp_path, "--mdm", 0.1, "--sizes", 600, "--figure", tmp_path / "p.svg", **binary)
+    assert "detecting an MDM of 10 percentage points" in text
+    assert "an MDM of 10 percentage points" in (tmp_path / "p.svg").read_text("utf-8")
+    assert "Another sample of this study's size" in " ".join(text.split())
+    assert "No effect of the taxa" in power(tmp_path, "--mdm", 0.95, "--sizes", 600, **binary)
+
+
 @pytest.mark.parametrize(
     ("options", "changes", "message"),
     [
@@ -168,7 +183,7 @@ def test_power_prints_a_table_or_json_and_draws_a_figure(tmp_path):
         (["--figure", "power.pdf"], {}, "must end in .svg or .png"),
         (["--figure", "nowhere/power.png"], {}, "There is no folder"),
         (["--comparison", "gaps"], {}, "Did you mean 'gap'"),
-        ([], {"event": {"at_least": 25}}, "does not cover a binary one"),
+        (["--mdm", "5"], {"event": {"at_least": 25}}, "Give 0.05 for 5 percentage points"),
     ],
 )
 def test_power_names_a_mistake(tmp_path, options, changes, message):

@@ -40,7 +40,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
 
 
 def _fit(data: Observations, estimator: Estimator) -> Fit:
-    sampling = Sampling(data.in_comparison, data.cluster, data.pair)
+    sampling = Sampling.of(data)
     require_size(data, sampling)
     return (fit_binary if data.binary else fit_continuous)(data, sampling, estimator)
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from smhd_core.mediation.observations import Observations
+
 Array = NDArray[np.float64]
 Rows = NDArray[np.bool_]
 Codes = NDArray[np.intp]
@@ -79,10 +81,16 @@ class Sampling:
     cluster: Codes | None = None
     pair: Codes | None = None
 
+    @classmethod
+    def of(cls, data: Observations) -> Self:
+        return cls(data.in_comparison, data.cluster, data.pair)
+
     def units(self, rows: Rows) -> int:
         """The number of independent subjects, clusters or pairs among one group's rows."""
         groupings = [codes[rows] for codes in (self.cluster, self.pair) if codes is not None]
-        return min([int(rows.sum()), *(len(np.unique(codes)) for codes in groupings)])
+        return min(
+            [int(rows.sum()), *(int(np.count_nonzero(np.bincount(codes))) for codes in groupings)]
+        )
 
     def unrelated_to(self, rows: Rows) -> Rows:
         """The rows that share no cluster with `rows`."""

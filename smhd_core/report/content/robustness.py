@@ -48,8 +48,6 @@ def summary(analysis: Analysis, found: Robustness, figures: Figures) -> Blocks:
 
 
 def confounding(analysis: Analysis, found: Robustness, figures: Figures) -> Blocks:
-    if isinstance(found.confounding, Skipped):
-        return [Paragraph(found.confounding.skipped)]
     return [
         *map(Paragraph, words.on_confounding(analysis, found.confounding)),
         *figures("confounding"),
@@ -122,13 +120,16 @@ def _benchmark_table(analysis: Analysis, found: Confounding) -> DataTable | None
             each.covariate,
             count_cell(each.times),
             *(Cell(percent(share), {"": share}) for share in (each.microbiome, each.outcome)),
-            estimate_cell(each.mdm),
+            estimate_cell(each.mdm, outcome.factor),
         ]
         for each in found.benchmarks
     ]
     columns = ["Covariate", "Times as strong", "Pattern explained", "Outcome explained", "MDM"]
     caption = f"MDM in {outcome.label}, corrected for confounders like the measured covariates."
-    note = "Each is taken to have pushed MDM as far from zero as it can. Widths are unchanged."
+    note = (
+        "Each is taken to have pushed MDM as far from zero as it can. Widths are unchanged"
+        f"{' in log odds' * outcome.binary}."
+    )
     return table("benchmarks", caption, columns, rows, note) if rows else None
 
 
@@ -156,6 +157,7 @@ def _batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
 
 
 def _trial_table(analysis: Analysis, check: SelfCheck) -> DataTable:
+    outcome = outcome_of(analysis)
     cases = {
         "Nothing acts on the outcome": check.no_effect,
         "Effects that cancel": check.cancelling,
@@ -164,7 +166,7 @@ def _trial_table(analysis: Analysis, check: SelfCheck) -> DataTable:
     rows: list[list[Cell | str]] = [
         [
             case,
-            number_cell(trial.mdm, 2),
+            number_cell(outcome.factor * trial.mdm, 2),
             _rate_cell(trial.coverage),
             _rate_cell(trial.excludes_zero),
         ]
@@ -174,7 +176,7 @@ def _trial_table(analysis: Analysis, check: SelfCheck) -> DataTable:
     return table(
         "self-check",
         f"Shares of {check.replicates:,} simulated studies, ± their Monte Carlo error.",
-        ["Case", f"True MDM, {outcome_of(analysis).label}", "Interval holds it", "Excludes zero"],
+        ["Case", f"True MDM, {outcome.label}", "Interval holds it", "Excludes zero"],
         rows,
         "Excluding zero is a false alarm where the true MDM is zero, and power elsewhere. The "
         "simulated outcomes follow the model, so this cannot reveal confounding or a wrong model.",

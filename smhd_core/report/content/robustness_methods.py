@@ -2,7 +2,7 @@
 
 from smhd_core.analysis import Analysis
 from smhd_core.report.content.prose import series
-from smhd_core.robustness.result import Batches, Confounding, Residuals, SelfCheck
+from smhd_core.robustness.result import Batches, SelfCheck
 
 
 def reruns(analysis: Analysis) -> str:
@@ -23,14 +23,15 @@ def conclusion(analysis: Analysis) -> str:
 
 
 def confounding(analysis: Analysis) -> str:
-    if not isinstance(analysis.robustness and analysis.robustness.confounding, Confounding):
+    if analysis.robustness is None:
         return ""
+    weighted = " The logistic model was taken as a weighted linear one, near its fit."
     return (
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
         "the comparison group's outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
         "the log-contrast that determines MDM. The robustness value is the least partial R², "
         "equal for that log-contrast and the outcome, that could move MDM to zero."
-    )
+    ) + weighted * (analysis.cohort.event is not None)
 
 
 def batches(analysis: Analysis) -> str:
@@ -48,11 +49,12 @@ def models(analysis: Analysis) -> str:
     found = analysis.robustness
     if found is None:
         return ""
-    residuals = " Residuals were tested for curvature and for unequal spread."
+    spread = " and for unequal spread" * (found.residuals.spread_p is not None)
     return (
         f"The models were refitted without the {found.influence.people} most influential people, "
-        "and the groups' overlap was measured along a cross-validated discriminant."
-    ) + residuals * isinstance(found.residuals, Residuals)
+        "and the groups' overlap was measured along a cross-validated discriminant. Residuals "
+        f"were tested for curvature{spread}."
+    )
 
 
 def simulation(analysis: Analysis) -> str:

@@ -3,9 +3,18 @@
 from collections.abc import Iterable
 
 from smhd_core.analysis import Analysis
-from smhd_core.figures.wording import Outcome, features, number, p_value, percent, plural
+from smhd_core.cohort.result import Cohort
+from smhd_core.figures.wording import (
+    Outcome,
+    features,
+    number,
+    p_value,
+    percent,
+    plural,
+    taxon_label,
+)
 from smhd_core.report.content.prose import outcome_of, series
-from smhd_core.robustness.power import ONLY_NUMERIC, POWER
+from smhd_core.robustness.power import POWER, PowerCurve, power_error
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -14,6 +23,7 @@ from smhd_core.robustness.result import (
     Robustness,
     SelfCheck,
     Skipped,
+    Trial,
 )
 
 CONCLUSION = (
@@ -40,7 +50,7 @@ def verdict(analysis: Analysis) -> str:
         if changed
         else f"the result {stays} under all {len(ran)} other analysis choices"
     ] * bool(ran)
-    if is_clear and isinstance(found.confounding, Confounding):
+    if is_clear:
         parts.append(
             f"a hidden confounder that explained {percent(found.confounding.interval_value)} of "
             "both the outcome and one pattern in the microbiome could make it inconclusive"
@@ -60,12 +70,16 @@ def verdict(analysis: Analysis) -> str:
 def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
     outcome = outcome_of(analysis)
+    weaker = (
+        "For a binary outcome this is approximate, and a slightly weaker one might do as much."
+        if outcome.binary
+        else "One that is weaker on both counts could not."
+    )
     value = (
         f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
         f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
         f"variation in {cohort.comparison}, both of that pattern and of {outcome.name}, could move "
-        "MDM to zero. One that is weaker on both counts could not. That share is the robustness "
-        "value."
+        f"MDM to zero. That share is the robustness value. {weaker}"
     )
     reach = (
         f"With {percent(found.interval_value)} of both, the interval could reach zero."
@@ -151,9 +165,9 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
 
 def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
     check, outcome = found.self_check, outcome_of(analysis)
-    if outcome.binary:
-        return [ONLY_NUMERIC]
-    if not isinstance(check, SelfCheck):
+    if isinstance(check, Skipped):
+        return [check.skipped]
+    if check is None:
         return [
             "This check was not asked for. The setting “self_check: true” simulates outcomes "
             "with a known MDM on these profiles, to measure how often the interval is right and "
@@ -173,17 +187,36 @@ def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
         f"The smallest MDM that this study would detect {POWER:.0%} of the time is about "
         f"{amount(check.detectable, outcome)}. A smaller one could easily be missed."
         if check.detectable
-        else f"No MDM up to {amount(check.planted.mdm, outcome)} would be detected {POWER:.0%} "
-        "of the time."
+        else f"No MDM up to {amount(abs(check.planted.mdm), outcome)} would be detected "
+        f"{POWER:.0%} of the time."
     )
-    return [rates, f"{reach} {on_noisy_shift(check.real_shift)}".strip()]
+    rates += on_refusals(trials, check.replicates)
+    return [rates, f"{reach} {on_pilot(check, analysis.cohort)}"]
 
 
-def on_noisy_shift(real_shift: float) -> str:
+def on_refusals(trials: Iterable[Trial], replicates: int) -> str:
+    most = max((trial.refused for trial in trials), default=0)
     return (
-        "Much of the difference between the groups' profiles is sampling noise, so this power is "
-        "itself uncertain."
-    ) * (real_shift < _MOSTLY_REAL)
+        f" Up to {most:,} of {replicates:,} simulated studies had too few events to be analysed. "
+        "They count as finding nothing, and not towards coverage."
+    ) * bool(most)
+
+
+def on_pilot(found: SelfCheck | PowerCurve, cohort: Cohort) -> str:
+    """What a simulated power rests on, beyond the Monte Carlo error."""
+    names = [taxon_label(name, cohort).text for name in found.mediators]
+    words = (
+        f"The MDM is planted on the {features(cohort)[1]} that differ most between the groups: "
+        f"{series(names, len(names))}. The same MDM through others may be harder or easier to "
+        "detect. "
+    )
+    if found.real_shift < _MOSTLY_REAL:
+        words += "Much of that difference is sampling noise, so they may not be the ones. "
+    return words + (
+        "Another sample of this study's size would typically move the detectable MDM by "
+        f"{found.pilot_error:.0%}, and a power of {POWER:.0%} by "
+        f"{100 * power_error(found.pilot_error):.0f} points."
+    )
 
 
 def amount(gap: float, outcome: Outcome) -> str:
@@ -247,8 +280,6 @@ def _on_leaving_out(found: Batches) -> str:
 
 def _on_residuals(analysis: Analysis, found: Robustness) -> str:
     residuals = found.residuals
-    if isinstance(residuals, Skipped):
-        return residuals.skipped
     curve = (
         f"curve ({p_value(residuals.curvature_p)}), so a straight line in the log shares may "
         "misstate MDM"
@@ -256,8 +287,9 @@ def _on_residuals(analysis: Analysis, found: Robustness) -> str:
         else f"show no curve at the {_SIGNIFICANT:.0%} level ({p_value(residuals.curvature_p)})"
     )
     traits = [
-        *["are skewed"] * (abs(residuals.skewness) > _SKEWED),
-        *["vary in spread"] * (residuals.spread_p < _SIGNIFICANT),
+        *["are skewed"] * (abs(residuals.skewness or 0) > _SKEWED),
+        *["vary in spread"]
+        * (residuals.spread_p is not None and residuals.spread_p < _SIGNIFICANT),
     ]
     allowed = f" They {series(traits)}, which the intervals allow for." * bool(traits)
     return f"The outcome model's residuals in {analysis.cohort.comparison} {curve}.{allowed}"

@@ -1,0 +1,128 @@
+"""Outcomes like a study's own, numeric or binary, with a planted MDM."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, ndtri, owens_t
+
+from smhd_core.errors import InputError
+from smhd_core.mediation.calibrated.sampling import Array, Codes
+from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.risks import difference_of
+from smhd_core.robustness.pilot_profiles import clusters, likeness
+from smhd_core.simulation.events import events, intercept
+from smhd_core.simulation.outcomes import clustered_noise
+
+_STEEPEST = 10  # SD of the log odds; beyond it, the taxa all but decide the event
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """What the taxa add in the comparison group: `fixed`, and a multiple of `mediating`.
+
+    Each holds a value for every sample, measured from the comparison group's mean at equal
+    covariates. The first has no shift between the groups, and the second a shift of one.
+    """
+
+    fixed: Array
+    mediating: Array
+
+    def times(self, multiple: float) -> Array:
+        return self.fixed + multiple * self.mediating
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Noise is drawn from each group's own residuals."""
+
+    noise: tuple[Array, Array]  # of the reference and the comparison group
+    likeness: float  # its correlation within clusters
+
+    @classmethod
+    def of(cls, data: Observations, noise: Array) -> Self:
+        group = data.in_comparison
+        return cls((noise[~group], noise[group]), likeness(noise, clusters(data)))
+
+    @property
+    def spread(self) -> float:
+        return float(self.noise[1].std())
+
+    def mdm_after(self, move: float) -> float:
+        return move
+
+    def draw(
+        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
+    ) -> Array:
+        outcome = data.in_comparison * effect.times(mdm)
+        for rows, pool in zip((~data.in_comparison, data.in_comparison), self.noise, strict=True):
+            outcome[rows] += self._resampled(pool, clusters(data)[rows], rng)
+        return outcome
+
+    def _resampled(self, pool: Array, cluster: Codes, rng: np.random.Generator) -> Array:
+        return clustered_noise(cluster, self.likeness, lambda size: rng.choice(pool, size))
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Each group keeps its prevalence, and slopes are in log odds."""
+
+    prevalence: tuple[float, float]  # in the reference and the comparison group
+    likeness: float  # within clusters, of the normal variable that decides an event
+
+    spread = np.pi / np.sqrt(3)  # of the logistic distribution
+
+    @classmethod
+    def of(cls, data: Observations, noise: Array) -> Self:
+        group, event = data.in_comparison, data.outcome
+        risks = float(event[~group].mean()), float(event[group].mean())
+        return cls(risks, _tetrachoric(likeness(noise, clusters(data)), float(event.mean())))
+
+    def mdm_after(self, move: float) -> float:
+        """A small move in risk, carried on in log odds, so that it stays among possible risks."""
+        own = self.prevalence[1]
+        return difference_of(move / (own * (1 - own)), own)
+
+    def draw(
+        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
+    ) -> Array:
+        group = data.in_comparison
+        terms = effect.times(self._multiple(data, effect, mdm))
+        level = intercept(terms[group] - terms[group].mean(), self.prevalence[1])
+        risk = np.where(group, expit(level + terms), self.prevalence[0])
+        return events(risk, clusters(data), self.likeness, rng)
+
+    def _multiple(self, data: Observations, effect: Effect, mdm: float) -> float:
+        """That which gives `mdm`. Risks depend on the groups' spreads as well as the shift."""
+        group, own = data.in_comparison, self.prevalence[1]
+
+        def excess(multiple: float) -> float:
+            ours, theirs = (effect.times(multiple)[rows] for rows in (group, ~group))
+            level = intercept(ours - ours.mean(), own)
+            return float(own - expit(level + theirs - theirs.mean() - multiple).mean() - mdm)
+
+        if abs(start := excess(0)) < 1e-9:
+            return 0
+        end = -start / (own * (1 - own))
+        while excess(end) * start > 0:
+            if abs(end := 1.5 * end) * effect.mediating[group].std() > _STEEPEST:
+                raise OutOfReach(
+                    "No effect of the taxa that differ most would change the comparison group's "
+                    f"risk of {own:.1%} by {100 * abs(mdm):.3g} percentage points."
+                )
+        return brentq(excess, 0, end, rtol=1e-6)
+
+
+class OutOfReach(InputError):
+    """Risks are bounded and the groups overlap, so a risk difference has a limit."""
+
+
+def _tetrachoric(correlation: float, risk: float) -> float:
+    """That of two normal variables whose events, of this risk, have this correlation."""
+
+    def excess(latent: float) -> float:
+        apart = 2 * owens_t(ndtri(risk), np.sqrt((1 - latent) / (1 + latent)))
+        return float(1 - apart / (risk * (1 - risk)) - correlation)
+
+    return brentq(excess, -0.5, 1) if correlation else 0.0

@@ -1,0 +1,151 @@
+"""The population that a study's profiles suggest, and further samples from it.
+
+Drawing the profiles again with replacement would repeat a third of them and count the shift's
+noise twice. So they are used as they are, and only the shift's error is drawn anew.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from smhd_core.mediation.calibrated.outcome import log_ratios
+from smhd_core.mediation.calibrated.sampling import TINY, Array, Codes, Estimates, Sampling
+from smhd_core.mediation.calibrated.spectrum import span, unexplained
+from smhd_core.mediation.observations import Observations
+from smhd_core.robustness.linear import shifts_of
+from smhd_core.robustness.overlap import solve_covariance
+from smhd_core.simulation.outcomes import clustered_noise
+
+_LEAST_REAL = 0.01  # of the squared shift: without any, no MDM could be planted
+_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    data: Observations
+    own: Array  # each sample's log ratios, less what its group and covariates predict
+    root: Array  # of their covariance in the comparison group's population
+    shift: Array  # the population's
+    real_shift: float  # its squared length, as a share of the observed one's
+
+    @classmethod
+    def of(cls, data: Observations, shifts: Estimates) -> Self:
+        group = data.in_comparison
+        own = log_ratios(beyond_design(data.logs, data))
+        root = _held_out_root(own[group], pd.factorize(clusters(data)[group])[0])
+        # Small shifts are mostly noise. Shrinking all alike would flatten the few that are real.
+        apart = shifts.value - np.median(shifts.value)
+        shape = apart**3 / (apart**2 + shifts.variance + TINY)
+        # E δ̂'Σ⁻¹δ̂ = δ'Σ⁻¹δ + tr(Σ⁻¹ var δ̂), and that length decides MDM's standard error.
+        vectors = log_ratios(np.vstack([shape, shifts.value, _errors(shifts, data, root)]))
+        shaped, seen, *noise = np.sum(solve_covariance(own[group], vectors) * vectors, axis=1)
+        real = float(max(1 - sum(noise) / (seen + TINY), _LEAST_REAL))
+        return cls(data, own, root, shape * np.sqrt(real * seen / (shaped + TINY)), real)
+
+    def draw(self, size: float, rng: np.random.Generator) -> Observations:
+        """A study `size` times as large, whose observed shift is the true one plus its error.
+
+        Its logs are measured from the comparison group's mean at the covariates of both groups.
+        """
+        data = self._subjects(size, rng)
+        shifts, in_reference = shifts_of(data), ~data.in_comparison
+        errors = _errors(shifts, data, self.root)
+        observed = self.shift + rng.normal(size=len(errors)) @ errors
+        logs = data.logs - data.logs.mean(axis=0) - shifts.value * in_reference.mean()
+        return replace(data, logs=logs + np.outer(in_reference, shifts.value - observed))
+
+    def _subjects(self, size: float, rng: np.random.Generator) -> Observations:
+        """Whole copies of the study and a random part of one, with pairs or clusters kept whole."""
+        data, (whole, part) = self.data, divmod(size, 1)
+        copies = [np.arange(len(data.outcome))] * int(whole) + [_some_units(data, part, rng)]
+        rows = np.concatenate(copies)
+        copy = np.repeat(np.arange(len(copies)), list(map(len, copies)))
+
+        def apart(codes: Codes | None) -> Codes | None:
+            if codes is None:
+                return None
+            return np.unique(codes[rows] + copy * len(codes), return_inverse=True)[1]
+
+        drawn = replace(
+            data,
+            logs=data.logs[rows],
+            in_comparison=data.in_comparison[rows],
+            outcome=data.outcome[rows],
+            covariates=data.covariates[rows],
+            cluster=apart(data.cluster),
+            pair=apart(data.pair),
+            rows=data.rows[rows],
+        )
+        # Copies of the profiles would keep the sample's blind spots in a study of any size.
+        if np.any(further := (copy > 0) & drawn.in_comparison):
+            new = self._new_profiles(pd.factorize(clusters(drawn)[further])[0], rng)
+            drawn.logs[further] += new - self.own[rows[further]]
+        return drawn
+
+    def _new_profiles(self, cluster: Codes, rng: np.random.Generator) -> Array:
+        group = self.data.in_comparison
+        alike = likeness(self.own[group], clusters(self.data)[group])
+        scores = clustered_noise(cluster, alike, lambda n: rng.normal(size=(n, len(self.root))))
+        return scores @ self.root
+
+
+def beyond_design(values: Array, data: Observations) -> Array:
+    """Less what the group and the covariates predict."""
+    group = data.in_comparison
+    return unexplained(values, span(np.ones(len(group)), group.astype(float), data.covariates))
+
+
+def clusters(data: Observations) -> Codes:
+    return np.arange(len(data.outcome)) if data.cluster is None else data.cluster
+
+
+def likeness(centred: Array, cluster: Codes) -> float:
+    """The correlation of two samples of one cluster, over all columns."""
+    pairs = np.sum(np.bincount(cluster) ** 2) - len(cluster)
+    if not pairs:
+        return 0.0
+    totals, squares = pd.DataFrame(centred).groupby(cluster).sum().to_numpy(), np.sum(centred**2)
+    return float(np.clip((np.sum(totals**2) / (squares + TINY) - 1) * len(cluster) / pairs, 0, 1))
+
+
+def _some_units(data: Observations, share: float, rng: np.random.Generator) -> Codes:
+    """The rows of that share of each group's units."""
+    unit = clusters(data) if data.pair is None else data.pair
+    names, first = np.unique(unit, return_index=True)
+    sides = names[data.in_comparison[first]], names[~data.in_comparison[first]]
+    kept = [rng.permutation(side)[: round(share * len(side))] for side in sides]
+    return np.flatnonzero(np.isin(unit, np.concatenate(kept)))
+
+
+def _errors(shifts: Estimates, data: Observations, root: Array) -> Array:
+    """Independent parts of the shifts' error, scaled to the variance that the analysis finds.
+
+    The comparison group's come from its population. Made of its own samples, they would lie just
+    where its slopes are best known, and hide the bias of a penalised fit.
+    """
+    group, influence = data.in_comparison[:, None], log_ratios(shifts.influence)
+    sampling = Sampling.of(data)
+    reference, comparison = (sampling.by_cluster(influence * side) for side in (~group, group))
+    parts = np.vstack([reference, _scaled(root, np.sum(comparison**2))])
+    return _scaled(parts, sampling.variance(influence).sum())
+
+
+def _scaled(parts: Array, squares: float) -> Array:
+    return parts * np.sqrt(squares / (np.sum(parts**2) + TINY))
+
+
+def _held_out_root(profiles: Array, cluster: Codes) -> Array:
+    """A sample understates the variance along its own minor axes; held-out samples do not."""
+    fold, held_out = cluster % _FOLDS, np.zeros(profiles.shape[1])
+    for held in (fold == number for number in np.unique(fold)):
+        # Centred on all, the held-out samples would sum to a point in the span of the others.
+        centred = profiles - profiles[~held].mean(axis=0)
+        squares, axes = np.linalg.eigh(centred[~held].T @ centred[~held])
+        along, is_flat = np.sum((centred[held] @ axes) ** 2, axis=0), squares < 1e-9 * squares[-1]
+        # Where the others do not vary, no axis is better than another.
+        held_out += np.where(is_flat, along @ is_flat / max(is_flat.sum(), 1), along)
+    axes = np.linalg.eigh(profiles.T @ profiles)[1]
+    # The symmetric root does not depend on the signs that the solver gives the axes.
+    return axes * np.sqrt(held_out / len(profiles)) @ axes.T
