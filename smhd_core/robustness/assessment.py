@@ -47,7 +47,7 @@ def _self_check(
     try:
         return self_check(data, estimator, replicates, seed)
     except InputError as error:
-        return Skipped(f"Studies like this one could not be simulated. {cause(error)}")
+        return Skipped(f"Not checked, as most simulated studies like this one fail. {cause(error)}")
 
 
 def check(

@@ -74,6 +74,13 @@ class Simulation:
         power = _rate(found.sum(), self.replicates)
         return Trial(float(mdm), covered, power, float(np.median(se)), len(refusals))
 
+    def cancelling(self) -> Trial | None:
+        """None where no taxa can be made to cancel."""
+        slopes = self.pilot.cancelling()
+        with suppress(OutOfReach):
+            return None if slopes is None else self.at(0, "cancelling", slopes)
+        return None
+
     def search(self, se: float) -> tuple[float | None, float]:
         """The MDM of the sign of `se` that has 80% power, and the largest that was tried.
 
@@ -95,14 +102,14 @@ def self_check(data: Observations, estimator: Estimator, replicates: int, seed: 
     """An MDM is planted with the sign of the gap."""
     found = measures(data, estimator=estimator)
     pilot = Pilot.of(data, found.estimator.name)
-    simulation, slopes = Simulation(pilot, estimator, replicates, seed), pilot.cancelling()
+    simulation = Simulation(pilot, estimator, replicates, seed)
     no_effect = simulation.at(0, "no effect")
     detectable, tried = simulation.search(copysign(no_effect.se, found.odm.estimate))
     return SelfCheck(
         replicates=replicates,
         real_shift=pilot.profiles.real_shift,
         no_effect=no_effect,
-        cancelling=None if slopes is None else simulation.at(0, "cancelling", slopes),
+        cancelling=simulation.cancelling(),
         planted=simulation.at(detectable or tried, "confirming"),
         detectable=detectable and abs(detectable),
         mediators=pilot.mediators,

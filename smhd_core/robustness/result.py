@@ -133,7 +133,7 @@ class SelfCheck:
     replicates: int
     real_shift: float  # the share of the observed squared shift that is not sampling noise
     no_effect: Trial  # no taxon acts on the outcome
-    cancelling: Trial | None  # taxa act, and their parts add to zero; None for two taxa
+    cancelling: Trial | None  # taxa act, and their parts add to zero; None where they cannot
     planted: Trial  # at the detectable MDM, or else at the largest that was tried
     detectable: float | None  # the size of the smallest MDM found with 80% power
     mediators: tuple[str, ...]  # the taxa that carry a planted MDM

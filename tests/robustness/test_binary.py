@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import multivariate_normal, norm
 
+from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import measures
 from smhd_core.parallel import workers
+from smhd_core.robustness.assessment import _self_check
 from smhd_core.robustness.confounding import (
     bias,
     bias_between,
@@ -25,7 +27,7 @@ from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.pilot_outcomes import OutOfReach, _tetrachoric
 from smhd_core.robustness.pilot_profiles import beyond_design, likeness
 from smhd_core.robustness.power import Simulation, self_check
-from tests.robustness.studies import draw_binary, observed, population
+from tests.robustness.studies import draw_binary, observed, population, specified, survey
 
 
 def pilot_data(size=200, risks=(0.3, 0.45), log_ratio=0.5, seed=0, **clusters):
@@ -139,6 +141,15 @@ def test_studies_with_too_few_events_count_against_power_and_not_against_coverag
     ran = 40 - trial.refused
     assert 0 < trial.refused < 20
     assert ran * trial.coverage.estimate + 40 * trial.excludes_zero.estimate == pytest.approx(ran)
+
+
+def test_a_self_check_that_cannot_be_run_says_so_and_does_not_fail_the_analysis():
+    sheet, counts = survey(40)
+    fifth = sheet.bmi[sheet.site == "B"].nlargest(5).min()
+    cohort = specified(sheet, counts, event={"at_least": fifth}).cohort
+    with workers(1):
+        found = [_self_check(observations(cohort, None), "auto", 4, seed) for seed in range(3)]
+    assert any("most simulated studies" in getattr(each, "skipped", "") for each in found)
 
 
 def test_the_self_check_plants_an_mdm_with_the_sign_of_the_gap():

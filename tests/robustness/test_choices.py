@@ -160,8 +160,9 @@ def test_no_check_fails_an_analysis(seed, size, taxa, depth, batches, outcome, d
         "exact": np.log((counts.iloc[:, 0] + 1) / (counts.iloc[:, 1] + 1)),
     }[outcome]
     roles = {"batch": "lab"} | ({role: "home"} if role else {})
+    repeats = "all" if role == "subject" else "first"
     try:
-        base = specified(sheet, counts + (outcome == "exact"), roles, repeats="all", **design)
+        base = specified(sheet, counts + (outcome == "exact"), roles, repeats=repeats, **design)
         assert base.measures
     except InputError:
         reject()

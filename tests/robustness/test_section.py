@@ -18,7 +18,8 @@ from smhd_core.figures.wording import number
 from smhd_core.mediation.result import Estimate
 from smhd_core.report.content import robustness, robustness_methods
 from smhd_core.report.content.blocks import DataTable, Paragraph
-from smhd_core.report.content.robustness_prose import on_batches, on_choices, on_self_check, verdict
+from smhd_core.report.content.robustness_power import on_pilot, on_self_check
+from smhd_core.report.content.robustness_prose import on_batches, on_choices, verdict
 from smhd_core.robustness import assessment
 from smhd_core.robustness.result import Overlap, Rate, Rerun
 from smhd_core.study.loading import validate
@@ -137,6 +138,16 @@ def test_poor_coverage_is_said():
     assert "too narrow" not in said(analysis)
     poor = replace(check, planted=replace(check.planted, coverage=Rate(0.8, 0.02, 0.76, 0.84)))
     assert "too narrow" in on_self_check(analysis, replace(analysis.robustness, self_check=poor))[0]
+
+
+def test_the_pilots_own_error_is_said_and_a_vague_one_gets_no_figure():
+    analysis = analysed(self_check=True)
+    check = replace(analysis.robustness.self_check, pilot_error=0.1, real_shift=0.9)
+    words = on_pilot(check, analysis.cohort)
+    assert "detectable MDM by 10%, and a power of 80% by 8 points" in words
+    assert check.mediators[0].replace("_", " ") in words
+    vague = on_pilot(replace(check, pilot_error=3, real_shift=0.1), analysis.cohort)
+    assert "may not be the ones" in vague and "very different power" in vague and "%" not in vague
 
 
 def test_a_binary_outcome_is_told_in_percentage_points():

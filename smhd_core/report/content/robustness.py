@@ -18,6 +18,7 @@ from smhd_core.report.content.blocks import (
 )
 from smhd_core.report.content.cells import count_cell, estimate_cell, number_cell
 from smhd_core.report.content.prose import outcome_of
+from smhd_core.report.content.robustness_power import on_self_check
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -89,7 +90,7 @@ def models(analysis: Analysis, found: Robustness, figures: Figures) -> Blocks:
 def self_check(analysis: Analysis, found: Robustness, figures: Figures) -> Blocks:
     check = found.self_check
     return [
-        *map(Paragraph, words.on_self_check(analysis, found)),
+        *map(Paragraph, on_self_check(analysis, found)),
         _trial_table(analysis, check) if isinstance(check, SelfCheck) else None,
     ]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from smhd_core.analysis import Analysis
-from smhd_core.cohort.result import Cohort
 from smhd_core.figures.wording import (
     Outcome,
     features,
@@ -11,19 +10,13 @@ from smhd_core.figures.wording import (
     p_value,
     percent,
     plural,
-    taxon_label,
 )
 from smhd_core.report.content.prose import outcome_of, series
-from smhd_core.robustness.power import POWER, PowerCurve, power_error
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
-    Rate,
     Rerun,
     Robustness,
-    SelfCheck,
-    Skipped,
-    Trial,
 )
 
 CONCLUSION = (
@@ -31,7 +24,6 @@ CONCLUSION = (
     "A choice changes the conclusion if it moves the interval from one of these to another."
 )
 _LITTLE_OVERLAP = 0.5  # of the reference group lies outside
-_MOSTLY_REAL = 0.7  # of the squared shift
 _SIGNIFICANT = 0.01
 _SKEWED = 1
 
@@ -163,62 +155,6 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
     return [_on_residuals(analysis, found), influence, overlap]
 
 
-def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
-    check, outcome = found.self_check, outcome_of(analysis)
-    if isinstance(check, Skipped):
-        return [check.skipped]
-    if check is None:
-        return [
-            "This check was not asked for. The setting “self_check: true” simulates outcomes "
-            "with a known MDM on these profiles, to measure how often the interval is right and "
-            "how small an MDM the study could detect."
-        ]
-    trials = [each for each in (check.no_effect, check.cancelling, check.planted) if each]
-    rates = (
-        f"Outcomes with a known MDM were simulated on this study's own profiles, covariates and "
-        f"sample size, {check.replicates:,} times for each case. Where nothing was planted, the "
-        f"analysis raised a false alarm in {_rate(check.no_effect.excludes_zero)}; it should in "
-        f"5%. Where an MDM was planted, the interval held it in {_rate(check.planted.coverage)}; "
-        "it should in 95%."
-    )
-    if any(trial.coverage.upper < 0.93 for trial in trials):
-        rates += " On these data the intervals are too narrow, so read them with care."
-    reach = (
-        f"The smallest MDM that this study would detect {POWER:.0%} of the time is about "
-        f"{amount(check.detectable, outcome)}. A smaller one could easily be missed."
-        if check.detectable
-        else f"No MDM up to {amount(abs(check.planted.mdm), outcome)} would be detected "
-        f"{POWER:.0%} of the time."
-    )
-    rates += on_refusals(trials, check.replicates)
-    return [rates, f"{reach} {on_pilot(check, analysis.cohort)}"]
-
-
-def on_refusals(trials: Iterable[Trial], replicates: int) -> str:
-    most = max((trial.refused for trial in trials), default=0)
-    return (
-        f" Up to {most:,} of {replicates:,} simulated studies had too few events to be analysed. "
-        "They count as finding nothing, and not towards coverage."
-    ) * bool(most)
-
-
-def on_pilot(found: SelfCheck | PowerCurve, cohort: Cohort) -> str:
-    """What a simulated power rests on, beyond the Monte Carlo error."""
-    names = [taxon_label(name, cohort).text for name in found.mediators]
-    words = (
-        f"The MDM is planted on the {features(cohort)[1]} that differ most between the groups: "
-        f"{series(names, len(names))}. The same MDM through others may be harder or easier to "
-        "detect. "
-    )
-    if found.real_shift < _MOSTLY_REAL:
-        words += "Much of that difference is sampling noise, so they may not be the ones. "
-    return words + (
-        "Another sample of this study's size would typically move the detectable MDM by "
-        f"{found.pilot_error:.0%}, and a power of {POWER:.0%} by "
-        f"{100 * power_error(found.pilot_error):.0f} points."
-    )
-
-
 def amount(gap: float, outcome: Outcome) -> str:
     return f"{number(outcome.factor * gap, 2)} {outcome.unit or ''}".strip()
 
@@ -311,7 +247,3 @@ def _changes(rerun: Rerun) -> str:
 
 def _standing_out(found: Batches) -> list[str]:
     return [each.rerun.label for each in found.left_out if each.stands_out]
-
-
-def _rate(rate: Rate) -> str:
-    return f"{rate.estimate:.1%} of them (Monte Carlo error {100 * rate.se:.1f} points)"
