@@ -57,9 +57,9 @@ def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
     rates = (
         f"Outcomes with a known MDM were simulated on this study's own profiles, covariates and "
         f"sample size, {check.replicates:,} times for each case. Where nothing was planted, the "
-        f"analysis raised a false alarm in {_in_words(check.no_effect.excludes_zero)}; it should in "
-        f"5%. Where an MDM was planted, the interval held it in {_in_words(check.planted.coverage)}; "
-        "it should in 95%."
+        f"analysis raised a false alarm in {_in_words(check.no_effect.excludes_zero)}; it should "
+        "in 5%. Where an MDM was planted, the interval held it in "
+        f"{_in_words(check.planted.coverage)}; it should in 95%."
     )
     if any(trial.coverage.upper < 0.93 for trial in trials):
         rates += " On these data the intervals are too narrow, so read them with care."
