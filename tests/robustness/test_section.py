@@ -10,7 +10,9 @@ from typer.testing import CliRunner
 
 from smhd_core.analysis import analyse
 from smhd_core.cli.commands import commands
+from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import InputError
+from smhd_core.figures.consensus import titles
 from smhd_core.figures.gallery import drawings
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.robustness import FLAGGED
@@ -19,7 +21,12 @@ from smhd_core.mediation.result import Estimate
 from smhd_core.report.content import robustness, robustness_methods
 from smhd_core.report.content.blocks import DataTable, Paragraph
 from smhd_core.report.content.robustness_power import on_pilot, on_self_check
-from smhd_core.report.content.robustness_prose import on_batches, on_choices, verdict
+from smhd_core.report.content.robustness_prose import (
+    family_verdict,
+    on_batches,
+    on_choices,
+    verdict,
+)
 from smhd_core.robustness import assessment
 from smhd_core.robustness.result import Overlap, Rate, Rerun
 from smhd_core.study.loading import validate
@@ -107,6 +114,33 @@ def test_the_words_and_the_figure_name_what_changes_the_conclusion():
     assert "a different question" in direction
     axes = drawn(analysis, "choices").figure.axes[0]
     assert [x for x, _ in marks(axes, marker=FLAGGED["marker"])] == [-0.3]
+
+
+def test_a_family_gets_one_line_that_names_the_members_concerned():
+    settings = expand_study(validate(Study, study(by="sex")))
+    first, second = (analyse(settings, each.name, jobs=1) for each in settings.comparisons)
+    steady = Rerun("Rank", "genus", 400, Estimate(1, 0.2, 0.6, 1.4))
+
+    def line(**changes):
+        members = []
+        for each, value in (first, 0.2), (second, 0.04):
+            found = each.robustness
+            calm = {
+                "choices": (steady,),
+                "influence": replace(found.influence, without=steady),
+                "confounding": replace(found.confounding, interval_value=value),
+            }
+            members.append(with_found(each, **calm | (changes if each is first else {})))
+        return family_verdict(members)
+
+    one, other = titles([first, second]).values()
+    assert line().endswith(
+        ": no other analysis choice changes a conclusion; a hidden confounder that explained 4% of "
+        f"both the outcome and one pattern in the microbiome could make {other} inconclusive."
+    )
+    shaky = line(choices=(replace(steady, changes_conclusion=True),), overlap=Overlap(4, 0.9))
+    assert f": other analysis choices change the conclusion in 1 of 2 ({one}); MDM extra" in shaky
+    assert family_verdict([replace(each, robustness=None) for each in (first, second)]) == ""
 
 
 def test_batches_are_a_warning_only_where_they_should_be():

@@ -9,6 +9,7 @@ from smhd_core.figures.consensus import features_of, titles
 from smhd_core.figures.wording import taxon_label
 from smhd_core.report.content import prose
 from smhd_core.report.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture
+from smhd_core.report.content.robustness_prose import family_verdict
 from smhd_core.report.content.tables import summary_table
 from smhd_core.study.families import LeftOut
 
@@ -29,6 +30,7 @@ def family_section(
         Paragraph(conclusion(members), is_finding=True),
         *(Paragraph(f"{title[a.settings.name]}: {prose.gap_and_part(a)}") for a in _told(members)),
         Paragraph(f"{mediators(members)} {reading(members)}", italic=tuple(latin)),
+        Paragraph(checks) if (checks := family_verdict(members)) else None,
         Bullets(shared, warning="Read with care") if shared else None,
         figure,
         family_table(members, links, figure.name),

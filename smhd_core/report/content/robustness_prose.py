@@ -1,8 +1,9 @@
 """What the checks on a result say, in plain text that follows their numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from smhd_core.analysis import Analysis
+from smhd_core.figures.consensus import titles
 from smhd_core.figures.wording import (
     Outcome,
     features,
@@ -17,12 +18,14 @@ from smhd_core.robustness.result import (
     Confounding,
     Rerun,
     Robustness,
+    Skipped,
 )
 
 CONCLUSION = (
     "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
     "A choice changes the conclusion if it moves the interval from one of these to another."
 )
+_UNCORRECTED = ", before correcting for the other comparisons"
 _LITTLE_OVERLAP = 0.5  # of the reference group lies outside
 _SIGNIFICANT = 0.01
 _SKEWED = 1
@@ -43,20 +46,48 @@ def verdict(analysis: Analysis) -> str:
         else f"the result {stays} under all {len(ran)} other analysis choices"
     ] * bool(ran)
     if is_clear:
-        parts.append(
-            f"a hidden confounder that explained {percent(found.confounding.interval_value)} of "
-            "both the outcome and one pattern in the microbiome could make it inconclusive"
-        )
+        parts.append(_undoing(found.confounding.interval_value, "it"))
     if isinstance(found.batches, Batches) and not found.batches.shared:
         parts.append("group cannot be told from batch")
-    if isinstance(found.batches, Batches) and (odd := _standing_out(found.batches)):
+    if odd := _standing_out(found.batches):
         parts.append(f"{plural(len(odd), 'batch stands', 'batches stand')} out ({series(odd, 3)})")
     if found.influence.without.changes_conclusion:
         parts.append(f"leaving out {found.influence.without.label} changes the conclusion")
     if found.overlap.outside > _LITTLE_OVERLAP:
         parts.append("the groups' profiles overlap little, so MDM extrapolates")
-    own = ", before correcting for the other comparisons" * (analysis.settings.family_size > 1)
+    own = _UNCORRECTED * (analysis.settings.family_size > 1)
     return f"Robustness{own}: {'; '.join(parts)}." if parts else ""
+
+
+def family_verdict(members: Sequence[Analysis]) -> str:
+    """The same for a family: each finding once, with the members that it applies to."""
+    title = titles(members)
+    checked = {title[a.settings.name]: a.robustness for a in members if a.robustness}
+    findings: dict[str, Callable[[Robustness], object]] = {
+        "other analysis choices change the conclusion": lambda found: _changed(found.choices),
+        "a batch stands out": lambda found: _standing_out(found.batches),
+        "leaving out the most influential people changes the conclusion": (
+            lambda found: found.influence.without.changes_conclusion
+        ),
+        "MDM extrapolates, as the groups' profiles overlap little,": (
+            lambda found: found.overlap.outside > _LITTLE_OVERLAP
+        ),
+    }
+    parts = ["no other analysis choice changes a conclusion"] * all(
+        _ran(found.choices) and not _changed(found.choices) for found in checked.values()
+    )
+    for finding, applies in findings.items():
+        if names := [name for name, found in checked.items() if applies(found)]:
+            parts.append(f"{finding} in {len(names):,} of {len(checked):,} ({series(names, 3)})")
+    clear = {
+        name: found.confounding.interval_value
+        for name, found in checked.items()
+        if found.confounding.interval_value
+    }
+    if clear:
+        weakest = min(clear, key=clear.__getitem__)
+        parts.append(_undoing(clear[weakest], weakest))
+    return f"Robustness{_UNCORRECTED}: {'; '.join(parts)}." if checked and parts else ""
 
 
 def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
@@ -159,6 +190,13 @@ def amount(gap: float, outcome: Outcome) -> str:
     return f"{number(outcome.factor * gap, 2)} {outcome.unit or ''}".strip()
 
 
+def _undoing(strength: float, result: str) -> str:
+    return (
+        f"a hidden confounder that explained {percent(strength)} of both the outcome and one "
+        f"pattern in the microbiome could make {result} inconclusive"
+    )
+
+
 def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
     if not found.benchmarks:
         return "The models hold no covariate with which to compare a confounder's strength."
@@ -245,5 +283,6 @@ def _changes(rerun: Rerun) -> str:
     )
 
 
-def _standing_out(found: Batches) -> list[str]:
-    return [each.rerun.label for each in found.left_out if each.stands_out]
+def _standing_out(found: Batches | Skipped) -> list[str]:
+    left_out = found.left_out if isinstance(found, Batches) else ()
+    return [each.rerun.label for each in left_out if each.stands_out]
