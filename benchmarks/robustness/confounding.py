@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from benchmarks.robustness.studies import NOISE, observed, population, slope_for, study_of
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.outcome import log_ratios
 from smhd_core.mediation.risks import difference_of
 from smhd_core.robustness.confounding import as_biased, bias, bias_scale, strength
 from smhd_core.robustness.linear import LinearFit
@@ -43,8 +44,7 @@ def planted_bias(pool, size, directions, microbiome, outcome, aged=False, replic
 
 def directions_of(pool):
     """Log-contrasts: that which biases MDM most, one pair of taxa, and three that are unrelated."""
-    ratios = pool.comparison - pool.comparison.mean(axis=1, keepdims=True)
-    spread, taxa = np.cov(ratios.T), np.eye(len(pool.shift))
+    spread, taxa = np.cov(log_ratios(pool.comparison).T), np.eye(len(pool.shift))
     worst = np.linalg.pinv(spread, 1e-10) @ pool.shift
     pair = taxa[pool.shift.argmax()] - taxa[pool.shift.argmin()]
     three = np.array([pair, taxa[0] - taxa[1] + worst, taxa[2] - taxa[3] + worst])

@@ -34,6 +34,11 @@ class Observations:
     notes: tuple[str, ...]
 
     @property
+    def clusters(self) -> NDArray[np.intp]:
+        """`cluster`, or else each sample as one of its own."""
+        return np.arange(len(self.outcome)) if self.cluster is None else self.cluster
+
+    @property
     def binary(self) -> bool:
         """Whether the outcome is 0 or 1 throughout."""
         return bool(np.isin(self.outcome, (0, 1)).all())

@@ -47,10 +47,10 @@ def as_biased(mdm: Estimate) -> Estimate:
     return mdm.odds.log_ratio if isinstance(mdm, RiskDifference) else mdm
 
 
-def corrected(mdm: Estimate, bias: float, risk: float | None) -> Estimate:
+def corrected(mdm: Estimate, by: float, risk: float | None) -> Estimate:
     """Less a bias that pushed it away from zero."""
     biased = as_biased(mdm)
-    move = copysign(bias, biased.estimate)
+    move = copysign(by, biased.estimate)
     moved = Estimate(biased.estimate - move, biased.se, biased.lower - move, biased.upper - move)
     if risk is None or not isinstance(mdm, RiskDifference):
         return moved

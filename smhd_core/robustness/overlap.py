@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from smhd_core.mediation.calibrated.outcome import log_ratios
 from smhd_core.mediation.calibrated.sampling import TINY, Array
 from smhd_core.mediation.calibrated.spectrum import span, spectrum, unexplained
 from smhd_core.mediation.observations import Observations
@@ -16,7 +17,7 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
     A direction that is chosen on the samples that it then scores would part any two groups.
     """
     ratios, group = log_ratios_at_equal_covariates(data), data.in_comparison
-    fold = (np.arange(len(group)) if data.cluster is None else data.cluster) % _FOLDS
+    fold = data.clusters % _FOLDS
     score = np.zeros(len(group))
     for held in (fold == number for number in range(_FOLDS)):
         ours, theirs = ratios[group & ~held], ratios[~group & ~held]
@@ -32,7 +33,7 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
 
 
 def log_ratios_at_equal_covariates(data: Observations) -> Array:
-    ratios = data.logs - data.logs.mean(axis=1, keepdims=True)
+    ratios = log_ratios(data.logs)
     groups = span(data.in_comparison.astype(float), (~data.in_comparison).astype(float))
     within = unexplained(data.covariates, groups)
     return ratios - data.covariates @ np.linalg.lstsq(within, ratios)[0]

@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.mediation.calibrated.outcome import log_ratios
-from smhd_core.mediation.calibrated.sampling import TINY, Array, Codes, Estimates, Sampling
+from smhd_core.mediation.calibrated.sampling import (
+    TINY,
+    Array,
+    Codes,
+    Estimates,
+    Sampling,
+    design_effect,
+)
 from smhd_core.mediation.calibrated.spectrum import span, unexplained
 from smhd_core.mediation.observations import Observations
 from smhd_core.robustness.linear import shifts_of
@@ -27,6 +34,7 @@ class Profiles:
     data: Observations
     own: Array  # each sample's log ratios, less what its group and covariates predict
     root: Array  # of their covariance in the comparison group's population
+    likeness: float  # their correlation within its clusters
     shift: Array  # the population's
     real_shift: float  # its squared length, as a share of the observed one's
 
@@ -34,7 +42,8 @@ class Profiles:
     def of(cls, data: Observations, shifts: Estimates) -> Self:
         group = data.in_comparison
         own = log_ratios(beyond_design(data.logs, data))
-        root = _held_out_root(own[group], pd.factorize(clusters(data)[group])[0])
+        cluster = pd.factorize(data.clusters[group])[0]
+        root, alike = _held_out_root(own[group], cluster), likeness(own[group], cluster)
         # Small shifts are mostly noise. Shrinking all alike would flatten the few that are real.
         apart = shifts.value - np.median(shifts.value)
         shape = apart**3 / (apart**2 + shifts.variance + TINY)
@@ -42,7 +51,7 @@ class Profiles:
         vectors = log_ratios(np.vstack([shape, shifts.value, _errors(shifts, data, root)]))
         shaped, seen, *noise = np.sum(solve_covariance(own[group], vectors) * vectors, axis=1)
         real = float(max(1 - sum(noise) / (seen + TINY), _LEAST_REAL))
-        return cls(data, own, root, shape * np.sqrt(real * seen / (shaped + TINY)), real)
+        return cls(data, own, root, alike, shape * np.sqrt(real * seen / (shaped + TINY)), real)
 
     def draw(self, size: float, rng: np.random.Generator) -> Observations:
         """A study `size` times as large, whose observed shift is the true one plus its error.
@@ -80,14 +89,13 @@ class Profiles:
         )
         # Copies of the profiles would keep the sample's blind spots in a study of any size.
         if np.any(further := (copy > 0) & drawn.in_comparison):
-            new = self._new_profiles(pd.factorize(clusters(drawn)[further])[0], rng)
+            new = self._new_profiles(pd.factorize(drawn.clusters[further])[0], rng)
             drawn.logs[further] += new - self.own[rows[further]]
         return drawn
 
     def _new_profiles(self, cluster: Codes, rng: np.random.Generator) -> Array:
-        group = self.data.in_comparison
-        alike = likeness(self.own[group], clusters(self.data)[group])
-        scores = clustered_noise(cluster, alike, lambda n: rng.normal(size=(n, len(self.root))))
+        taxa = len(self.root)
+        scores = clustered_noise(cluster, self.likeness, lambda n: rng.normal(size=(n, taxa)))
         return scores @ self.root
 
 
@@ -97,22 +105,18 @@ def beyond_design(values: Array, data: Observations) -> Array:
     return unexplained(values, span(np.ones(len(group)), group.astype(float), data.covariates))
 
 
-def clusters(data: Observations) -> Codes:
-    return np.arange(len(data.outcome)) if data.cluster is None else data.cluster
-
-
 def likeness(centred: Array, cluster: Codes) -> float:
     """The correlation of two samples of one cluster, over all columns."""
     pairs = np.sum(np.bincount(cluster) ** 2) - len(cluster)
     if not pairs:
         return 0.0
-    totals, squares = pd.DataFrame(centred).groupby(cluster).sum().to_numpy(), np.sum(centred**2)
-    return float(np.clip((np.sum(totals**2) / (squares + TINY) - 1) * len(cluster) / pairs, 0, 1))
+    effect = design_effect(centred.reshape(len(cluster), -1), cluster)
+    return float(min((effect - 1) * len(cluster) / pairs, 1))
 
 
 def _some_units(data: Observations, share: float, rng: np.random.Generator) -> Codes:
     """The rows of that share of each group's units."""
-    unit = clusters(data) if data.pair is None else data.pair
+    unit = data.clusters if data.pair is None else data.pair
     names, first = np.unique(unit, return_index=True)
     sides = names[data.in_comparison[first]], names[~data.in_comparison[first]]
     kept = [rng.permutation(side)[: round(share * len(side))] for side in sides]
