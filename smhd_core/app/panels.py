@@ -9,14 +9,14 @@ from htmltools import HTML, TagList, tags
 from markdown_it import MarkdownIt
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.blocks import Block, Bullets, Picture, attachments, table
 from smhd_core.datasets.inspection import Inspection, loss_in_words
-from smhd_core.figures.gallery import drawings
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.plot import render
+from smhd_core.overview.gallery import drawings
 from smhd_core.report.comparison import ComparisonPage
-from smhd_core.report.content.blocks import Block, Bullets, Picture, attachments, table
-from smhd_core.report.content.prose import simulation_notice
 from smhd_core.report.rendering.markup import SHIPPED, as_html, data_address, locate
+from smhd_core.sections.decomposition.prose import simulation_notice
 from smhd_core.table import Samples
 
 # By heading. Whatever else the notebook holds goes to "disparity".

@@ -32,7 +32,7 @@ def analyze(
     with running(jobs, no_cache, scheduler):
         from smhd_core.analysis import losses_in, run_study
         from smhd_core.datasets.inspection import loss_in_words
-        from smhd_core.report.content.families import not_analysed
+        from smhd_core.overview.families import not_analysed
         from smhd_core.synthesis.pooling import pool_analyses
 
         study, analyses = run_study(study)
@@ -49,10 +49,11 @@ def analyze(
 
 
 def _in_words(analyses: "list[Analysis]", pools: "dict[str, Pool]") -> str:
-    from smhd_core.figures.consensus import families
-    from smhd_core.report.content import cohorts, prose
-    from smhd_core.report.content.families import conclusion, mediators, reading
-    from smhd_core.report.content.robustness_prose import verdict
+    from smhd_core.overview import pools as cohorts
+    from smhd_core.overview.consensus import families
+    from smhd_core.overview.families import conclusion, mediators, reading
+    from smhd_core.sections.decomposition import prose
+    from smhd_core.sections.robustness.prose import verdict
 
     blocks = [_wrapped(prose.simulation_notice(analyses))]
     for analysis in analyses:

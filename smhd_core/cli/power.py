@@ -67,12 +67,12 @@ def power(
         curves = {plan.settings.name: asdict(plan.curve) for plan in plans}
         print(json.dumps(curves, indent=2, allow_nan=False))
     else:
-        from smhd_core.report.content.robustness_power import power_in_words
+        from smhd_core.sections.robustness.power_prose import power_in_words
 
         print("\n\n".join(map(power_in_words, plans)))
     if figure is not None:
         from smhd_core.figures.plot import render
-        from smhd_core.figures.robustness_power import power_curves
+        from smhd_core.sections.robustness.power_figures import power_curves
 
         is_svg = figure.suffix.lower() == ".svg"
         try:

@@ -1,1 +1,1 @@
-"""Result in, figure out. `gallery` lists every figure."""
+"""What figures are drawn with: colours, style and layout."""

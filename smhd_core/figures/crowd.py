@@ -13,10 +13,10 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
+from smhd_core.content.wording import is_few, proportion
 from smhd_core.figures.palette import INK, Palette
 from smhd_core.figures.scale import Scale
 from smhd_core.figures.sheet import Style
-from smhd_core.figures.wording import is_few, proportion
 
 _MOST_POOLS = 400
 _RASTER = 0.5  # what lies below this z-order becomes one image, of the whole panel

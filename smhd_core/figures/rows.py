@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from smhd_core.content.wording import Label
 from smhd_core.figures.lettering import LINE, text_width, wrap
 from smhd_core.figures.palette import ACCENT, BAND, GREY, INK
 from smhd_core.figures.scale import Scale
 from smhd_core.figures.sheet import EDGE, Sheet, Style
-from smhd_core.figures.wording import Label
 from smhd_core.mediation.result import Estimate
 
 FILLED: Style = {"color": ACCENT, "marker": "o", "ms": 4.2, "ls": ""}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil, floor, isfinite, log10
 from typing import Self
 
-from smhd_core.figures.wording import number
+from smhd_core.content.wording import number
 
 
 @dataclass(frozen=True)

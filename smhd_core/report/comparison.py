@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.blocks import Block, Bullets, Paragraph, folded
+from smhd_core.content.wording import in_its_terms
 from smhd_core.figures.palette import Palette
-from smhd_core.figures.wording import in_its_terms
-from smhd_core.report.content import participants, prose, robustness, tables
-from smhd_core.report.content.blocks import Block, Bullets, Paragraph, folded
-from smhd_core.report.content.methods import matching_result, selection_result
-from smhd_core.report.content.robustness_prose import verdict
+from smhd_core.overview.methods import matching_result, selection_result
 from smhd_core.report.rendering.display import Section
 from smhd_core.report.rendering.handover import reopen
+from smhd_core.sections.cohort import tables as participants
+from smhd_core.sections.community.tables import alpha_table, beta_table
+from smhd_core.sections.decomposition import prose, tables
+from smhd_core.sections.robustness import parts as robustness
+from smhd_core.sections.robustness.prose import verdict
 
 if TYPE_CHECKING:
     from smhd_core.figures.plot import Plot
@@ -91,10 +94,10 @@ class ComparisonPage:
         return Section(Paragraph(selection_result(self.analysis)))
 
     def alpha_diversity(self) -> Section:
-        return Section(*self._figures("alpha", "depth"), tables.alpha_table(self.analysis))
+        return Section(*self._figures("alpha", "depth"), alpha_table(self.analysis))
 
     def beta_diversity(self) -> Section:
-        return Section(*self._figures("pcoa"), tables.beta_table(self.analysis))
+        return Section(*self._figures("pcoa"), beta_table(self.analysis))
 
     def measures(self) -> Section:
         both = self.analysis.decomposition
@@ -149,6 +152,6 @@ class ComparisonPage:
 
     @cached_property
     def _plots(self) -> dict[str, "Plot"]:
-        from smhd_core.figures.gallery import comparison_plots
+        from smhd_core.overview.gallery import comparison_plots
 
         return comparison_plots(self.analysis, self.palette)

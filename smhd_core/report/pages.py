@@ -10,16 +10,19 @@ import yaml
 
 from smhd_core.analysis import Analysis
 from smhd_core.cache import remember
-from smhd_core.figures.consensus import families, features_of, singles
+from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Picture, table
+from smhd_core.overview import methods
+from smhd_core.overview import pools as cohorts
+from smhd_core.overview.consensus import families, features_of, singles
+from smhd_core.overview.families import family_section
 from smhd_core.report.comparison import answer, finding, qualifications
-from smhd_core.report.content import cohorts, methods, prose, robustness_methods, tables
-from smhd_core.report.content.blocks import Block, Bullets, Cell, DataTable, Picture, table
-from smhd_core.report.content.families import family_section
 from smhd_core.report.provenance.manifest import Manifest, results_path
 from smhd_core.report.rendering.display import picture
 from smhd_core.report.rendering.markup import BOOK, fill_page
 from smhd_core.report.rendering.outline import Outline
 from smhd_core.report.rendering.reuse import Signed, signature
+from smhd_core.sections.decomposition import prose, tables
+from smhd_core.sections.robustness import methods as robustness_methods
 from smhd_core.study.schema import Study
 from smhd_core.synthesis.pooling import Pool, pool_analyses
 
@@ -110,7 +113,7 @@ def _together(
 
 
 def _draw(analyses: Signed[Sequence[Analysis]]) -> dict[str, Picture]:
-    from smhd_core.figures.gallery import study_plots
+    from smhd_core.overview.gallery import study_plots
 
     return {name: picture(plot) for name, plot in study_plots(analyses.value).items()}
 

@@ -15,7 +15,6 @@ from smhd_core.cache.stores import inherited
 from smhd_core.figures.palette import group_colours
 from smhd_core.parallel import worker_count
 from smhd_core.progress import during, track
-from smhd_core.report.content.prose import simulation_notice
 from smhd_core.report.pages import SYNTHESES, write_pages
 from smhd_core.report.provenance.manifest import Manifest
 from smhd_core.report.rendering import handover
@@ -25,6 +24,7 @@ from smhd_core.report.rendering.notebooks import Notebook, notebooks, publish
 from smhd_core.report.rendering.outline import MOST_IN_FULL, Outline
 from smhd_core.report.rendering.reuse import signature
 from smhd_core.report.rendering.single import write_single_file
+from smhd_core.sections.decomposition.prose import simulation_notice
 from smhd_core.study.schema import Study
 
 

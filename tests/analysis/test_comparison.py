@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from smhd_core import analyse
-from smhd_core.report.content.prose import headline
+from smhd_core.sections.decomposition.prose import headline
 from tests.cohort.sheets import people, reads
 from tests.entries.clinics import files, study
 

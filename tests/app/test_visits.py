@@ -10,7 +10,7 @@ import psutil
 import requests
 
 from smhd_core import analyse, load_study
-from smhd_core.report.content import prose
+from smhd_core.sections.decomposition import prose
 from tests.app.running import cohort, eventually, lives
 from tests.report import hostile
 

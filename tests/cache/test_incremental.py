@@ -82,7 +82,7 @@ def test_a_new_title_computes_nothing_and_damage_is_mended(tmp_path, root, monke
     for name in ("bind", "write_single_file"):
         monkeypatch.setattr(f"smhd_core.report.site.{name}", lambda *_, **__: 0)
     monkeypatch.setattr(notebooks, "execute", execute)
-    monkeypatch.setattr("smhd_core.figures.gallery.study_plots", lambda analyses: {})
+    monkeypatch.setattr("smhd_core.overview.gallery.study_plots", lambda analyses: {})
     study, output = write_study(tmp_path / "study", robustness=False), tmp_path / "report"
 
     def build():

@@ -3,9 +3,9 @@ import pytest
 from smhd_core import analyse, analyse_study, pool_analyses
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.entries.members import members_of
-from smhd_core.figures.consensus import findings
-from smhd_core.figures.gallery import study_plots
-from smhd_core.report.content import prose
+from smhd_core.overview.consensus import findings
+from smhd_core.overview.gallery import study_plots
+from smhd_core.sections.decomposition import prose
 from tests.examples import local_example
 
 

@@ -9,7 +9,7 @@ from smhd_core import InputError, analyse, analyse_study
 from smhd_core.analysis import run_study
 from smhd_core.entries.expansion import expand_study
 from smhd_core.entries.naming import member_names
-from smhd_core.report.content import prose
+from smhd_core.sections.decomposition import prose
 from tests.entries.clinics import cohort, files, study
 
 DATASETS = {"clinic": {"adapter": "simulated"}}

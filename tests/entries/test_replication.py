@@ -1,7 +1,7 @@
 import pytest
 
 from smhd_core import InputError, analyse, analyse_study
-from smhd_core.report.content.cohorts import replications
+from smhd_core.overview.pools import replications
 from tests.entries.clinics import cohort, files, study
 
 FIRST = {"name": "first", "comparison": "Highland", "taxa": {"top": 6}}

@@ -11,9 +11,9 @@ import pandas as pd
 import smhd_core
 from smhd_core.cohort.result import Screened
 from smhd_core.community.contrast import welch
-from smhd_core.figures.gallery import comparison_plots, study_plots
 from smhd_core.figures.palette import group_colours
 from smhd_core.mediation.result import Estimate
+from smhd_core.overview.gallery import comparison_plots, study_plots
 
 HOSTILE = "_$x^$ <script>alert(1)</script> \\frac 50% a\nb\x00 中国"
 

@@ -2,16 +2,11 @@
 
 from dataclasses import replace
 
-from smhd_core.figures.across import directions, joint_forest
-from smhd_core.figures.consensus import (
-    caveats,
-    dependent_pairs,
-    findings,
-    shared_subjects,
-)
-from smhd_core.figures.gallery import study_plots
-from smhd_core.figures.overlap import overlap
-from smhd_core.figures.tree import taxonomy_tree
+from smhd_core.overview.consensus import caveats, dependent_pairs, findings, shared_subjects
+from smhd_core.overview.gallery import study_plots
+from smhd_core.overview.overlap_figures import overlap
+from smhd_core.overview.taxon_figures import directions, joint_forest
+from smhd_core.overview.tree_figures import taxonomy_tree
 from smhd_core.table import Source
 from smhd_core.taxon_names import taxon_key
 from tests.figures.drawn import marks, words

@@ -13,12 +13,12 @@ import pytest
 from PIL import Image
 
 from smhd_core.cohort.result import Screened
-from smhd_core.figures.community import ordination
-from smhd_core.figures.gallery import study_plots
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.plot import render, styled
 from smhd_core.figures.sheet import Sheet
 from smhd_core.mediation.result import Estimate
+from smhd_core.overview.gallery import study_plots
+from smhd_core.sections.community.figures import ordination
 from tests.figures import studies
 from tests.figures.drawn import collisions, svg_words, words
 from tests.figures.studies import HOSTILE, calling, demo, every_plot
@@ -131,7 +131,7 @@ def test_words_need_no_matplotlib_and_figures_no_pyplot():
     program = (
         "import sys, smhd_core.figures.consensus, smhd_core.figures.palette\n"
         "assert 'matplotlib' not in sys.modules\n"
-        "import smhd_core.figures.gallery\n"
+        "import smhd_core.overview.gallery\n"
         "assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

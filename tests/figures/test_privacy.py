@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smhd_core.cohort.result import Step
-from smhd_core.figures.cohort import inclusion_flow, propensity
-from smhd_core.figures.community import alpha_diversity, ordination, outcome_by_group
 from smhd_core.figures.crowd import Crowd, prevalence, scale_for
 from smhd_core.figures.plot import render
-from smhd_core.figures.taxa import abundances, associations
+from smhd_core.sections.cohort.figures import inclusion_flow, propensity
+from smhd_core.sections.community.figures import alpha_diversity, ordination, outcome_by_group
+from smhd_core.sections.decomposition.taxon_figures import abundances, associations
 from tests.figures.drawn import marks, svg_words
 from tests.figures.studies import binary, demo, with_cohort, with_outcome
 

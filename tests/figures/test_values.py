@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
-from smhd_core.figures import cohort, community, measures, taxa
+from smhd_core.content.wording import interval
 from smhd_core.figures.palette import ACCENT, GREY, group_colours
-from smhd_core.figures.wording import interval
+from smhd_core.sections.cohort import figures as cohort
+from smhd_core.sections.community import figures as community
+from smhd_core.sections.decomposition import measure_figures as measures
+from smhd_core.sections.decomposition import taxon_figures as taxa
 from tests.figures.drawn import marks, words
 from tests.figures.studies import binary, calling, countries, demo, with_groups, with_settings
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smhd_core.figures import wording
+from smhd_core.content import wording
 from smhd_core.mediation.result import Estimate
 from tests.figures.studies import binary, demo, with_settings
 

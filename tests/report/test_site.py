@@ -98,7 +98,7 @@ def test_a_notebook_runs_again_beside_the_published_study(hostile, tmp_path):
 
 def test_a_new_title_runs_no_notebook_and_draws_nothing(hostile, tmp_path, monkeypatch):
     monkeypatch.setattr(notebooks, "execute", None)
-    monkeypatch.setattr("smhd_core.figures.gallery.study_plots", None)
+    monkeypatch.setattr("smhd_core.overview.gallery.study_plots", None)
     study = load_study(hostile.study_file)
     build_report(study.model_copy(update={"title": "Anew", "templates": ()}), tmp_path / "new")
     assert parsed(tmp_path / "new" / "index.html").article.h1.get_text() == "Anew#"

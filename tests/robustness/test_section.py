@@ -10,25 +10,21 @@ from typer.testing import CliRunner
 
 from smhd_core.analysis import analyse
 from smhd_core.cli.commands import commands
+from smhd_core.content.blocks import DataTable, Paragraph
+from smhd_core.content.wording import number
 from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import InputError
-from smhd_core.figures.consensus import titles
-from smhd_core.figures.gallery import drawings
 from smhd_core.figures.palette import group_colours
-from smhd_core.figures.robustness import FLAGGED
-from smhd_core.figures.wording import number
 from smhd_core.mediation.result import Estimate
-from smhd_core.report.content import robustness, robustness_methods
-from smhd_core.report.content.blocks import DataTable, Paragraph
-from smhd_core.report.content.robustness_power import on_pilot, on_self_check
-from smhd_core.report.content.robustness_prose import (
-    family_verdict,
-    on_batches,
-    on_choices,
-    verdict,
-)
+from smhd_core.overview.consensus import titles
+from smhd_core.overview.gallery import drawings
 from smhd_core.robustness import assessment
 from smhd_core.robustness.result import Overlap, Rate, Rerun
+from smhd_core.sections.robustness import methods as robustness_methods
+from smhd_core.sections.robustness import parts as robustness
+from smhd_core.sections.robustness.choice_figures import FLAGGED
+from smhd_core.sections.robustness.power_prose import on_pilot, on_self_check
+from smhd_core.sections.robustness.prose import family_verdict, on_batches, on_choices, verdict
 from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds
 from smhd_core.study.schema import Study

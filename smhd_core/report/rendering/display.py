@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from smhd_core.report.content.blocks import Block, Picture, attachments
+from smhd_core.content.blocks import Block, Picture, attachments
 from smhd_core.report.rendering.markup import as_html, attach, data_address, locate
 
 if TYPE_CHECKING:

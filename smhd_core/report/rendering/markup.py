@@ -14,7 +14,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from smhd_core.report.content.blocks import Block, attachments
+from smhd_core.content.blocks import Block, attachments
 
 _IN_WHEEL = Path(__file__).parents[1] / "shipped"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]

@@ -4,8 +4,9 @@ from io import BytesIO
 import pandas as pd
 import pytest
 
-from smhd_core.figures.taxa import taxon_forest
-from smhd_core.report.content import methods, tables
+from smhd_core.overview import methods
+from smhd_core.sections.decomposition import tables
+from smhd_core.sections.decomposition.taxon_figures import taxon_forest
 from tests.figures.studies import binary, demo
 
 

@@ -6,10 +6,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from smhd_core.analysis import run_study
-from smhd_core.report.content import families, methods, prose
+from smhd_core.overview import families, methods
 from smhd_core.report.pages import write_pages
 from smhd_core.report.provenance.recording import describe
 from smhd_core.report.rendering.outline import Outline
+from smhd_core.sections.decomposition import prose
 from smhd_core.study.families import Family
 from tests.entries.clinics import cohort, files, study, with_islands
 from tests.report.results import texts, with_calibrated, with_cohort, with_gaps

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smhd_core.cohort.result import Step
-from smhd_core.report.content.participants import characteristics_table, flow_table, hidden
+from smhd_core.sections.cohort.tables import characteristics_table, flow_table, hidden
 from tests.report.results import analysed, texts, with_cohort
 
 FEW = range(1, 5)

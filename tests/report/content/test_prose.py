@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from smhd_core.report.content import methods, prose, tables
+from smhd_core.overview import methods
+from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, named, texts, with_calibrated, with_cohort, with_gaps
 
 
@@ -124,7 +125,7 @@ def test_the_methods_say_each_setting_once_and_name_those_that_differ():
 
 def test_words_and_tables_need_no_plotting_library():
     code = (
-        "import sys; from smhd_core.report.content import participants, prose, tables; "
+        "import sys; from smhd_core.sections.decomposition import prose, tables; "
         "import smhd_core.report.rendering.markup; "
         "sys.exit(bool({'matplotlib', 'IPython'} & set(sys.modules)))"
     )

@@ -7,11 +7,13 @@ import pytest
 from scipy.stats import ttest_ind
 
 from smhd_core.cohort.result import Screened
-from smhd_core.figures.community import alpha_diversity
 from smhd_core.mediation.calibrated.crude import crude_gap
 from smhd_core.mediation.calibrated.sampling import Sampling
+from smhd_core.overview import methods
 from smhd_core.report import comparison
-from smhd_core.report.content import methods, participants, prose, tables
+from smhd_core.sections.cohort import tables as participants
+from smhd_core.sections.community.figures import alpha_diversity
+from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, around, texts, with_calibrated, with_cohort, with_gaps
 
 

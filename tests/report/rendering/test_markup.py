@@ -9,7 +9,7 @@ from markdown_it.renderer import RendererHTML
 from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.mdit import create_md_parser
 
-from smhd_core.report.content.blocks import Bullets, Cell, Paragraph, Picture, table
+from smhd_core.content.blocks import Bullets, Cell, Paragraph, Picture, table
 from smhd_core.report.rendering.markup import as_html, as_markdown, locate
 
 TRAPS = ["<script>", "$x$", "|", "`", "```{include} a", "\n\n", "# ", "&amp;", '="attachment:x"']

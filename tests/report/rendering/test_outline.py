@@ -1,6 +1,6 @@
 import pytest
 
-from smhd_core.report.content.blocks import Picture
+from smhd_core.content.blocks import Picture
 from smhd_core.report.rendering.display import FOR_THE_BOOK, Section, unpack
 from smhd_core.report.rendering.outline import Outline
 

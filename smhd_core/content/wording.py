@@ -1,0 +1,180 @@
+"""How numbers, units and taxa are written, in figures and in prose. All of it is plain text."""
+
+import re
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+from typing import Self
+
+from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
+from smhd_core.mediation.result import Estimate, Share, TaxonPart
+from smhd_core.study.schema import Comparison
+
+# Sources such as American Gut put every column's name in lower case.
+_ABBREVIATIONS = {name.lower(): name for name in ("BMI", "CRP", "HDL", "LDL", "HbA1c")}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# A genus, or a genus and its epithets. Codes and placeholders are no Latin names.
+_LATIN = re.compile(r"(Candidatus )?\[?[A-Z][a-z]+\]?([-/ ][A-Z][a-z]+| [A-Z])?( [a-z][a-z-]+)*")
+_PLACEHOLDER = re.compile(
+    r"\b(unclassified|uncultured|unidentified|unassigned|unknown|other|incertae|metagenome|"
+    r"spp?|group|bacterium|archaeon)\b|(aceae|ales)\b",
+    re.IGNORECASE,
+)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To so many significant digits, less trailing zeros; whole numbers keep all of theirs."""
+    if value == 0 or not isfinite(value):
+        return f"{value + 0:g}".replace("-0", "0").replace("inf", "∞").replace("-", "−")
+    written = _to_place(value, digits - 1 - _magnitude(value))
+    return re.sub(r"(\.\d*?)0*(?=×|$)", lambda zeros: zeros[1].rstrip("."), written)
+
+
+def bounds(estimate: Estimate | Share, factor: float = 1) -> tuple[str, str, str]:
+    """The estimate, lower and upper bound, to the place that the interval's width warrants."""
+    value, lower, upper = (factor * x for x in (estimate.estimate, estimate.lower, estimate.upper))
+    if not 0 < upper - lower < float("inf"):
+        return number(value), number(lower), number(upper)
+    place = 1 - _magnitude((upper - lower) / 4)
+
+    def bound(end: float) -> str:
+        # Rounding must not move a bound onto zero: its side of zero is the finding.
+        return _to_place(end, place) if round(end, place) or end == 0 else number(end, 1)
+
+    return _to_place(value, place), bound(lower), bound(upper)
+
+
+def interval(estimate: Estimate | Share, factor: float = 1) -> str:
+    return "{} ({} to {})".format(*bounds(estimate, factor))
+
+
+def p_value(p: float | None, symbol: str = "p") -> str:
+    if p is None:
+        return "not tested"
+    if p < 0.001:
+        return f"{symbol} < 0.001"
+    # Rounding must not carry a value onto the usual threshold.
+    digits = next((n for n in (2, 3, 4) if float(f"{p:.{n}g}") != 0.05), 2)
+    return f"{symbol} = {_to_place(p, digits - 1 - _magnitude(min(p, 0.9)))}"
+
+
+def is_few(people: int) -> bool:
+    return 0 < people < FEWEST_PUBLISHED
+
+
+def count(people: int) -> str:
+    return f"<{FEWEST_PUBLISHED}" if is_few(people) else f"{people:,}"
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share, 3 if 0.99 < share < 1 else 2)}%"
+
+
+def proportion(some: int, people: int) -> str:
+    """As a percentage, unless that would tell of a few people on either side."""
+    if 0 < some < FEWEST_PUBLISHED or people < FEWEST_PUBLISHED:
+        return f"<{FEWEST_PUBLISHED} people"
+    if 0 < people - some < FEWEST_PUBLISHED:
+        return f"all but <{FEWEST_PUBLISHED}"
+    return percent(some / people)
+
+
+def plural(n: int, one: str, many: str) -> str:
+    return f"{n:,} {one if n == 1 else many}"
+
+
+def _magnitude(value: float) -> int:
+    return floor(log10(abs(value)))
+
+
+def _to_place(value: float, place: int) -> str:
+    """Rounded to a decimal place, with a power of ten where that would take a run of zeros."""
+    if not 1e-4 <= abs(value) < 1e7 and round(value, place):
+        if not -5 < place < 6:
+            mantissa, power = f"{value:.{max(place + _magnitude(value), 0)}e}".split("e")
+            return f"{mantissa}×10{str(int(power)).translate(_RAISED)}".replace("-", "−")
+    elif place > 6 and not round(value, place):
+        return "0"
+    return f"{value:z,.{max(place, 0)}f}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an outcome is named, and in which unit a difference in it is shown."""
+
+    name: str
+    unit: str | None
+    binary: bool = False
+
+    @classmethod
+    def of(cls, settings: Comparison, cohort: Cohort) -> Self:
+        when = "later " if settings.follow_up else ""
+        if cohort.event is not None:
+            return cls(when + cohort.event, "percentage points", binary=True)
+        name = _ABBREVIATIONS.get(settings.outcome, settings.outcome)
+        return cls(when + name, settings.unit_among(cohort.table.samples.units))
+
+    @property
+    def factor(self) -> int:
+        return 100 if self.binary else 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def difference(self) -> str:
+        """The title of an axis of gaps."""
+        return f"Difference in {'risk of ' if self.binary else ''}{self.label}"
+
+    def gap(self, estimate: Estimate) -> str:
+        value, lower, upper = bounds(estimate, self.factor)
+        return f"{value}{f' {self.unit}' if self.unit else ''} (95% CI {lower} to {upper})"
+
+
+def slope_wording(outcome: Outcome, logistic: bool) -> tuple[Outcome, str]:
+    """What a slope is the change in, and how a taxon's part follows from its shift and slope."""
+    if not logistic:
+        return outcome, "their product"
+    product = "their product as a difference in risk, plus what a difference in spread adds"
+    return Outcome(f"the log odds of {outcome.name}", None), product
+
+
+@dataclass(frozen=True)
+class Label:
+    text: str
+    italic: bool = False
+
+
+def taxon_label(name: str, cohort: Cohort) -> Label:
+    """Species and genera are italic. Unclassified bins, higher ranks and pathways are not."""
+    if cohort.table.kind == "pathways":
+        return Label(name)
+    text = " ".join(re.sub(r"^[kdpcofgs]__", "", name).replace("_", " ").split()) or name
+    rank, taxonomy = cohort.taxa.rank, cohort.taxa.taxonomy
+    if rank is None:
+        named = " " in text  # without lineages, only a binomial shows its rank
+    else:
+        named = rank in ("genus", "species") and bool(taxonomy[rank].get(name))
+    own = text.partition(" (")[0]  # namesakes are followed by their parents
+    return Label(text, named and bool(_LATIN.fullmatch(own)) and not _PLACEHOLDER.search(own))
+
+
+def features(cohort: Cohort) -> tuple[str, str]:
+    return ("pathway", "pathways") if cohort.table.kind == "pathways" else ("taxon", "taxa")
+
+
+def in_its_terms(text: str, cohort: Cohort) -> str:
+    """The statistics call every mediator a taxon. For their fixed sentences, not for names."""
+    one, many = features(cohort)
+    return re.sub(r"\btax(on|a)\b", lambda word: one if word[1] == "on" else many, text)
+
+
+def contrast(cohort: Cohort) -> str:
+    """The direction of every difference."""
+    return f"{cohort.comparison} − {cohort.reference}"
+
+
+def weakness(part: TaxonPart) -> tuple[bool, float, float]:
+    """Sorts taxa by their evidence: mediators, then by q, then by MDMj in standard errors."""
+    z = abs(part.mdm.estimate) / part.mdm.se if part.mdm.se > 0 else 0
+    return not part.mediator, part.q, -z

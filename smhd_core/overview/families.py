@@ -1,0 +1,186 @@
+"""A family of comparisons on the first page, in words that follow the corrected result."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from smhd_core.analysis import Analysis
+from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture
+from smhd_core.content.wording import taxon_label
+from smhd_core.overview.consensus import features_of, titles
+from smhd_core.sections.decomposition import prose
+from smhd_core.sections.decomposition.tables import summary_table
+from smhd_core.sections.robustness.prose import family_verdict
+from smhd_core.study.families import LeftOut
+
+_MOST_TOLD = 4  # members whose result is spelled out
+_MOST_CAUTIONS = 6
+_MOST_UNFOLDED = 20
+
+
+def family_section(
+    members: Sequence[Analysis],
+    left_out: Sequence[LeftOut],
+    figure: Picture,
+    links: Mapping[str, str],
+) -> list[Block]:
+    title, shared = titles(members), shared_cautions(members)
+    latin = (label.text for a in members for label in prose.mediator_labels(a) if label.italic)
+    blocks = [
+        Paragraph(conclusion(members), is_finding=True),
+        *(Paragraph(f"{title[a.settings.name]}: {prose.gap_and_part(a)}") for a in _told(members)),
+        Paragraph(f"{mediators(members)} {reading(members)}", italic=tuple(latin)),
+        Paragraph(checks) if (checks := family_verdict(members)) else None,
+        Bullets(shared, warning="Read with care") if shared else None,
+        figure,
+        family_table(members, links, figure.name),
+        Bullets(not_analysed(left_out), warning="Not analysed") if left_out else None,
+    ]
+    return [block for block in blocks if block is not None]
+
+
+def conclusion(members: Sequence[Analysis]) -> str:
+    title, size = titles(members), members[0].settings.family_size
+    gaps = sum(each.corrected.odm.excludes_zero for each in members)
+    clear = [title[a.settings.name] for a in members if a.corrected.mdm.excludes_zero]
+    alone = sum(each.decomposition.calibrated.mdm.excludes_zero for each in members) - len(clear)
+    names = {prose.outcome_of(each).name for each in members}
+    columns = dict.fromkeys(each.settings.outcome for each in members)
+    outcomes = prose.series(names if len(names) == 1 else columns)
+    tried = " that were attempted" * (size > len(members))
+    opening = f"Allowing for the {size:,} comparisons{tried}" if size > 1 else "Here"
+    part = f"can be told from zero in {_some(len(clear), members)} ({prose.series(clear)})"
+    if len(clear) == len(members):
+        part = part.partition(" (")[0]
+    elif not clear:
+        part = "is inconclusive" + f" in {_some(len(members), members)}"
+    words = (
+        f"{opening}, the gap in {outcomes} can be told from zero in {_some(gaps, members)}. The "
+        f"part that runs through the microbiome {part}."
+    )
+    if not alone:
+        return words
+    return (
+        f"{words} In {alone:,}{' more' * bool(clear)}, its interval excludes zero only before the "
+        "correction."
+    )
+
+
+def mediators(members: Sequence[Analysis]) -> str:
+    one, many = features_of(members)
+    within = sum(any(p.mediator for p in a.decomposition.calibrated.taxa) for a in members)
+    title = titles(members)
+    across = [
+        f"{taxon_label(part.taxon, each.cohort).text} in {title[each.settings.name]}"
+        for each in members
+        for part in each.corrected.taxa
+        if part.mediator
+    ]
+    if not within:
+        return f"No {one} is called a mediator in any, at a false discovery rate of 5% in each."
+    return (
+        f"{many.capitalize()} are called mediators in {_some(within, members)}, at a false "
+        "discovery rate of 5% within each comparison. Over all of them that rate may be higher. "
+        f"Holding it to 5% over the whole family leaves {prose.series(across) or 'no call'}."
+    )
+
+
+def reading(members: Sequence[Analysis]) -> str:
+    """What the members hold equal, and what is easily misread in a family of this shape."""
+    held = {prose.held_equal(each) for each in members}
+    design = f"Each is {min(held)}." if len(held) == 1 else "Their covariates differ."
+    later = max(map(prose.later_outcome, members))
+    cohorts = [each.cohort for each in members]
+    subgroups = {each.settings.family.subgroup for each in members if each.settings.family}
+    traps = {
+        "A result that is clear in one subgroup and not in another does not show that the "
+        "subgroups differ.": len(subgroups) > 1,
+        "Each level of the outcome is set against all the others, so a gain in one is a loss in "
+        "the rest.": len({each.event for each in cohorts}) > 1,
+        "Each pair is compared in one direction. MDM uses the comparison group's slopes, so the "
+        "other direction would change more than its sign.": bool(
+            {each.reference for each in cohorts} & {each.comparison for each in cohorts}
+        ),
+    }
+    return " ".join(filter(None, [design, later, *(trap for trap in traps if traps[trap])]))
+
+
+def family_table(members: Sequence[Analysis], links: Mapping[str, str], name: str) -> DataTable:
+    summary = summary_table(members, links)
+    calls = [
+        {
+            "within": sum(part.mediator for part in each.decomposition.calibrated.taxa),
+            "corrected": sum(part.mediator for part in each.corrected.taxa),
+        }
+        for each in members
+    ]
+    title = list(titles(members).values())
+    # The share is the last column, and would be empty throughout.
+    end = None if any(a.corrected.share and a.corrected.mdm.excludes_zero for a in members) else -1
+    return replace(
+        summary,
+        name=name,
+        columns=(*summary.columns[:end], "Mediators"),
+        rows=tuple(
+            (
+                replace(first, text=text),
+                *rest[:end],
+                Cell("{within} / {corrected}".format(**n), {**n}),
+            )
+            for (first, *rest), text, n in zip(summary.rows, title, calls, strict=True)
+        ),
+        note=f"{summary.note} Mediators are those called within the comparison / after correction.",
+        is_folded=len(members) > _MOST_UNFOLDED,
+    )
+
+
+def shared_cautions(members: Sequence[Analysis]) -> tuple[str, ...]:
+    """Each kind of caution once, in the words of the first member that it applies to."""
+    title = titles(members)
+    kinds: dict[str, dict[str, str]] = {}
+    for each in members:
+        for caution in prose.cautions(each):
+            kinds.setdefault(_kind(caution, each), {}).setdefault(
+                title[each.settings.name], caution
+            )
+    lines = []
+    for cases in sorted(kinds.values(), key=len, reverse=True):
+        first, words = next(iter(cases.items()))
+        if len(set(cases.values())) > 1:
+            lines.append(f"In {_some(len(cases), members)}, as in {first}: {words}")
+        else:
+            who = first if len(cases) == 1 else _some(len(cases), members)
+            lines.append(f"In {who}: {words}")
+    if len(lines) > _MOST_CAUTIONS:
+        rest = len(lines) - _MOST_CAUTIONS + 1
+        lines[-rest:] = [f"{rest:,} rarer kinds of caution are on the comparisons' own pages."]
+    return tuple(lines)
+
+
+def not_analysed(left_out: Sequence[LeftOut]) -> tuple[str, ...]:
+    reasons: dict[str, list[str]] = {}
+    for each in left_out:
+        reasons.setdefault(each.reason, []).append(each.what)
+    return tuple(f"{prose.series(whats, len(whats))}: {why}" for why, whats in reasons.items())
+
+
+def _told(members: Sequence[Analysis]) -> Sequence[Analysis]:
+    """All of a small family, and of a large one the clearest."""
+    if len(members) <= _MOST_TOLD:
+        return members
+    clear = [each for each in members if each.corrected.mdm.excludes_zero]
+    return sorted(clear, key=lambda each: each.corrected.tests.omd)[:_MOST_TOLD]
+
+
+def _kind(caution: str, analysis: Analysis) -> str:
+    """Its first words, without the labels and numbers that differ between members."""
+    for label in (analysis.cohort.reference, analysis.cohort.comparison):
+        caution = re.sub(rf"(?<!\w){re.escape(label)}(?!\w)", "", caution)
+    unquoted = re.sub(r"(?<!\w)'.*?'(?!\w)|\b(and|more)\b", "", caution)
+    return " ".join(re.findall(r"[^\W\d]+", unquoted)[:5])
+
+
+def _some(count: int, members: Sequence[Analysis]) -> str:
+    if count == len(members):
+        return {1: "this one", 2: "both"}.get(count, f"all {count:,}")
+    return f"{count:,} of {len(members):,}" if count else "none"

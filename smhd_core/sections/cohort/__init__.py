@@ -1,0 +1,1 @@
+"""Who was compared, and how alike the groups are."""

@@ -1,0 +1,1 @@
+"""The two groups' whole communities, side by side."""

@@ -1,0 +1,53 @@
+"""Diversity within and between samples, as tables."""
+
+from smhd_core.analysis import Analysis
+from smhd_core.content.blocks import Cell, DataTable, table
+from smhd_core.content.cells import fixed_cell, mean_cell, number_cell, p_cell
+
+_DIVERSITIES = {
+    "observed": "Observed richness",
+    "shannon": "Shannon index",
+    "simpson": "Simpson index",
+    "depth": "Reads in a sample",
+    "observed_at_equal_depth": "Richness at equal depth",
+}
+
+
+_DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
+
+
+def alpha_table(analysis: Analysis) -> DataTable:
+    cohort = analysis.cohort
+    rows: list[list[Cell | str]] = [
+        [
+            _DIVERSITIES[name],
+            mean_cell(contrast.mean_reference, contrast.sd_reference),
+            mean_cell(contrast.mean_comparison, contrast.sd_comparison),
+            p_cell(contrast.p),
+        ]
+        for name, contrast in analysis.community.contrasts.items()
+    ]
+    caption = "Diversity within samples: mean (SD), and Welch's t-test."
+    return table("alpha", caption, ["Measure", cohort.reference, cohort.comparison, "p"], rows)
+
+
+def beta_table(analysis: Analysis) -> DataTable:
+    tests = {name: each.permanova for name, each in analysis.community.ordinations.items()}
+    rows: list[list[Cell | str]] = [
+        [
+            _DISSIMILARITIES[name],
+            number_cell(test.pseudo_f),
+            fixed_cell(100 * test.r2, 1),
+            p_cell(test.p),
+        ]
+        for name, test in tests.items()
+    ]
+    subsample = analysis.community.subsample
+    return table(
+        "permanova",
+        f"PERMANOVA of the two groups, with {min(t.permutations for t in tests.values()):,} "
+        "permutations.",
+        ["Dissimilarity", "Pseudo-F", "Variation between groups (R²), %", "p"],
+        rows,
+        f"Computed on a seeded subsample of {subsample:,} samples." if subsample else "",
+    )

@@ -1,0 +1,1 @@
+"""The gap, and its part that runs through the microbiome."""

@@ -1,0 +1,281 @@
+"""What the checks on a result say, in plain text that follows their numbers."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from smhd_core.analysis import Analysis
+from smhd_core.content.wording import Outcome, features, number, p_value, percent, plural
+from smhd_core.overview.consensus import titles
+from smhd_core.robustness.result import (
+    Batches,
+    Confounding,
+    Rerun,
+    Robustness,
+    Skipped,
+)
+from smhd_core.sections.decomposition.prose import outcome_of, series
+
+CONCLUSION = (
+    "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
+    "A choice changes the conclusion if it moves the interval from one of these to another."
+)
+_UNCORRECTED = ", before correcting for the other comparisons"
+_LITTLE_OVERLAP = 0.5  # of the reference group lies outside
+_SIGNIFICANT = 0.01
+_SKEWED = 1
+
+
+def verdict(analysis: Analysis) -> str:
+    """One line, for the first page. It is empty where the checks are turned off."""
+    found = analysis.robustness
+    if found is None:
+        return ""
+    is_clear = analysis.decomposition.calibrated.mdm.excludes_zero
+    ran, changed = _ran(found.choices), _changed(found.choices)
+    stays = "holds" if is_clear else "stays inconclusive"
+    parts = [
+        f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
+        f"({series(dict.fromkeys(each.choice.lower() for each in changed))})"
+        if changed
+        else f"the result {stays} under all {len(ran)} other analysis choices"
+    ] * bool(ran)
+    if is_clear:
+        parts.append(_undoing(found.confounding.interval_value, "it"))
+    if isinstance(found.batches, Batches) and not found.batches.shared:
+        parts.append("group cannot be told from batch")
+    if odd := _standing_out(found.batches):
+        parts.append(f"{plural(len(odd), 'batch stands', 'batches stand')} out ({series(odd, 3)})")
+    if found.influence.without.changes_conclusion:
+        parts.append(f"leaving out {found.influence.without.label} changes the conclusion")
+    if found.overlap.outside > _LITTLE_OVERLAP:
+        parts.append("the groups' profiles overlap little, so MDM extrapolates")
+    own = _UNCORRECTED * (analysis.settings.family_size > 1)
+    return f"Robustness{own}: {'; '.join(parts)}." if parts else ""
+
+
+def family_verdict(members: Sequence[Analysis]) -> str:
+    """The same for a family: each finding once, with the members that it applies to."""
+    title = titles(members)
+    checked = {title[a.settings.name]: a.robustness for a in members if a.robustness}
+    findings: dict[str, Callable[[Robustness], object]] = {
+        "other analysis choices change the conclusion": lambda found: _changed(found.choices),
+        "a batch stands out": lambda found: _standing_out(found.batches),
+        "leaving out the most influential people changes the conclusion": (
+            lambda found: found.influence.without.changes_conclusion
+        ),
+        "MDM extrapolates, as the groups' profiles overlap little,": (
+            lambda found: found.overlap.outside > _LITTLE_OVERLAP
+        ),
+    }
+    parts = ["no other analysis choice changes a conclusion"] * all(
+        _ran(found.choices) and not _changed(found.choices) for found in checked.values()
+    )
+    for finding, applies in findings.items():
+        if names := [name for name, found in checked.items() if applies(found)]:
+            parts.append(f"{finding} in {len(names):,} of {len(checked):,} ({series(names, 3)})")
+    clear = {
+        name: found.confounding.interval_value
+        for name, found in checked.items()
+        if found.confounding.interval_value
+    }
+    if clear:
+        weakest = min(clear, key=clear.__getitem__)
+        parts.append(_undoing(clear[weakest], weakest))
+    return f"Robustness{_UNCORRECTED}: {'; '.join(parts)}." if checked and parts else ""
+
+
+def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
+    cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
+    outcome = outcome_of(analysis)
+    weaker = (
+        "For a binary outcome this is approximate, and a slightly weaker one might do as much."
+        if outcome.binary
+        else "One that is weaker on both counts could not."
+    )
+    value = (
+        f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
+        f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
+        f"variation in {cohort.comparison}, both of that pattern and of {outcome.name}, could move "
+        f"MDM to zero. That share is the robustness value. {weaker}"
+    )
+    reach = (
+        f"With {percent(found.interval_value)} of both, the interval could reach zero."
+        if mdm.excludes_zero
+        else "The interval includes zero with no confounder at all, and a confounder can hide an "
+        "effect as well as make one."
+    )
+    opening = (
+        "Something that was not measured, such as diet, may affect both the microbiome and "
+        f"{outcome.name}."
+    )
+    return [f"{opening} {value}", reach, _on_benchmark(found, outcome)]
+
+
+def on_choices(analysis: Analysis, found: Robustness) -> list[str]:
+    ran, outcome = _ran(found.choices), outcome_of(analysis)
+    if not ran:
+        return ["No other choice could be tried on these data.", _on_direction(analysis, found)]
+    reported = analysis.decomposition.calibrated.mdm.estimate
+    estimates = [each.mdm.estimate for each in ran if each.mdm]
+    flips = sum(estimate * reported < 0 for estimate in estimates)
+    changed = [f"{each.choice.lower()} ({each.label})" for each in _changed(ran)]
+    words = (
+        f"The analysis was run again {plural(len(ran), 'time', 'times')}, each with one choice "
+        f"made otherwise. MDM ranges from {number(outcome.factor * min(estimates), 2)} to "
+        f"{amount(max(estimates), outcome)}, and its sign turns in {flips or 'none'} of them. "
+    ) + (
+        f"The conclusion changes with {series(changed, len(changed))}."
+        if changed
+        else "None changes the conclusion."
+    )
+    return [words, _on_direction(analysis, found)]
+
+
+def on_batches(analysis: Analysis, found: Batches) -> list[str]:
+    cohort, share = analysis.cohort, found.variation
+    both = f"{cohort.reference} and {cohort.comparison}"
+    if not found.shared:
+        overlap = (
+            f"None holds both {both}, so group cannot be told from batch: any difference between "
+            "their microbiomes could come from the laboratories alone, and no analysis of these "
+            "data can rule that out."
+        )
+    else:
+        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both {both}."
+        if found.adjusted.mdm is not None:
+            overlap += (
+                f" With batch as a covariate, MDM is {outcome_of(analysis).gap(found.adjusted.mdm)}"
+                f", which {_changes(found.adjusted)}."
+            )
+    variation = (
+        f"Batch explains {percent(share.batch)} of the variation between microbiomes "
+        f"(Bray–Curtis), and group {percent(share.group)}. Batches within the same group explain "
+        f"{percent(share.batch_within_groups)}, where chance alone would give "
+        f"{percent(share.by_chance)}."
+    )
+    opening = f"The samples come from {found.count:,} batches ({found.column})."
+    return [f"{opening} {overlap}", variation, _on_leaving_out(found)]
+
+
+def on_models(analysis: Analysis, found: Robustness) -> list[str]:
+    cohort, outcome, without = analysis.cohort, outcome_of(analysis), found.influence.without
+    influence = (
+        f"The {found.influence.people} most influential people account for "
+        f"{percent(found.influence.share)} of the variance of MDM. "
+    ) + (
+        f"Without them it is {outcome.gap(without.mdm)}, which {_changes(without)}."
+        if without.mdm
+        else f"They cannot be left out. {without.skipped}"
+    )
+    overlap = (
+        f"MDM applies the slopes found in {cohort.comparison} to the profiles of "
+        f"{cohort.reference}. Along the pattern that best tells the groups apart, "
+        f"{found.overlap.outside:.0%} of {cohort.reference} lies outside the "
+        f"central 95% of {cohort.comparison} "
+        "(about 5% would if they were alike), and its mean lies "
+        f"{found.overlap.distance:.1f} standard deviations away."
+    )
+    if found.overlap.outside > _LITTLE_OVERLAP:
+        overlap += " So MDM relies on the slopes holding where there are few data to check them."
+    return [_on_residuals(analysis, found), influence, overlap]
+
+
+def amount(gap: float, outcome: Outcome) -> str:
+    return f"{number(outcome.factor * gap, 2)} {outcome.unit or ''}".strip()
+
+
+def _undoing(strength: float, result: str) -> str:
+    return (
+        f"a hidden confounder that explained {percent(strength)} of both the outcome and one "
+        f"pattern in the microbiome could make {result} inconclusive"
+    )
+
+
+def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
+    if not found.benchmarks:
+        return "The models hold no covariate with which to compare a confounder's strength."
+    first = found.benchmarks[0]
+    words = (
+        f"For scale, the strongest measured covariate is {first.covariate}. A confounder as strong "
+        f"would explain {percent(first.microbiome)} of the pattern and {percent(first.outcome)} "
+        f"of {outcome.name}, and could move MDM to {outcome.gap(first.mdm)}."
+    )
+    if found.attained:
+        return words
+    return (
+        f"{words} With penalised slopes these strengths are approximate, and the bias is an upper "
+        "bound that a real confounder seldom reaches."
+    )
+
+
+def _on_direction(analysis: Analysis, found: Robustness) -> str:
+    cohort, other = analysis.cohort, found.other_direction
+    question = (
+        f"Giving {cohort.reference} the microbiome of {cohort.comparison}, and not the reverse, is "
+        f"a different question: it uses the slopes found in {cohort.reference}."
+    )
+    if other.mdm is None:
+        return f"{question} It cannot be answered here. {other.skipped}"
+    agreement = "another" if other.changes_conclusion else "the same"
+    return (
+        f"{question} With its sign turned to match, its MDM is "
+        f"{outcome_of(analysis).gap(other.mdm)}, which leads to {agreement} conclusion."
+    )
+
+
+def _on_leaving_out(found: Batches) -> str:
+    ran = _ran(each.rerun for each in found.left_out)
+    if not ran:
+        return "No batch could be left out."
+    which = (
+        f"The {len(found.left_out)} batches that pull hardest on the result were left out in turn."
+        if found.not_left_out
+        else "Each batch was left out in turn."
+    )
+    odd, changed = _standing_out(found), [each.label for each in _changed(ran)]
+    standing = (
+        f"The result moves more than chance allows without {series(odd)}."
+        if odd
+        else "None moves the result more than chance allows."
+    )
+    if not changed:
+        return f"{which} {standing} The conclusion stays the same."
+    return (
+        f"{which} {standing} The conclusion changes without {series(changed)}; fewer samples "
+        "alone can do that, as they widen the interval."
+    )
+
+
+def _on_residuals(analysis: Analysis, found: Robustness) -> str:
+    residuals = found.residuals
+    curve = (
+        f"curve ({p_value(residuals.curvature_p)}), so a straight line in the log shares may "
+        "misstate MDM"
+        if residuals.curvature_p < _SIGNIFICANT
+        else f"show no curve at the {_SIGNIFICANT:.0%} level ({p_value(residuals.curvature_p)})"
+    )
+    traits = [
+        *["are skewed"] * (abs(residuals.skewness or 0) > _SKEWED),
+        *["vary in spread"]
+        * (residuals.spread_p is not None and residuals.spread_p < _SIGNIFICANT),
+    ]
+    allowed = f" They {series(traits)}, which the intervals allow for." * bool(traits)
+    return f"The outcome model's residuals in {analysis.cohort.comparison} {curve}.{allowed}"
+
+
+def _ran(reruns: Iterable[Rerun]) -> list[Rerun]:
+    return [each for each in reruns if each.mdm is not None]
+
+
+def _changed(reruns: Iterable[Rerun]) -> list[Rerun]:
+    return [each for each in reruns if each.changes_conclusion]
+
+
+def _changes(rerun: Rerun) -> str:
+    return (
+        "changes the conclusion" if rerun.changes_conclusion else "leaves the conclusion as it is"
+    )
+
+
+def _standing_out(found: Batches | Skipped) -> list[str]:
+    left_out = found.left_out if isinstance(found, Batches) else ()
+    return [each.rerun.label for each in left_out if each.stands_out]
