@@ -6,6 +6,7 @@ from matplotlib.colors import to_hex
 
 from smhd_core.content.wording import interval
 from smhd_core.figures.palette import ACCENT, GREY, group_colours
+from smhd_core.overview.gap_figures import overview
 from smhd_core.sections.cohort import figures as cohort
 from smhd_core.sections.community import figures as community
 from smhd_core.sections.decomposition import measure_figures as measures
@@ -73,9 +74,7 @@ def test_split_intervals_lie_beneath_the_calibrated_ones():
 
 def test_the_overview_gives_each_unit_its_own_axes():
     first, second, third = countries(3)
-    plot = measures.overview(
-        [first, with_settings(second, unit="SD"), with_settings(third, outcome="bmi")]
-    )
+    plot = overview([first, with_settings(second, unit="SD"), with_settings(third, outcome="bmi")])
     for measure in range(3):
         for axes, block in zip(
             plot.figure.axes[measure::3], ([first, third], [second]), strict=True
