@@ -20,7 +20,7 @@ def choose_rank(table: Table, asked: str | None) -> str | None:
     if not ranks:
         return None
     if asked is not None and asked not in ranks:
-        raise InputError(f"The table names no {asked}. Its ranks are {listing(ranks)}.")
+        raise InputError(f"The table names no {asked}.", f"Its ranks are {listing(ranks)}.")
     if asked is None and ranks[-1] == "species" and len(ranks) > 1:
         abundance = table.shares().sum(axis=0)
         if abundance[is_named["species"].to_numpy()].sum() < abundance.sum() / 2:

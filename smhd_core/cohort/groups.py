@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from smhd_core.cohort.result import Step
 from smhd_core.cohort.variables import as_labels, fold
-from smhd_core.errors import InputError, Insufficient, listing, unknown
+from smhd_core.errors import InputError, Insufficient, counted, listing, unknown
 from smhd_core.study.cohort import CohortSettings
 
 FEWEST_SUBJECTS = 2
@@ -36,10 +36,10 @@ class Groups:
             sizes = {self.reference: step.reference, self.comparison: step.comparison}
             for group, size in sizes.items():
                 if size < FEWEST_SUBJECTS:
-                    state = "has only one sample" if size else "is empty"
+                    state = f"has {counted(size, 'sample')}" if size else "is empty"
                     raise Insufficient(
-                        f"The group {group!r} {state} after the step {step.label!r}. Loosen that "
-                        "step, or compare other groups."
+                        f"The group {group!r} {state} after the step {step.label!r}.",
+                        "Loosen that step, or compare other groups.",
                     )
 
 

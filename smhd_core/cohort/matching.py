@@ -9,7 +9,7 @@ from smhd_core.cohort.groups import FEWEST_SUBJECTS
 from smhd_core.cohort.pairing import pair_up
 from smhd_core.cohort.propensity import propensity
 from smhd_core.cohort.result import Remarks
-from smhd_core.errors import Insufficient, listing
+from smhd_core.errors import Insufficient, counted, listing
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import Match
 
@@ -50,11 +50,14 @@ def match_subjects(
 
 
 def _too_few_pairs(pairs: int, match: Match, no_shared_stratum: bool) -> Insufficient:
+    found = f"Matching found {counted(pairs, 'pair')}"
+    if no_shared_stratum:
+        return Insufficient(
+            f"{found}: the groups never agree in {listing(match.exact)}.",
+            "Leave it out of `exact`.",
+        )
     names = listing(dict.fromkeys(match.covariates + match.exact))
-    cause = (
-        f"the groups never agree in {listing(match.exact)}. Leave it out of `exact`."
-        if no_shared_stratum
-        else f"the groups hardly overlap in {names}. Widen the caliper, match on fewer "
-        "covariates, or use `adjust` in place of `match`."
+    return Insufficient(
+        f"{found}: the groups hardly overlap in {names}.",
+        "Widen the caliper, match on fewer covariates, or use `adjust` in place of `match`.",
     )
-    return Insufficient(f"Matching found {'only one pair' if pairs else 'no pairs'}: {cause}")

@@ -5,10 +5,9 @@ from typing import Any, Self
 
 import pandas as pd
 
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.study.cohort import Match, Taxa
 from smhd_core.table import Table
-
-FEWEST_PUBLISHED = 5  # people behind any published count or mean
 
 
 @dataclass(frozen=True)

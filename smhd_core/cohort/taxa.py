@@ -71,8 +71,9 @@ def _on_borrowed(settings: Taxa, matched: dict[str, str]) -> Remarks:
     tally = f"Of the {len(settings.names):,} names taken from {settings.from_!r}, "
     if len(matched) < 2:
         raise InputError(
-            f"{tally}{len(matched)} matched here, and the models need two. Check that both tables "
-            f"hold the same kind and rank, or add `taxa.synonyms` for {listing(unmatched, most=3)}."
+            f"{tally}{len(matched)} matched here, and the models need two.",
+            "Check that both tables hold the same kind and rank, or add `taxa.synonyms` for "
+            f"{listing(unmatched, most=3)}.",
         )
     renamed = [f"{a} as {b}" for a, b in matched.items() if spelling_key(a) != spelling_key(b)]
     note = f"{tally}{len(matched):,} matched here."
@@ -93,13 +94,13 @@ def _refuse_unworkable(kept: int, available: int, absent: tuple[str, ...]) -> No
     if kept < 2:
         why = f" The comparison group never carries {listing(absent)}." if absent else ""
         raise Insufficient(
-            f"The models need two taxa, but the filter keeps {kept} of {available:,}.{why} "
-            "Loosen `taxa`, or use a lower rank."
+            f"The models need two taxa, but the filter keeps {kept} of {available:,}.{why}",
+            "Loosen `taxa`, or use a lower rank.",
         )
     if kept > MOST_TAXA:
         raise InputError(
-            f"The filter keeps {kept:,} taxa, and the limit for the models is {MOST_TAXA:,}. "
-            "Set `top`, raise `min_prevalence`, or use a higher rank."
+            f"The filter keeps {kept:,} taxa, and the limit for the models is {MOST_TAXA:,}.",
+            "Set `top`, raise `min_prevalence`, or use a higher rank.",
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, InvalidSettings
 from smhd_core.study.schema import Study
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -67,23 +67,29 @@ def validate(model: type[Model], settings: Any, *, folder: Path = Path(), at: st
     try:
         return model.model_validate(settings, context={"folder": folder})
     except ValidationError as error:
-        raise InputError("\n".join(_mistakes(error, settings, at))) from error
+        mistakes = _mistakes(error, settings, at)
+        refusal = InvalidSettings(
+            "\n".join(f"{' > '.join(place)}: {text}" if place else text for place, text in mistakes)
+        )
+        refusal.mistakes = mistakes
+        raise refusal from error
 
 
 def _advice(error: Exception) -> str:
     return next((f"\n{fix}" for sign, fix in _YAML_SLIPS.items() if sign in str(error)), "")
 
 
-def _mistakes(error: ValidationError, settings: Any, at: str) -> list[str]:
+def _mistakes(
+    error: ValidationError, settings: Any, at: str
+) -> tuple[tuple[tuple[str, ...], str], ...]:
     found = [(_place(detail, settings), _explain(detail)) for detail in error.errors()]
     # Of a setting that takes two forms, only the form that got furthest is of interest.
-    deepest = [
-        (place, message)
+    deepest = (
+        (tuple(filter(None, [at, *place])), message)
         for place, message in found
         if not any(len(other) > len(place) and other[: len(place)] == place for other, _ in found)
-    ]
-    lines = [(" > ".join(filter(None, [at, *place])), message) for place, message in deepest]
-    return list(dict.fromkeys(f"{place}: {text}" if place else text for place, text in lines))
+    )
+    return tuple(dict.fromkeys(deepest))
 
 
 def _place(detail: Any, settings: Any) -> list[str]:
