@@ -88,7 +88,7 @@ def cvxpy_path(data):
     import cvxpy as cp
 
     group = data.in_comparison[:, None]
-    columns = [np.ones(len(group)), group, data.logs, data.logs * group, data.outcome]
+    columns = [np.ones(len(group)), group, data.logs, data.logs * group, data.y]
     root = np.linalg.qr(np.column_stack(columns), mode="r")[2:, 2:]
     slopes, penalties = cp.Variable((2, len(data.taxa))), cp.Parameter(2, nonneg=True, value=[1, 1])
     objective = cp.sum_squares(root[:, -1] - root[:, :-1] @ cp.vec(slopes, order="C"))

@@ -77,7 +77,7 @@ def confounded_events(pool, size, risk, microbiome, effect, rng):
     hidden = confounder(score, microbiome, 0, rng)[0]
     terms = data.logs @ slope + effect * hidden
     risks = expit(terms + intercept(terms[data.in_comparison], risk))
-    return replace(data, outcome=1.0 * (rng.random(len(risks)) < risks)), hidden[:, None]
+    return replace(data, y=1.0 * (rng.random(len(risks)) < risks)), hidden[:, None]
 
 
 def binary_bias(pool, size, risk, microbiome, effect, replicates=400):

@@ -16,7 +16,7 @@ def least_squares_rejects(data, effects, likeness):
     correlation = likeness * (cluster[:, None] == cluster) + (1 - likeness) * np.eye(len(cluster))
     weighted = np.linalg.solve(effects.noise[1] ** 2 * correlation, terms[group])
     covariance = np.linalg.pinv(weighted.T @ terms[group])
-    slopes = covariance @ weighted.T @ data.outcome[group]
+    slopes = covariance @ weighted.T @ data.y[group]
     return _rejects(data, terms @ slopes, terms, covariance)
 
 
@@ -24,7 +24,7 @@ def logistic_rejects(data):
     """Logistic regression by maximum likelihood, and the delta method."""
     group, terms = data.in_comparison, _terms(data)
     with warnings.catch_warnings(action="ignore"):  # of separation, which then costs it power
-        fit = sm.GLM(data.outcome[group], terms[group], sm.families.Binomial()).fit(maxiter=25)
+        fit = sm.GLM(data.y[group], terms[group], sm.families.Binomial()).fit(maxiter=25)
     risk = expit(terms @ fit.params)
     return _rejects(data, risk, terms * (risk * (1 - risk))[:, None], fit.cov_params())
 

@@ -47,7 +47,7 @@ def plan_study(
             )
         pilot = Specification(cohort, settings.pseudocount, settings.estimator)
         mdm = mdm or float(f"{_SHARE_OF_THE_GAP * pilot.measures.odm.estimate:.2g}")
-        totals = totals or _default_totals(len(pilot.data.outcome))
+        totals = totals or _default_totals(len(pilot.data.y))
         curve = remember(
             power_curve, pilot.data, settings.estimator, mdm, totals, settings.replicates, seed
         )

@@ -7,6 +7,7 @@ from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
+from smhd_core.cohort.outcome import described
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
@@ -61,7 +62,7 @@ def enrol(
         reference=candidates.groups.reference,
         comparison=candidates.groups.comparison,
         people=people,
-        event=candidates.outcome.event,
+        outcome=described(settings, candidates.outcome.event, samples.units),
         table=table,
         flow=flow,
         matched_on=settings.matched_on,

@@ -12,6 +12,7 @@ def observations(cohort: Cohort, pseudocount: float | None) -> Observations:
         people.group,
         people.outcome,
         reference=cohort.reference,
+        kind=cohort.outcome,
         covariates=people.covariates[list(cohort.adjusted_for)],
         cluster=people.cluster,
         pair=people.pair,

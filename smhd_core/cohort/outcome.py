@@ -1,5 +1,6 @@
 """The outcome: a number, or whether an event happened."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,7 +10,12 @@ from smhd_core.cohort.groups import find_level
 from smhd_core.cohort.inclusion import describe_bounds
 from smhd_core.cohort.variables import as_labels, as_numbers, as_variable, is_categorical
 from smhd_core.errors import InputError, Insufficient, listing
+from smhd_core.mediation import outcomes
+from smhd_core.study.cohort import CohortSettings
 from smhd_core.study.rules import Bounds
+
+# Sources such as American Gut put every column's name in lower case.
+_ABBREVIATIONS = {name.lower(): name for name in ("BMI", "CRP", "HDL", "LDL", "HbA1c")}
 
 
 class CategoricalOutcome(InputError):
@@ -48,6 +54,17 @@ def read_outcome(cells: pd.Series, event: str | Bounds | None) -> Outcome:
         raise _needs_an_event(cells, tuple(measure.cat.categories))
     is_binary = set(measure.dropna().unique()) == {0, 1}
     return Outcome(measure, f"{name} = 1" if is_binary else None)
+
+
+def described(
+    settings: CohortSettings, event: str | None, units: Mapping[str, str]
+) -> outcomes.Outcome:
+    """The outcome's kind, name and unit, which every later step is given."""
+    later = settings.follow_up is not None
+    if event is not None:
+        return outcomes.Binary(event, later=later)
+    name = _ABBREVIATIONS.get(settings.outcome, settings.outcome)
+    return outcomes.Continuous(name, settings.unit_among(units), later)
 
 
 def refuse_constant(outcome: pd.Series, event: str | None) -> None:

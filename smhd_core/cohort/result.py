@@ -6,6 +6,7 @@ from typing import Any, Self
 import pandas as pd
 
 from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.study.cohort import Match, Taxa
 from smhd_core.table import Table
 
@@ -119,7 +120,7 @@ class Enrolment:
     reference: str
     comparison: str
     people: Participants
-    event: str | None
+    outcome: Outcome
     table: Table
     flow: tuple[Step, ...]
     matched_on: tuple[str, ...]  # as the user named them
@@ -160,9 +161,13 @@ class Cohort:
     taxa: TaxonSelection
     notes: tuple[str, ...]  # what was done, for the comparison's page
     cautions: tuple[str, ...]  # what should temper the result, for the first page
-    event: str | None  # of a binary outcome, in words: "BMI ≥ 30"
+    outcome: Outcome
     enrolment: Enrolment  # with `plan`, what `rebuild` starts from
     plan: Plan
+
+    @property
+    def event(self) -> str | None:
+        return self.outcome.event
 
     @property
     def unselected(self) -> Participants:

@@ -104,7 +104,7 @@ def decompose_observations(
     `design` names anything about the study that the published procedure does not cover.
     `unadjusted_splits` keeps the covariates out of that procedure, and of it alone.
     """
-    design = design or ("a binary outcome" if data.binary else None)
+    design = design or data.outcome.beyond_the_paper
     if settings.inference == "published":
         refuse_published(design)
     sampling = calibrated(data, estimator=settings.estimator)
@@ -121,7 +121,7 @@ def decompose_observations(
         calibrated=replace(sampling, taxa=tuple(sampling.taxa[taxon] for taxon in as_given)),
         published=split and replace(split, taxa={name: split.taxa[name] for name in names}),
         notes=data.notes + (split.notes if split else ()),
-        binary=data.binary,
+        outcome=data.outcome,
         why_no_published=why_not,
     )
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from smhd_core.errors import InputError, listing, unknown
 from smhd_core.mediation.composition import log_shares
 from smhd_core.mediation.covariates import encode
+from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.study.rules import Bounds
 from smhd_core.table import impossible_abundance
 
@@ -21,7 +22,8 @@ class Observations:
 
     logs: NDArray[np.float64]  # samples x taxa: log M
     in_comparison: NDArray[np.bool_]  # R; the reference group's rows come first
-    outcome: NDArray[np.float64]  # Y
+    y: NDArray[np.float64]  # the outcome's values
+    outcome: Outcome
     covariates: NDArray[np.float64]  # X: standardised and of full rank, perhaps with no columns
     covariate_owners: tuple[str, ...]  # the covariate behind each column of X
     cluster: NDArray[np.intp] | None  # families or subjects, numbered from 0
@@ -36,12 +38,11 @@ class Observations:
     @property
     def clusters(self) -> NDArray[np.intp]:
         """`cluster`, or else each sample as one of its own."""
-        return np.arange(len(self.outcome)) if self.cluster is None else self.cluster
+        return np.arange(len(self.y)) if self.cluster is None else self.cluster
 
     @property
     def binary(self) -> bool:
-        """Whether the outcome is 0 or 1 throughout."""
-        return bool(np.isin(self.outcome, (0, 1)).all())
+        return isinstance(self.outcome, Binary)
 
 
 def observe(
@@ -51,6 +52,7 @@ def observe(
     *,
     reference: object = None,
     event: object = None,
+    kind: Outcome | None = None,
     covariates: pd.DataFrame | None = None,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
@@ -77,7 +79,8 @@ def observe(
     return Observations(
         logs=np.ascontiguousarray(logs[rows]),
         in_comparison=in_comparison[rows],
-        outcome=values[rows],
+        y=values[rows],
+        outcome=kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome"),
         covariates=design.columns,
         covariate_owners=design.owners,
         cluster=_numbered("cluster", cluster, index, rows),

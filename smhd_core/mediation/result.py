@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from smhd_core.mediation.outcomes import Binary, Outcome
 from smhd_core.study.inference import Inference
 
 Side = Literal["reference", "comparison"]
@@ -137,8 +138,13 @@ class Decomposition:
     calibrated: Calibrated
     published: Published | None
     notes: tuple[str, ...]
-    binary: bool = False  # if so, the measures are differences in risk, and slopes are in log odds
+    outcome: Outcome
     why_no_published: str | None = None  # a clause, where `published` is None
+
+    @property
+    def binary(self) -> bool:
+        """If so, the measures are differences in risk, and slopes are in log odds."""
+        return isinstance(self.outcome, Binary)
 
     def to_dict(self) -> dict[str, Any]:
         """The inference asked for at the top level, and the other under its own name."""

@@ -95,8 +95,8 @@ def _pulling_hardest(base: Specification, fit: LinearFit, labels: pd.Index) -> p
     """To first order, leaving a batch out moves MDM or ODM by its samples' summed influence."""
     data, batch = fit.data, base.cohort.analysed.batch
     assert batch is not None
-    outcome = pd.Series(data.outcome).groupby(data.in_comparison)
-    on_gap = (data.outcome - outcome.transform("mean")) / outcome.transform("size")
+    outcome = pd.Series(data.y).groupby(data.in_comparison)
+    on_gap = (data.y - outcome.transform("mean")) / outcome.transform("size")
     pulls = pd.DataFrame({"mdm": fit.influence, "odm": on_gap * (2 * data.in_comparison - 1)})
     pulls /= [base.measures.mdm.se, base.measures.odm.se]
     totals = pulls.groupby(batch[base.ids].to_numpy()).sum().abs().max(axis="columns")

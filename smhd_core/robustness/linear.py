@@ -35,7 +35,7 @@ class LinearFit:
     @cached_property
     def unit(self) -> float:
         """The SD of the outcome, which `slopes` counts in."""
-        return float(self.data.outcome.std())
+        return float(self.data.y.std())
 
     def own_rows(self, columns: Array) -> Array:
         """Columns for all samples, as they would enter the regression."""
@@ -47,7 +47,7 @@ class LinearFit:
         return np.ones(self.data.in_comparison.sum())
 
     def _model(self) -> OutcomeModel:
-        data = replace(self.data, outcome=self.data.outcome / self.unit)
+        data = replace(self.data, y=self.data.y / self.unit)
         return own_model(data, data.in_comparison)
 
     @cached_property
@@ -71,7 +71,7 @@ class LinearFit:
 
     @property
     def fitted(self) -> Array:
-        return self.data.outcome[self.data.in_comparison] - self.residuals
+        return self.data.y[self.data.in_comparison] - self.residuals
 
     @property
     def noise(self) -> Array:

@@ -39,7 +39,7 @@ class LogisticFit(LinearFit):
         )
         log_odds = terms @ working.coefficients + log_ratios(data.logs) @ working.slopes
         response = working.tangent.sd * log_odds + working.tangent.residuals
-        risk = fit_prevalences(data.outcome, covariates, Sampling.of(data)).risks[1]
+        risk = fit_prevalences(data.y, covariates, Sampling.of(data)).risks[1]
         return cls(data, shifts, estimator == "whole", working, response, float(risk))
 
     @property

@@ -57,14 +57,14 @@ class Pilot:
         data = self.profiles.draw(size, rng)
         fixed = np.zeros(len(data.logs)) if cancelling is None else data.logs @ cancelling
         effect = Effect(fixed, data.logs @ self.mediating)
-        return replace(data, outcome=self.outcomes.draw(data, effect, mdm, rng))
+        return replace(data, y=self.outcomes.draw(data, effect, mdm, rng))
 
 
 def _noise(fit: LinearFit) -> Array:
     data, slopes = fit.data, fit.slopes
     lighter = slopes.model.ridge(slopes.fit.sizes, slopes.fit.noise / _LIGHTER)
     own = fit.unit * slopes.model.residuals(lighter, slopes.sampling).values[:, 0]
-    noise = beyond_design(data.outcome - data.outcome.mean(), data)
+    noise = beyond_design(data.y - data.y.mean(), data)
     noise[data.in_comparison] = own - own.mean()
     return noise
 

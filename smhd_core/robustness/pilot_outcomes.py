@@ -75,7 +75,7 @@ class Events:
 
     @classmethod
     def of(cls, data: Observations, noise: Array) -> Self:
-        group, event = data.in_comparison, data.outcome
+        group, event = data.in_comparison, data.y
         risks = float(event[~group].mean()), float(event[group].mean())
         return cls(risks, _tetrachoric(likeness(noise, data.clusters), float(event.mean())))
 

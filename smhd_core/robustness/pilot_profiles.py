@@ -68,7 +68,7 @@ class Profiles:
     def _subjects(self, size: float, rng: np.random.Generator) -> Observations:
         """Whole copies of the study and a random part of one, with pairs or clusters kept whole."""
         data, (whole, part) = self.data, divmod(size, 1)
-        copies = [np.arange(len(data.outcome))] * int(whole) + [_some_units(data, part, rng)]
+        copies = [np.arange(len(data.y))] * int(whole) + [_some_units(data, part, rng)]
         rows = np.concatenate(copies)
         copy = np.repeat(np.arange(len(copies)), list(map(len, copies)))
 
@@ -81,7 +81,7 @@ class Profiles:
             data,
             logs=data.logs[rows],
             in_comparison=data.in_comparison[rows],
-            outcome=data.outcome[rows],
+            y=data.y[rows],
             covariates=data.covariates[rows],
             cluster=apart(data.cluster),
             pair=apart(data.pair),

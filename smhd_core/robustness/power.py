@@ -127,7 +127,7 @@ def power_curve(
 ) -> PowerCurve:
     """For studies of so many analysed samples, in both groups together."""
     pilot = Pilot.of(data, measures(data, estimator=estimator).estimator.name)
-    samples, real_shift = len(data.outcome), pilot.profiles.real_shift
+    samples, real_shift = len(data.y), pilot.profiles.real_shift
     simulations = (Simulation(pilot, estimator, replicates, seed, n / samples) for n in totals)
     sizes = tuple(_plan(each, mdm) for each in track(simulations, "Sizes of study", len(totals)))
     return PowerCurve(mdm, replicates, samples, real_shift, sizes, pilot.mediators, pilot.error)

@@ -63,7 +63,7 @@ def rerun(base: Specification, choice: str, label: str, vary: Callable[[], Speci
     if variant.cohort.reference != base.cohort.reference:
         mdm = Estimate(-mdm.estimate, mdm.se, -mdm.upper, -mdm.lower)
     changes = conclusion(mdm) != conclusion(base.measures.mdm)
-    return Rerun(choice, label, len(variant.data.outcome), mdm, changes)
+    return Rerun(choice, label, len(variant.data.y), mdm, changes)
 
 
 def conclusion(mdm: Estimate) -> int:

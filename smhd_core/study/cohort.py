@@ -1,5 +1,6 @@
 """Settings that decide who is compared, and on which taxa."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, Tag, field_validator, model_validator
@@ -145,6 +146,11 @@ class CohortSettings(Settings):
     def covariates(self) -> tuple[str, ...]:
         """Every column that is named for matching or adjusting."""
         return tuple(dict.fromkeys((*self.matched_on, *(self.adjust or ()))))
+
+    def unit_among(self, units: Mapping[str, str]) -> str | None:
+        """The unit that the source gives the outcome's column."""
+        known = {column.casefold(): unit for column, unit in units.items()}
+        return known.get(self.outcome.casefold())
 
     @property
     def beyond_the_paper(self) -> str | None:

@@ -90,8 +90,7 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
 
     def unit_among(self, units: Mapping[str, str]) -> str | None:
         """The outcome's unit: the user's, or else the one that the source gives its column."""
-        known = {column.casefold(): unit for column, unit in units.items()}
-        return self.unit or known.get(self.outcome.casefold())
+        return self.unit or super().unit_among(units)
 
     @property
     def splits_are_unadjusted(self) -> bool:

@@ -41,7 +41,7 @@ def test_the_formula_gives_what_measuring_a_confounder_takes_from_mdm(level, eff
     score = beyond_design(data.logs @ (population().shift - population().shift.mean()), data)
     hidden = 0.5 * score / score.std() + rng.normal(size=len(score))
     risk = expit(level + 0.3 * score / score.std() + effect * hidden)
-    data = replace(data, outcome=1.0 * (rng.random(len(risk)) < risk))
+    data = replace(data, y=1.0 * (rng.random(len(risk)) < risk))
     mdm, fit = measures(data).mdm, LogisticFit.of(data, "whole")
     measured = measures(replace(data, covariates=hidden[:, None], covariate_owners=("u",))).mdm
     left = corrected(mdm, bias(bias_scale(fit), *strength(fit, hidden[:, None])), fit.risk)
@@ -69,7 +69,7 @@ def test_a_covariate_is_a_benchmark_for_a_binary_outcome_too():
     data, rng = pilot_data(2000), np.random.default_rng(2)
     age = 0.3 * beyond_design(data.logs[:, 7] - data.logs[:, 0], data) + rng.normal(size=4000)
     events = 1.0 * (rng.random(4000) < expit(age))
-    hidden = replace(data, outcome=events)
+    hidden = replace(data, y=events)
     known = replace(hidden, covariates=age[:, None] / age.std(), covariate_owners=("age",))
     first = confounding(LogisticFit.of(known, "whole"), measures(known).mdm).benchmarks[0]
     own = strength(LogisticFit.of(hidden, "whole"), age[:, None])
@@ -86,7 +86,7 @@ def test_a_curve_in_the_log_odds_is_found_and_steep_straight_ones_are_not():
     data = pilot_data(600)
     score = beyond_design(data.logs[:, 7] - data.logs[:, 0], data)
     risk = expit(score / score.std() - 0.6 * score**2 / score.var())
-    bent = replace(data, outcome=1.0 * (np.random.default_rng(0).random(1200) < risk))
+    bent = replace(data, y=1.0 * (np.random.default_rng(0).random(1200) < risk))
     assert residual_checks(LogisticFit.of(bent, "whole")).curvature_p < 0.001
 
 
@@ -98,8 +98,8 @@ def test_a_huge_simulated_study_shows_the_planted_mdm_and_the_pilots_prevalences
     drawn = pilot.draw(mdm, 100, np.random.default_rng(0), pilot.cancelling() if cancels else None)
     assert measures(drawn).mdm.estimate == pytest.approx(mdm, abs=0.02)
     for side in True, False:
-        seen = drawn.outcome[drawn.in_comparison == side].mean()
-        assert seen == pytest.approx(data.outcome[group == side].mean(), abs=0.012)
+        seen = drawn.y[drawn.in_comparison == side].mean()
+        assert seen == pytest.approx(data.y[group == side].mean(), abs=0.012)
 
 
 def test_the_planted_mdm_holds_where_a_covariate_moves_the_profiles():
@@ -114,7 +114,7 @@ def test_the_planted_mdm_holds_where_a_covariate_moves_the_profiles():
 def test_events_are_as_alike_within_clusters_as_the_pilots():
     data = pilot_data(300, log_ratio=0, cluster_size=3)
     drawn = Pilot.of(data, "whole").draw(0, 10, np.random.default_rng(0))
-    real, made = (likeness(beyond_design(d.outcome, d), d.cluster) for d in (data, drawn))
+    real, made = (likeness(beyond_design(d.y, d), d.cluster) for d in (data, drawn))
     assert real > 0.4
     assert made == pytest.approx(real, abs=0.04)
 

@@ -25,7 +25,7 @@ def regression(data, *columns):
     rows, shift = data.in_comparison, LinearFit.of(data, "whole").shifts.value
     ratios = data.logs[:, 1:] - data.logs[:, :1]
     design = np.column_stack([ratios, np.ones(len(rows)), data.covariates, *columns])[rows]
-    slopes = np.linalg.lstsq(design, data.outcome[rows])[0]
+    slopes = np.linalg.lstsq(design, data.y[rows])[0]
     return slopes[: len(shift) - 1] @ (shift[1:] - shift[0])
 
 
@@ -34,7 +34,7 @@ def with_hidden(seed, number):
     data = observed(draw(50, 2, rng), covariates=rng.normal(size=(100, 2)))
     hidden = data.logs @ rng.normal(0, 0.3, (8, number)) + rng.normal(size=(100, number))
     hidden -= 0.3 * data.covariates[:, :1]
-    return replace(data, outcome=data.outcome + hidden @ rng.normal(0, 3, number)), hidden
+    return replace(data, y=data.y + hidden @ rng.normal(0, 3, number)), hidden
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
@@ -50,7 +50,7 @@ def test_the_formula_is_exact_for_one_confounder_and_a_bound_for_several(seed, n
 def test_without_covariates_the_weights_give_the_reported_mdm():
     for taxa, estimator in (8, "whole"), (60, "debiased"):
         data = observed(draw(40, 2, np.random.default_rng(1), taxa))
-        weighted = LinearFit.of(data, estimator).weights @ data.outcome[data.in_comparison]
+        weighted = LinearFit.of(data, estimator).weights @ data.y[data.in_comparison]
         assert weighted == pytest.approx(measures(data).mdm.estimate)
 
 
@@ -62,7 +62,7 @@ def planted(direction, microbiome, outcome, taxa=8, size=150, replicates=30):
         data = observed(draw(size, 1, rng, taxa))
         score = data.logs @ direction / np.std(population(taxa).comparison @ direction)
         values, effect = confounder(score, microbiome, outcome, rng)
-        confounded = replace(data, outcome=data.outcome + 4 * effect * values)
+        confounded = replace(data, y=data.y + 4 * effect * values)
         found = measures(confounded)
         seen.append(found.mdm.estimate - measures(data).mdm.estimate)
         scale = bias_scale(LinearFit.of(confounded, found.estimator.name))

@@ -39,7 +39,7 @@ def test_leaving_out_the_smallest_share_changes_nobody_elses_zeros():
 def test_a_benchmark_moves_a_negative_mdm_up_as_it_moves_a_positive_one_down():
     data = study(covariates=True).data
     moves = []
-    for each in data, replace(data, outcome=-data.outcome):
+    for each in data, replace(data, y=-data.y):
         mdm = measures(each).mdm
         benchmark = confounding(LinearFit.of(each, "whole"), mdm).benchmarks[0]
         moves.append((benchmark.mdm.estimate - mdm.estimate) / mdm.estimate)

@@ -20,7 +20,7 @@ def test_a_curve_and_a_funnel_are_found_only_where_they_are():
     score -= score[data.in_comparison].mean()
     noise = np.random.default_rng(0).normal(size=len(score))
     straight, curved, funnel = (
-        residual_checks(LinearFit.of(replace(data, outcome=outcome), "whole"))
+        residual_checks(LinearFit.of(replace(data, y=outcome), "whole"))
         for outcome in (score + noise, score + score**2 / 3 + noise, score + noise * 1.3**score)
     )
     assert min(straight.curvature_p, straight.spread_p, funnel.curvature_p) > 0.01
@@ -42,7 +42,7 @@ def test_a_held_out_value_is_that_of_a_fit_without_its_cluster():
     data = replace(study(40), cluster=np.arange(80) // 2)
     rows = data.in_comparison
     design = np.column_stack([np.ones(80), data.logs[:, 1:] - data.logs[:, :1]])[rows]
-    outcome, cluster = data.outcome[rows], data.cluster[rows]
+    outcome, cluster = data.y[rows], data.cluster[rows]
     expected = np.array(
         [
             row @ np.linalg.lstsq(design[cluster != own], outcome[cluster != own])[0]

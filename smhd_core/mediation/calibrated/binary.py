@@ -38,7 +38,7 @@ def fit_binary(data: Observations, sampling: Sampling, estimator: Estimator) -> 
     drawn = group_coefficient(swap.relative[:, None], covariates, sampling)[0].influence
     noise = swap.constant_weights[:, None] * slopes.residuals.values
     constant = swap.constant, drawn - shifts.influence @ model.slopes[:, None] + noise
-    prevalences = fit_prevalences(data.outcome, covariates, sampling)
+    prevalences = fit_prevalences(data.y, covariates, sampling)
     odm_weights = prevalences.gap_weights * model.tangent.sd[:, None]
     gradient = replace(shifts, value=swap.gradient)
     mdm, rdm = mdm_and_rdm(prevalences.gap, odm_weights, gradient, slopes, constant)
@@ -64,7 +64,7 @@ def fit_binary(data: Observations, sampling: Sampling, estimator: Estimator) -> 
         slopes,
         measures,
         omd=p_values(mdm).item(),
-        crude=lambda: crude_risk_gap(data.outcome, sampling),
+        crude=lambda: crude_risk_gap(data.y, sampling),
         factors=factors,
     )
 
@@ -97,6 +97,6 @@ def _in_log_odds(data: Observations) -> Observations:
 
     A handful of events says nothing of slopes.
     """
-    events = data.outcome[~data.in_comparison]
+    events = data.y[~data.in_comparison]
     enough = min(events.sum(), (1 - events).sum()) >= FEWEST_EVENTS
-    return replace(data, outcome=data.outcome * (1 / events.var() if enough else 0))
+    return replace(data, y=data.y * (1 / events.var() if enough else 0))

@@ -114,8 +114,8 @@ def _telling(data: Observations, sampling: Sampling) -> tuple[Rows, str]:
     if not data.binary:
         return rows, ""
     sides = [
-        (rows & (data.outcome == 1), " with the event"),
-        (rows & (data.outcome == 0), " without the event"),
+        (rows & (data.y == 1), " with the event"),
+        (rows & (data.y == 0), " without the event"),
     ]
     return min(sides, key=lambda side: sampling.units(side[0]))
 

@@ -16,8 +16,8 @@ from smhd_core.study.inference import Estimator
 
 def fit_continuous(data: Observations, sampling: Sampling, estimator: Estimator) -> Fit:
     """The outcome is scaled to variance one, so that no threshold has units."""
-    unit = float(data.outcome.std())
-    data = replace(data, outcome=(data.outcome - data.outcome.mean()) / unit)
+    unit = float(data.y.std())
+    data = replace(data, y=(data.y - data.y.mean()) / unit)
     model = comparison_model(data)
     used = choose(data, model, sampling, estimator)
     shifts = fit_shifts(data, sampling)

@@ -14,7 +14,7 @@ def fit_shifts(data: Observations, sampling: Sampling) -> Estimates:
 
 def fit_crude(data: Observations, sampling: Sampling) -> Estimates:
     """The difference in mean outcome."""
-    return group_coefficient(data.outcome[:, None], data.covariates[:, :0], sampling)[0]
+    return group_coefficient(data.y[:, None], data.covariates[:, :0], sampling)[0]
 
 
 def fit_odm(data: Observations, sampling: Sampling) -> tuple[Estimates, Array]:
@@ -25,7 +25,7 @@ def fit_odm(data: Observations, sampling: Sampling) -> tuple[Estimates, Array]:
     cannot fix its own slope, as when it lacks a category, the two share one.
     """
     columns = covariate_terms(data.covariates, data.in_comparison, data.in_comparison)
-    return group_coefficient(data.outcome[:, None], columns, sampling)
+    return group_coefficient(data.y[:, None], columns, sampling)
 
 
 def covariate_terms(covariates: Array, in_comparison: Rows, group: Array | Rows) -> Array:

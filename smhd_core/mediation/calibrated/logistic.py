@@ -75,16 +75,16 @@ def working_model(data: Observations, terms: Array) -> WorkingModel:
     ratios = ratios - ratios[rows].mean(axis=0)
 
     def near(coefficients: Array, slopes: Array) -> WorkingModel:
-        at = tangent(data.outcome, terms @ coefficients + ratios @ slopes, terms, rows)
+        at = tangent(data.y, terms @ coefficients + ratios @ slopes, terms, rows)
         logs = unexplained(at.sd[:, None] * ratios, at.basis)
         outcome = logs @ slopes + unexplained(at.residuals, at.basis)
         return WorkingModel(logs, outcome, at.basis, rows, data.cluster, at, coefficients, slopes)
 
-    model = near(penalised_fit(data.outcome[rows], terms[rows]), np.zeros(len(data.taxa)))
+    model = near(penalised_fit(data.y[rows], terms[rows]), np.zeros(len(data.taxa)))
     for _ in range(_ROUNDS if model.informative else 0):
         free = ridge(ratios[rows], learn(model, rounds=1).sizes / model.design_effect, noise=0)
         design = np.column_stack([terms[rows], free.left * free.values])
-        coefficients, rest = np.split(penalised_fit(data.outcome[rows], design), [terms.shape[1]])
+        coefficients, rest = np.split(penalised_fit(data.y[rows], design), [terms.shape[1]])
         model = near(coefficients, free.slopes.loadings @ rest)
     return model
 

@@ -88,13 +88,13 @@ def comparison_model(data: Observations) -> OutcomeModel:
     group = data.in_comparison
     others = span(group.astype(float), (~group).astype(float))
     if not data.covariates.size:  # then the reference group's slopes change nothing
-        return _reduced(data.logs, data.outcome, others, group, data.cluster)
+        return _reduced(data.logs, data.y, others, group, data.cluster)
     own = span(unexplained(log_ratios(data.logs[~group]), others[~group]))
     reference = np.zeros((len(group), own.shape[1]))
     reference[~group] = own
     covariates = span(unexplained(unexplained(data.covariates, others), reference))
     # The logs have no part along the reference group's terms, so they are spared that product.
-    model = _reduced(data.logs, data.outcome, np.hstack([others, covariates]), group, data.cluster)
+    model = _reduced(data.logs, data.y, np.hstack([others, covariates]), group, data.cluster)
     outcome, others = unexplained(model.outcome, reference), np.hstack([model.others, reference])
     return replace(model, outcome=outcome, others=others)
 
@@ -103,7 +103,7 @@ def own_model(data: Observations, rows: Rows) -> OutcomeModel:
     """For the slopes among `rows`, using no other sample."""
     others = span(np.ones(rows.sum()), data.covariates[rows])
     cluster = None if data.cluster is None else data.cluster[rows]
-    return _reduced(data.logs[rows], data.outcome[rows], others, rows[rows], cluster)
+    return _reduced(data.logs[rows], data.y[rows], others, rows[rows], cluster)
 
 
 def _reduced(

@@ -60,7 +60,7 @@ def unpenalised(data: Observations) -> Fit:
 
 
 def _whole_sample(data: Observations) -> SplitFit:
-    everyone = np.arange(len(data.outcome))
+    everyone = np.arange(len(data.y))
     return fit_split(sample_of(data), everyone, everyone, keep_all=True)
 
 

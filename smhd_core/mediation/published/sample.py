@@ -36,7 +36,7 @@ def sample_of(data: Observations) -> Sample:
     return Sample(
         logs=np.array(data.logs, order="C"),
         group=data.in_comparison.astype(np.intp),
-        outcome=data.outcome - data.outcome.mean(),
+        outcome=data.y - data.y.mean(),
         pattern=pattern.ravel(),
         patterns=np.array(patterns, order="C"),
         frequencies=counts / len(pattern),

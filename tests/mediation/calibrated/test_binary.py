@@ -47,7 +47,7 @@ def test_a_large_study_gives_maximum_likelihood_and_its_delta_method():
     data = logistic(5000).data
     result, rows = calibrated(data), data.in_comparison
     design = sm.add_constant(data.logs[:, :-1] - data.logs[:, -1:])
-    fit = sm.Logit(data.outcome[rows], design[rows]).fit(disp=False)
+    fit = sm.Logit(data.y[rows], design[rows]).fit(disp=False)
     slopes = [taxon.slope for taxon in result.taxa[:-1]]
     assert [each.estimate for each in slopes] == approx(fit.params[1:], abs=1e-3)
     assert [each.se for each in slopes] == approx(fit.bse[1:], rel=0.05)
@@ -66,14 +66,12 @@ def test_with_a_covariate_every_profile_meets_every_age():
     result, rows, age = calibrated(data), data.in_comparison, data.covariates[:, 0]
     ratios = data.logs[:, :-1] - data.logs[:, -1:]
     design = np.column_stack([np.ones(len(age)), age, ratios])
-    level, by_age, *slopes = sm.Logit(data.outcome[rows], design[rows]).fit(disp=False).params
+    level, by_age, *slopes = sm.Logit(data.y[rows], design[rows]).fit(disp=False).params
     drift = sm.OLS(ratios @ slopes, np.column_stack([design[:, :2], rows])).fit().params[1]
     risk = expit(level + (ratios @ slopes - drift * age)[:, None] + (by_age + drift) * age)
     assert result.mdm.estimate == approx(risk[rows].mean() - risk[~rows].mean(), abs=1e-3)
 
-    fits = [
-        sm.Logit(data.outcome[side], design[side, :2]).fit(disp=False) for side in (~rows, rows)
-    ]
+    fits = [sm.Logit(data.y[side], design[side, :2]).fit(disp=False) for side in (~rows, rows)]
     reference, comparison = (fit.predict(design[:, :2]).mean() for fit in fits)
     assert result.odm.estimate == approx(comparison - reference, abs=2e-4)
 

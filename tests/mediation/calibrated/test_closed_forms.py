@@ -35,7 +35,7 @@ def test_parts_equal_the_r_package_s_unpenalised_fit(shared, country):
 def test_both_paths_equal_statsmodels(covariates):
     data = study(covariates=covariates).data
     result = calibrated(data, estimator="whole")
-    outcome = sm.OLS(data.outcome, outcome_design(data)).fit(cov_type="HC2")
+    outcome = sm.OLS(data.y, outcome_design(data)).fit(cov_type="HC2")
     group = np.column_stack([data.in_comparison, np.ones(len(data.logs)), data.covariates])
     for j, taxon in enumerate(result.taxa[:-1]):
         shift = sm.OLS(data.logs[:, j], group).fit(cov_type="HC2")
@@ -47,7 +47,7 @@ def test_odm_is_the_mean_gap_between_each_group_s_own_regression():
     data = study(covariates=True).data
     columns = sm.add_constant(data.covariates)
     reference, comparison = (
-        sm.OLS(data.outcome[rows], columns[rows]).fit().predict(columns)
+        sm.OLS(data.y[rows], columns[rows]).fit().predict(columns)
         for rows in (~data.in_comparison, data.in_comparison)
     )
     assert calibrated(data).odm.estimate == approx(np.mean(comparison - reference))
@@ -58,7 +58,7 @@ def test_a_category_that_one_group_lacks_takes_a_shared_slope():
     made.design["covariates"].loc[:3, "sex"] = "other"
     data = made.data
     columns = sm.add_constant(np.column_stack([data.in_comparison, data.covariates]))
-    assert calibrated(data).odm.estimate == approx(sm.OLS(data.outcome, columns).fit().params[1])
+    assert calibrated(data).odm.estimate == approx(sm.OLS(data.y, columns).fit().params[1])
 
 
 def test_the_gap_has_welch_s_interval():
@@ -83,7 +83,7 @@ def test_clustered_errors_are_cr2():
     design = outcome_design(data)
     weights = np.linalg.pinv(design)
     unfitted = np.eye(len(design)) - design @ weights
-    residuals, variance = unfitted @ data.outcome, 0
+    residuals, variance = unfitted @ data.y, 0
     for cluster in np.unique(data.cluster):
         rows = data.cluster == cluster
         values, axes = np.linalg.eigh(unfitted[np.ix_(rows, rows)])

@@ -33,7 +33,7 @@ def test_mdm_and_rdm_count_the_noise_of_both_paths_and_that_of_the_slopes_once()
     data = study(sizes=(size, size)).data
     ratios = data.logs[:, 1:] - data.logs[:, :1]
     shift = ratios[size:].mean(axis=0) - ratios[:size].mean(axis=0)
-    fit = sm.OLS(data.outcome[size:], sm.add_constant(ratios[size:])).fit()
+    fit = sm.OLS(data.y[size:], sm.add_constant(ratios[size:])).fit()
     noise = np.r_[np.zeros(size), fit.resid / np.sqrt(1 - fit.get_influence().hat_matrix_diag)]
     weights = np.vstack([np.zeros((size, 5)), np.linalg.pinv(fit.model.exog)[1:].T])
     on_slopes, on_shift = weights * noise[:, None], pulls_on_the_gap(ratios)
@@ -43,7 +43,7 @@ def test_mdm_and_rdm_count_the_noise_of_both_paths_and_that_of_the_slopes_once()
 
     found = measures(data, estimator="whole")
     assert found.mdm.se**2 == approx(on_mdm @ on_mdm - trace - 2 * own @ on_slopes @ shift)
-    on_rdm, own_noise = pulls_on_the_gap(data.outcome) - on_mdm, on_slopes @ shift - noise / size
+    on_rdm, own_noise = pulls_on_the_gap(data.y) - on_mdm, on_slopes @ shift - noise / size
     assert found.rdm.se**2 == approx(on_rdm @ on_rdm - trace - 2 * own @ own_noise)
 
 

@@ -8,7 +8,7 @@ from tests.mediation.published.studies import contrasts, design
 
 
 def squares(data, slopes):
-    rest = data.outcome - contrasts(data) @ slopes
+    rest = data.y - contrasts(data) @ slopes
     return np.sum((rest - design(data) @ np.linalg.lstsq(design(data), rest)[0]) ** 2)
 
 
@@ -19,11 +19,11 @@ def outcome_objective(data, slopes, group, interaction):
 
 
 def penalised_slopes(data, group, interaction):
-    scale = data.outcome.std()  # the optimiser wants numbers near 1
+    scale = data.y.std()  # the optimiser wants numbers near 1
     alpha, slopes = cp.Variable(design(data).shape[1]), cp.Variable((2, len(data.taxa)))
     fitted = design(data) @ alpha + contrasts(data) @ cp.vec(slopes, order="C")
     penalty = group * cp.sum(cp.norm(slopes, axis=0)) + interaction * cp.norm1(slopes[1])
-    objective = cp.sum_squares(data.outcome / scale - fitted) + penalty / scale
+    objective = cp.sum_squares(data.y / scale - fitted) + penalty / scale
     cp.Problem(cp.Minimize(objective), [cp.sum(slopes, axis=1) == 0]).solve("CLARABEL")
     return scale * slopes.value.ravel()
 
@@ -32,7 +32,7 @@ def least_squares(data, rows, free):
     """(α0, αR, αX) and the shortest zero-sum slopes, with only the `free` ones."""
     sums = np.kron(np.eye(2), np.ones(len(data.taxa)))
     basis = linalg.null_space(np.vstack([sums, np.eye(len(free))[~free]]))
-    z, logs, outcome = design(data)[rows], contrasts(data)[rows], data.outcome[rows]
+    z, logs, outcome = design(data)[rows], contrasts(data)[rows], data.y[rows]
     residual = np.eye(len(z)) - z @ np.linalg.pinv(z)
     slopes = basis @ np.linalg.lstsq(residual @ logs @ basis, residual @ outcome, rcond=1e-8)[0]
     return np.linalg.lstsq(z, outcome - logs @ slopes)[0], slopes

@@ -50,7 +50,7 @@ AWKWARD = [absent_together, absent_everywhere, rare, nearly_collinear]
 
 
 def design(data):
-    return np.column_stack([np.ones(len(data.outcome)), data.in_comparison, data.covariates])
+    return np.column_stack([np.ones(len(data.y)), data.in_comparison, data.covariates])
 
 
 def contrasts(data):

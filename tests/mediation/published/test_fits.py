@@ -24,7 +24,7 @@ def only(data, rows):
 
 
 def halves(data):
-    return np.arange(0, len(data.outcome), 2), np.arange(1, len(data.outcome), 2)
+    return np.arange(0, len(data.y), 2), np.arange(1, len(data.y), 2)
 
 
 @given(size=st.integers(20, 200), taxa=st.integers(3, 12), seed=st.integers(0, 10_000))
@@ -36,7 +36,7 @@ def test_without_covariates_the_fit_has_a_closed_form(size, taxa, seed):
     assert fit.converged
     assert_allclose(fit.mu, means, atol=3e-5)
     assert_allclose(fit.taxa, slopes.reshape(2, -1).sum(axis=0) * (means[1] - means[0]), atol=3e-5)
-    gap = data.outcome[groups[1]].mean() - data.outcome[groups[0]].mean()
+    gap = data.y[groups[1]].mean() - data.y[groups[0]].mean()
     assert fit.taxa.sum() + fit.rdm == pytest.approx(gap, abs=3e-5)
 
 
@@ -106,7 +106,7 @@ def test_an_outlying_covariate_of_the_first_half_does_not_swamp_the_measures():
 def test_an_outcome_that_is_constant_in_the_first_half_selects_nothing():
     data = study()
     first, second = halves(data)
-    data = replace(data, outcome=np.isin(np.arange(120), second[::7]).astype(float))
+    data = replace(data, y=np.isin(np.arange(120), second[::7]).astype(float))
     split = fit_split(sample_of(data), first, second, False)
     assert split.unconverged == 0
     assert not split.refit.taxa.any()

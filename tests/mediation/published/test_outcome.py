@@ -19,7 +19,7 @@ def assert_no_worse_than_cvxpy(data, slopes, penalties):
     theirs = oracles.penalised_slopes(data, *penalties)
     best = oracles.outcome_objective(data, theirs, *penalties)
     assert oracles.outcome_objective(data, slopes, *penalties) <= best * (1 + 1e-7)
-    assert_allclose(slopes.reshape(2, -1).sum(axis=1), 0, atol=1e-9 * data.outcome.std())
+    assert_allclose(slopes.reshape(2, -1).sum(axis=1), 0, atol=1e-9 * data.y.std())
     return theirs
 
 
@@ -36,7 +36,7 @@ def test_path_reaches_the_optimum_of_cvxpy(unit, covariates):
 @pytest.mark.parametrize(("unit", "fewest", "most"), [(1, 45, 50), (0.002, 5, 30), (1e-4, 0, 0)])
 def test_real_solutions_from_dense_to_empty(shared, unit, fewest, most):
     data = matched(shared, "USA")
-    data = replace(data, outcome=data.outcome * unit)
+    data = replace(data, y=data.y * unit)
     slopes = outcome_path(data).slopes[-1]
     theirs = assert_no_worse_than_cvxpy(data, slopes, GRID[-1])
     assert_allclose(slopes, theirs, atol=1e-4 * unit)
@@ -66,7 +66,7 @@ def test_awkward_taxa_reach_the_optimum_of_cvxpy(change, unit):
 
 def test_bic_is_the_papers():
     data = study(unit=0.01, covariates=2)
-    path, n = outcome_path(data), len(data.outcome)
+    path, n = outcome_path(data), len(data.y)
     ssr = np.array([oracles.squares(data, slopes) for slopes in path.slopes])
     df = 4 + np.count_nonzero(path.slopes.round(3), axis=1)
     assert np.ptp(df) > 3

@@ -72,8 +72,8 @@ def test_permutations_show_progress():
 def test_strong_mediation_gets_the_least_p_values():
     data = study(150)
     shift = data.logs[data.in_comparison].mean(axis=0) - data.logs[~data.in_comparison].mean(axis=0)
-    outcome = data.outcome + 5 * data.logs @ (shift - shift.mean())
-    tests = estimate(replace(data, outcome=outcome), permutations=19).tests
+    outcome = data.y + 5 * data.logs @ (shift - shift.mean())
+    tests = estimate(replace(data, y=outcome), permutations=19).tests
     assert (tests.omd, tests.cmd) == (0.05, 0.05)
 
 
@@ -81,7 +81,7 @@ def test_p_values_are_uniform_under_the_complete_null():
     # Averaging over a new shuffle in every split would put them all near zero.
     data, rng, p_values = study(30, taxa=4), np.random.default_rng(0), []
     for seed in range(60):
-        null = replace(data, logs=rng.permutation(data.logs), outcome=rng.normal(0, 4, 60))
+        null = replace(data, logs=rng.permutation(data.logs), y=rng.normal(0, 4, 60))
         with workers(1):
             tests = estimate(null, splits=6, permutations=9, seed=seed).tests
         p_values.append((tests.omd, tests.cmd))

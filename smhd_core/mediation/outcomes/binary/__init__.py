@@ -1,0 +1,69 @@
+"""An event that happened or did not. Gaps are differences in its risk, from a logistic model."""
+
+from dataclasses import dataclass
+
+from smhd_core.mediation.outcomes.base import Outcome
+from smhd_core.mediation.outcomes.continuous import Continuous
+
+
+@dataclass(frozen=True)
+class Binary(Outcome):
+    """`term` is the event in words."""
+
+    unit: str | None = "percentage points"
+
+    factor = 100
+    summary = "proportion"
+    has_residuals = False
+    product = "their product as a difference in risk, plus what a difference in spread adds"
+    on_model_scale = " in log odds"
+    confounding_method = "The logistic model was taken as a weighted linear one, near its fit."
+    weaker_confounder = (
+        "For a binary outcome this is approximate, and a slightly weaker one might do as much."
+    )
+
+    @property
+    def event(self) -> str:
+        return self.term
+
+    @property
+    def mention(self) -> str:
+        return f"“{self.name}”"
+
+    @property
+    def quantity(self) -> str:
+        return f"risk of {self.name}"
+
+    @property
+    def average(self) -> str:
+        return f"the risk of {self.name}"
+
+    @property
+    def slope(self) -> Outcome:
+        return Continuous(f"the log odds of {self.name}")
+
+    @property
+    def slope_unit(self) -> str:
+        return "log odds"
+
+    @property
+    def beyond_the_paper(self) -> str:
+        return "a binary outcome"
+
+    def signed(self, gap: float) -> str:
+        return f"{self.factor * gap:+.1f} {self.unit}"
+
+    def no_variation(self, value: float) -> str:
+        who = "every" if value else "no"
+        return f"The event “{self.term}” holds for {who} sample, so there is no gap."
+
+    def fitting(self, estimator: str) -> str:
+        step = (
+            "an unpenalised Newton step."
+            if estimator == "whole"
+            else "a debiasing step, and the intervals were widened for the bias that remains."
+        )
+        return (
+            "The logistic model was fitted in the comparison group under a ridge penalty, which "
+            f"keeps it finite where events are few, followed by {step}"
+        )
