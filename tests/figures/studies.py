@@ -12,6 +12,7 @@ import smhd_core
 from smhd_core.cohort.result import Screened
 from smhd_core.community.contrast import welch
 from smhd_core.figures.palette import group_colours
+from smhd_core.mediation.outcomes import Binary
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.gallery import comparison_plots, study_plots
 
@@ -109,7 +110,9 @@ def in_units(analysis, factor):
 
 def binary(analysis):
     obese = analysis.cohort.analysed.outcome > 27
-    return with_cohort(with_outcome(in_units(analysis, 0.05), obese), event="BMI above 27")
+    return with_cohort(
+        with_outcome(in_units(analysis, 0.05), obese), outcome=Binary("BMI above 27")
+    )
 
 
 def long_names(n=3):

@@ -12,7 +12,8 @@ from tests.figures.studies import binary, demo
 
 def test_a_logistic_slope_is_shown_in_log_odds_and_its_part_in_points():
     analysis = binary(demo())
-    analysis = replace(analysis, decomposition=replace(analysis.decomposition, binary=True))
+    decomposition = replace(analysis.decomposition, outcome=analysis.cohort.outcome)
+    analysis = replace(analysis, decomposition=decomposition)
     parts = analysis.decomposition.calibrated.taxa
     shown = pd.read_csv(BytesIO(tables.taxa_table(analysis).to_csv()))
     assert sorted(shown["Slope"]) == pytest.approx(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from smhd_core.mediation.outcomes import Binary
 from smhd_core.overview import methods
 from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, named, texts, with_calibrated, with_cohort, with_gaps
@@ -39,7 +40,9 @@ def test_no_share_is_shown_where_an_interval_includes_zero(odm, mdm):
 
 
 def test_a_binary_outcome_is_a_risk_in_percentage_points():
-    headline = prose.headline(with_cohort(with_gaps(0.2, 0.1, margin=0.05), event="obesity"))
+    headline = prose.headline(
+        with_cohort(with_gaps(0.2, 0.1, margin=0.05), outcome=Binary("obesity"))
+    )
     assert "The risk of obesity is higher" in headline
     assert "by 20.0 percentage points (95% CI 15.0 to 25.0)" in headline
 

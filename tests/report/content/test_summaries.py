@@ -9,6 +9,7 @@ from scipy.stats import ttest_ind
 from smhd_core.cohort.result import Screened
 from smhd_core.mediation.calibrated.crude import crude_gap
 from smhd_core.mediation.calibrated.sampling import Sampling
+from smhd_core.mediation.outcomes import Binary
 from smhd_core.overview import methods
 from smhd_core.report import comparison
 from smhd_core.sections.cohort import tables as participants
@@ -131,7 +132,9 @@ def test_an_event_is_one_row_of_the_participants(events, shown):
     people = analysed().cohort.analysed
     outcome = 0 * people.outcome
     outcome[people.group.index[people.group == "Coast"][:events]] = 1
-    analysis = with_cohort(analysed(), analysed=replace(people, outcome=outcome), event="pet = Yes")
+    analysis = with_cohort(
+        analysed(), analysed=replace(people, outcome=outcome), outcome=Binary("pet = Yes")
+    )
     (row,) = (r for r in texts(participants.characteristics_table(analysis)) if "pet" in r[0])
     assert row[0] == "pet = Yes"
     assert row[1].startswith(shown)
