@@ -15,7 +15,7 @@ from smhd_adapters.reading.signature import R_FILE, r_format, text_format
 if TYPE_CHECKING:
     import pandas as pd
 
-    from smhd_adapters.reading.cells import Cells
+    from smhd_adapters.reading.cells import TextTable
     from smhd_adapters.reading.profiles import Profiles
 
 
@@ -35,7 +35,7 @@ class Dada2(TaxonomyAdapter):
             return super().read_abundance(sheet)
         return reading.r_matrices.read_matrix(self.abundance, self.object, sheet, self.layout())
 
-    def taxonomy_cells(self, path: Path) -> Cells:
+    def taxonomy_cells(self, path: Path) -> TextTable:
         if not R_FILE.match(limits.head(path)):
             return super().taxonomy_cells(path)
         return reading.r_matrices.read_names(path)

@@ -1,25 +1,32 @@
 """Downloads into the user's cache. A file gets there whole and readable, or not at all."""
 
+import os
 import re
 from collections.abc import Callable
-from http import HTTPStatus
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Annotated, Any
+from tempfile import TemporaryDirectory
+from time import sleep
+from typing import Annotated, Any, BinaryIO
 from urllib.parse import urlsplit
 
 from pydantic import PlainValidator, TypeAdapter, ValidationInfo
 
-from smhd_core.cache.downloads import arriving, downloaded
+from smhd_core.cache import cache_folder
+from smhd_core.cache.folders import trusted_folder
+from smhd_core.cache.upkeep import added
 from smhd_core.errors import InputError
 from smhd_core.progress import advance
+from smhd_core.source import Source
 from smhd_core.study.settings import DataFile, beside_study
 
-if TYPE_CHECKING:
-    from requests import Response
-
 MOST_DOWNLOAD_BYTES = 16 * 2**30
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 300  # Qiita packs its archive before it sends the first byte
+PAUSES_SECONDS = (1, 4, 15)  # before each new try at a transfer that broke off
 _MEBIBYTE = 2**20
+_CHECKSUM = ".smhd-sha256"
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body)", re.IGNORECASE)
 
 
@@ -33,7 +40,7 @@ class DownloadError(InputError):
 
 def download(
     url: str,
-    check: Callable[[Path], object],
+    check: Callable[[Path], object] | str,
     *,
     advice: str,
     name: str | None = None,
@@ -41,33 +48,51 @@ def download(
 ) -> Path:
     """The cached copy of `url`, which is fetched if there is none.
 
-    `check` raises an InputError for a file that must not be kept. `advice` ends every message of
-    failure, and says how to supply the file instead.
+    `check` is the file's SHA-256, or a function that raises an InputError for a file that must not
+    be kept. `advice` ends every message of failure, and says how to supply the file instead.
     """
     if copy := cached_copy(url, name):
         return copy
+    folder = cache_folder("downloads")
+    copy = folder / _place(url, name)
     try:
-        with arriving(*_known_by(url, name)) as (part, copy):
-            _fetch(url, part, most_bytes)
-            check(part)
-    except InputError as error:
-        status = error.status if isinstance(error, DownloadError) else None
-        raise DownloadError(f"Cannot download {shown(url)}. {error} {advice}", status) from None
-    except OSError as error:
-        cause = f"The cache cannot be written: {error.strerror}."
-        raise DownloadError(f"Cannot download {shown(url)}. {cause} {advice}") from None
+        with TemporaryDirectory(".part", "smhd-", folder) as scratch:
+            part = Path(scratch, copy.name)
+            _fetch(url, part, check if isinstance(check, str) else None, most_bytes)
+            if callable(check):
+                check(part)
+            copy.parent.mkdir(mode=0o700, exist_ok=True)
+            copy.with_name(_CHECKSUM).write_text(Source.of(part).sha256)
+            part.replace(copy)
+    except (InputError, OSError) as error:
+        cause = (
+            f"The cache cannot be written: {error.strerror}."
+            if isinstance(error, OSError)
+            else error
+        )
+        status = getattr(error, "status", None)
+        raise DownloadError(f"Cannot download {shown(url)}. {cause} {advice}", status) from None
+    added(folder, "downloads", copy.stat().st_size)
     return copy
 
 
 def cached_copy(url: str, name: str | None = None) -> Path | None:
-    return downloaded(*_known_by(url, name))
+    """The cache's copy of what `url` gave, unless it has been damaged since."""
+    for folder in filter(None, {trusted_folder("downloads"), cache_folder("downloads")}):
+        copy = folder / _place(url, name)
+        with suppress(OSError):
+            if copy.with_name(_CHECKSUM).read_bytes() == Source.of(copy).sha256.encode():
+                with suppress(OSError):  # a cache that is read-only still answers
+                    os.utime(copy.with_name(_CHECKSUM))
+                return copy
+    return None
 
 
-def _known_by(url: str, name: str | None) -> tuple[str, str]:
-    """An address by which a new password finds the same copy, and the copy's name."""
+def _place(url: str, name: str | None) -> Path:
+    """A download's path within the cache. A new password finds the same copy."""
     parts = urlsplit(url)
     name = name or re.sub(r"[^\w.-]", "_", PurePosixPath(parts.path).name).lstrip(".")
-    return f"{shown(url)}?{parts.query}", name or "download"
+    return Path(sha256(f"{shown(url)}?{parts.query}".encode()).hexdigest()[:24], name or "download")
 
 
 def shown(url: str) -> str:
@@ -82,46 +107,88 @@ def below(url: str, path: str) -> str:
     return parts._replace(path=f"{parts.path.rstrip('/')}/{path}").geturl()
 
 
-def _fetch(url: str, target: Path, most_bytes: int) -> None:
-    import requests
+def _fetch(url: str, target: Path, checksum: str | None, most_bytes: int) -> None:
+    import pooch
+    from requests import exceptions
 
-    # The library's own messages quote the address, secrets and all, so they are not passed on.
+    def transfer(url: str, path: str, _pooch: object) -> None:
+        with Path(path).open("wb") as file:
+            _Transfer(file, target.name, most_bytes).complete(url)
+
+    # The libraries' own messages quote the address, secrets and all, so they are not passed on.
+    pooch.get_logger().setLevel("WARNING")
     try:
-        with requests.get(url, stream=True, timeout=PATIENCE_SECONDS) as response:
-            _save(response, target, most_bytes)
-    except requests.exceptions.ChunkedEncodingError:
+        pooch.retrieve(url, checksum, target.name, target.parent, downloader=transfer)
+    except exceptions.HTTPError as error:
+        status = error.response.status_code
+        raise DownloadError(f"The server answered {status}.", status) from None
+    except exceptions.ChunkedEncodingError:
         raise DownloadError("The transfer was cut off.") from None
-    except requests.exceptions.SSLError:
+    except exceptions.SSLError:
         raise DownloadError("The server's certificate could not be verified.") from None
-    except requests.RequestException:
+    except exceptions.RequestException:
         raise DownloadError(
             f"The server could not be reached, or was silent for {PATIENCE_SECONDS} seconds."
         ) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise DownloadError("Its checksum is not that of the published file.") from None
+    with target.open("rb") as file:
+        start = file.read(2**10)
+    if not start or _WEB_PAGE.match(start):
+        raise DownloadError(f"The server sent {'a web page' if start else 'an empty file'}.")
 
 
-def _save(response: "Response", target: Path, most_bytes: int) -> None:
-    if response.status_code != HTTPStatus.OK:
-        raise DownloadError(f"The server answered {response.status_code}.", response.status_code)
-    too_large = DownloadError(f"It is over {most_bytes / _MEBIBYTE:,.0f} MiB, the limit.")
-    length = response.headers.get("Content-Length", "")
-    announced = int(length) if length.isdecimal() else 0
-    if announced > most_bytes:
-        raise too_large
-    with target.open("wb") as file:
-        for chunk in response.iter_content(_MEBIBYTE):
-            if file.tell() == 0 and _WEB_PAGE.match(chunk):
-                raise DownloadError("The server sent a web page in its place.")
-            if file.tell() + len(chunk) > most_bytes:
-                raise too_large
-            file.write(chunk)
-            _show_progress(target.name, file.tell(), announced)
-        if file.tell() == 0:
-            raise DownloadError("The server sent an empty file.")
+@dataclass
+class _Transfer:
+    """The file that pooch writes to. It reports progress, holds the limit of size, and resumes."""
 
+    file: BinaryIO
+    name: str
+    most_bytes: int
+    status: int = 0
+    announced: int = 0
+    version: str | None = None  # of the server's file, without which a part cannot be continued
 
-def _show_progress(name: str, received: int, announced: int) -> None:
-    if (total := max(announced, received) // _MEBIBYTE) > 1:
-        advance(f"Downloading {name} (MiB)", received // _MEBIBYTE, total)
+    def complete(self, url: str) -> None:
+        from pooch import HTTPDownloader
+        from requests import RequestException
+
+        for pause in (*PAUSES_SECONDS, None):
+            rest = {"Range": f"bytes={self.file.tell()}-", "If-Range": self.version}
+            downloader = HTTPDownloader(
+                chunk_size=_MEBIBYTE // 4,
+                timeout=(30, PATIENCE_SECONDS),
+                headers={"Accept-Encoding": "identity", **(rest if self.version else {})},
+                hooks={"response": self._begin},
+            )
+            try:
+                downloader(url, self, None)
+                return
+            except RequestException:
+                if pause is None or not (self.status in (200, 206) or self.status >= 500):
+                    raise
+                sleep(pause)
+
+    def _begin(self, response: Any, **_: object) -> None:
+        self.status, headers = response.status_code, response.headers
+        if self.status == 200:  # the whole file, even if only the rest was asked for
+            self.file.seek(0)
+            self.file.truncate()
+            self.announced = int(headers.get("Content-Length", 0))
+            self.version = headers.get("ETag") or headers.get("Last-Modified")
+
+    def write(self, chunk: bytes) -> None:
+        received = self.file.tell() + len(chunk)
+        if (total := max(self.announced, received)) > self.most_bytes:
+            raise DownloadError(f"It is over {self.most_bytes / _MEBIBYTE:,.0f} MiB, the limit.")
+        self.file.write(chunk)
+        if total >= 2 * _MEBIBYTE:
+            advance(f"Downloading {self.name} (MiB)", received // _MEBIBYTE, total // _MEBIBYTE)
+
+    def flush(self) -> None:
+        self.file.flush()
 
 
 def _url(given: Any) -> str | None:

@@ -14,7 +14,7 @@ from smhd_adapters.reading.signature import text_format
 if TYPE_CHECKING:
     import pandas as pd
 
-    from smhd_adapters.reading.cells import Cells
+    from smhd_adapters.reading.cells import TextTable
 
 
 class Mothur(TaxonomyAdapter):
@@ -28,5 +28,5 @@ class Mothur(TaxonomyAdapter):
     def recognises(cls, path: Path) -> bool:
         return text_format(path) == "mothur"
 
-    def plain_cells(self, sheet: pd.DataFrame | None) -> Cells:
+    def plain_cells(self, sheet: pd.DataFrame | None) -> TextTable:
         return reading.dialects.plain_table(self.cells(), sheet, self.label)

@@ -34,7 +34,7 @@ class Phyloseq(FileAdapter):
 
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:
         name = self.abundance.name
-        with limits.readable(name, "a phyloseq object", reading.r.FAULTS):
+        with limits.readable(name, "a phyloseq object"):
             objects = reading.r.read_r(self.abundance).items()
             found = {key: value for key, value in objects if "otu_table" in value.attributes}
             chosen = reading.r.choose(found, self.object, "phyloseq object", "object", name)

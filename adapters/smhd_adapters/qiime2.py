@@ -15,7 +15,7 @@ from smhd_core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from smhd_adapters.reading.cells import Cells
+    from smhd_adapters.reading.cells import TextTable
     from smhd_adapters.reading.profiles import Profiles
 
 _MANIFEST = re.compile(r"([0-9a-f-]{36})/metadata\.yaml")
@@ -38,7 +38,7 @@ class Qiime2(Biom):
         table = _payload(self.abundance, "abundance", _TABLES, "feature-table.biom")
         return reading.biom.parse_biom(table, self.abundance.name)
 
-    def taxonomy_cells(self, path: Path) -> Cells:
+    def taxonomy_cells(self, path: Path) -> TextTable:
         if not self.recognises(path):
             return super().taxonomy_cells(path)
         taxonomy = _payload(path, "taxonomy", _TAXONOMIES, "taxonomy.tsv")

@@ -38,7 +38,7 @@ class TreeSummarizedExperiment(FileAdapter):
 
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:
         name = self.abundance.name
-        with limits.readable(name, "a SummarizedExperiment", reading.r.FAULTS):
+        with limits.readable(name, "a SummarizedExperiment"):
             objects = reading.r.read_r(self.abundance).items()
             found = {key: value for key, value in objects if "assays" in value.attributes}
             experiment = reading.r.choose(

@@ -56,8 +56,8 @@ def stacked(percent_by_sample):
 def write_cmd(folder):
     """Two studies that share the sample ID `S1`. The first has two dates."""
     rows = [("Ada_2020", "S1"), ("Ada_2020", "S2"), ("Bo_2021", "S1"), ("Bo_2021", "S3")]
-    sheet = pd.DataFrame(rows, columns=["study_name", "sample_id"], dtype="string")
-    sheet["subject_id"] = pd.array(["p1", "p2", "p3", "p4"], dtype="string")
+    sheet = pd.DataFrame(rows, columns=["study_name", "sample_id"], dtype="string[python]")
+    sheet["subject_id"] = pd.array(["p1", "p2", "p3", "p4"], dtype="string[python]")
     sheet.columns = sheet.columns.astype(object)
     rdata.write_rda(folder / "metadata.rda", {"sampleMetadata": sheet})
     hub = folder / "hub"

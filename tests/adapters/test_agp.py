@@ -52,6 +52,7 @@ def test_the_extract_gives_the_stated_cohort(shared):
     assert len(set(AmericanGut.candidates) & set(cohort.table.samples.sheet.columns)) == 40
 
 
+@pytest.mark.slow
 def test_the_early_table_joins_by_barcode_and_gives_species(shared):
     cohort = api_and_caucasian(shared, "otu_table_even10k.biom.gz", taxa={"rank": "species"})
     assert cohort.flow[0].reference + cohort.flow[0].comparison == 570
@@ -209,7 +210,7 @@ def test_qiitas_zips_are_downloaded_once(tmp_path, site, monkeypatch):
     write_zip(
         tmp_path / "map", {"templates/10317.txt": sheet.replace("bmi", "host_body_mass_index")}
     )
-    release = agp.Release("Qiita", f"{site.url}/biom", f"{site.url}/map")
+    release = agp.Files("Qiita", f"{site.url}/biom", f"{site.url}/map")
     monkeypatch.setattr(agp, "RELEASES", {"qiita": release})
     for _ in range(2):
         assert AmericanGut(release="qiita").samples().sheet["bmi"].to_dict() == {A: "25", B: "25"}

@@ -60,6 +60,7 @@ def remote(site):
         ("GBR", [2989, 2860, 1177, 1175, 1175, 1175, 1021, 1019, 1019, 1019]),
     ],
 )
+@pytest.mark.slow
 def test_the_flow_is_the_papers(shared, comparison, flow):
     adapter = opened(real(shared))
     question = {"group": "country", "reference": "CHN", "comparison": comparison, "outcome": "BMI"}
@@ -74,6 +75,7 @@ def test_the_flow_is_the_papers(shared, comparison, flow):
 @pytest.mark.parametrize(
     ("release", "people"), [("3.4.2", [4782, 571, 350, 1016]), ("3.11.0", [3844, 253, 350, 1016])]
 )
+@pytest.mark.slow
 def test_later_releases_give_their_counts(shared, release, people):
     adapter = opened(real(shared, release))
     samples = adapter.samples()
@@ -83,6 +85,7 @@ def test_later_releases_give_their_counts(shared, release, people):
     assert (adapter.release, samples.description) == (release, f"curatedMetagenomicData {release}")
 
 
+@pytest.mark.slow
 def test_profiles_equal_the_reference_counts(shared):
     folder = shared / "data" / "cmd"
     people = pd.read_csv(folder / "cohort_samples.csv").groupby("study_name").head(3)
@@ -207,7 +210,7 @@ def test_a_release_is_fetched_by_commit_and_checked(shared, site, local, monkeyp
     served = site.folder / "raw" / metadata.RELEASES["3.4.2"].commit / "data/sampleMetadata.rda"
     served.parent.mkdir(parents=True)
     served.write_bytes(real(shared, "3.2.3")["metadata"].read_bytes())
-    with pytest.raises(InputError, match=r"checksum is not that of release 3\.4\.2.*`metadata`"):
+    with pytest.raises(InputError, match=r"checksum is not that of the published file.*`metadata`"):
         metadata.download_release("3.4.2")
     served.write_bytes(real(shared, "3.4.2")["metadata"].read_bytes())
     assert metadata.download_release("3.4.2").read_bytes() == served.read_bytes()

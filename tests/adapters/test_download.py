@@ -45,11 +45,23 @@ def test_a_file_is_fetched_once_and_keeps_its_name(site):
     assert site.requests == ["/table.gz"]
 
 
+def test_a_damaged_copy_is_fetched_again(site):
+    fetch(f"{site.url}/table.gz").write_bytes(b"damaged")
+    assert fetch(f"{site.url}/table.gz").read_bytes() == CONTENT
+
+
+def test_a_transfer_that_breaks_off_goes_on_where_it_stopped(site):
+    site.faults = {"table": "cut, then resumed"}
+    assert fetch(f"{site.url}/table.gz").read_bytes() == CONTENT
+    assert len(site.requests) == 2
+    assert site.resumed_at[0] > len(CONTENT) / 3
+
+
 def test_progress_is_reported(site):
     heard = []
     with listening(lambda *news: heard.append(news)):
         fetch(f"{site.url}/table.gz")
-    assert heard[0][1:] == (1, 3)
+    assert [done for _, done, _ in heard][:5] == [0, 0, 0, 1, 1]
     assert heard[-1] == ("Downloading table.gz (MiB)", 3, 3)
 
 

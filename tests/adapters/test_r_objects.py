@@ -44,7 +44,7 @@ def phyloseq(taxa_are_rows):
     counts = COUNTS.T if taxa_are_rows else COUNTS
     return r.s4(
         "phyloseq",
-        refseq=r.dna(b"ACGTA"),
+        refseq=r.dna(bytes([1, 2, 4, 8, 1])),
         otu_table=r.matrix(counts, taxa_are_rows=r.logical(taxa_are_rows)),
         tax_table=r.matrix(RANKED[::-1], r.texts),
         sam_data=r.named_list(SAMPLE_DATA, **{"row.names": r.texts(IDS)}),

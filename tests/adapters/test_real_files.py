@@ -124,6 +124,7 @@ def test_dada2(data):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.slow
 def test_phyloseq(data):
     path = data / "formats/r/GlobalPatterns.RData"
     table, converted = read("phyloseq", path), rdata.read_rda(path)["GlobalPatterns"]

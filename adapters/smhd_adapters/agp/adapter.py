@@ -29,19 +29,19 @@ _ADVICE = (
 
 
 @dataclass(frozen=True)
-class Release:
+class Files:
     description: str
     abundance: str
     metadata: str
 
 
 RELEASES = {
-    "2016": Release(
+    "2016": Files(
         "release of 29 July 2016",
         f"{_2016}/03-otus/100nt/gg-13_8-97-percent/otu_table.biom",
         f"{_2016}/04-meta/ag-cleaned.txt",
     ),
-    "qiita": Release("Qiita study 10317", f"{_QIITA}biom", f"{_QIITA}sample_information"),
+    "qiita": Files("Qiita study 10317", f"{_QIITA}biom", f"{_QIITA}sample_information"),
 }
 
 

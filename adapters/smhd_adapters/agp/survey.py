@@ -9,7 +9,7 @@ import pandas as pd
 from smhd_adapters.agp.runs import MOST_ARCHIVE_BYTES
 from smhd_adapters.agp.scales import as_quantities
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.cells import Cells, parse_cells, read_cells
+from smhd_adapters.reading.cells import TextTable, parse_cells, read_cells
 from smhd_adapters.reading.sheet import read_sheet
 from smhd_core.cohort.variables import is_among, is_missing
 from smhd_core.errors import InputError, listing
@@ -56,7 +56,7 @@ def _is_a_map(archive: ZipFile, info: ZipInfo) -> bool:
         return SUBJECT.encode() in member.read(2**16).lower()
 
 
-def _standard(cells: Cells) -> pd.DataFrame:
+def _standard(cells: TextTable) -> pd.DataFrame:
     sheet, name = read_sheet(cells), cells.name
     lower = sheet.columns.str.lower()
     sheet.columns = lower.where(~lower.duplicated(keep=False), sheet.columns)

@@ -14,7 +14,7 @@ from smhd_adapters.cmd.hub import Hub, is_superseded
 from smhd_adapters.merging import merge
 from smhd_adapters.reading.limits import readable
 from smhd_adapters.reading.profiles import Profiles, make_profiles
-from smhd_adapters.reading.r import FAULTS, read_r
+from smhd_adapters.reading.r import read_r
 from smhd_core.cache import remember
 from smhd_core.errors import InputError, listing, unknown
 from smhd_core.progress import track
@@ -93,7 +93,7 @@ def _profiles(path: Path, kind: str, _checksum: str = "") -> Profiles:
     objects = read_r(path)
     if len(objects) != 1:
         raise InputError(f"{path.name} should hold one matrix, not {listing(objects)}.")
-    with readable(path.name, "a matrix of abundances", FAULTS):
+    with readable(path.name, "a matrix of abundances"):
         values, features, ids = next(iter(objects.values())).matrix()
         matrix = sparse.csr_array(values, dtype=np.float64)
     if kind == "pathways":

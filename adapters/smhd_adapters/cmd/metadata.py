@@ -10,7 +10,6 @@ from smhd_adapters import reading
 from smhd_adapters.download import download
 from smhd_adapters.reading.limits import readable
 from smhd_core.errors import InputError, listing
-from smhd_core.source import Source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,12 +60,8 @@ def confirmed(release: str | None, checksum: str) -> str | None:
 
 
 def download_release(release: str) -> Path:
-    def check(path: Path) -> None:
-        if release_of(Source.of(path).sha256) != release:
-            raise InputError(f"Its checksum is not that of release {release}.")
-
     url = f"{REPOSITORY}/raw/{RELEASES[release].commit}/data/{FILE_NAME}"
-    return download(url, check, advice=_ADVICE, most_bytes=_MOST_BYTES)
+    return download(url, RELEASES[release].sha256, advice=_ADVICE, most_bytes=_MOST_BYTES)
 
 
 def download_metadata(url: str) -> Path:
@@ -78,7 +73,7 @@ def read_metadata(path: Path) -> pd.DataFrame:
     import pandas as pd
 
     tables = [value for value in reading.r.read_r(path).values() if "data.frame" in value.classes]
-    with readable(path.name, "an R data frame", reading.r.FAULTS):
+    with readable(path.name, "an R data frame"):
         sheet = tables[0].frame() if tables else pd.DataFrame()
     if absent := [column for column in _KEYS if column not in sheet.columns]:
         raise InputError(f"{path.name} is not cMD's sampleMetadata: it lacks {listing(absent)}.")

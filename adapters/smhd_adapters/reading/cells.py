@@ -25,13 +25,12 @@ _OTHER_FORMATS = {
     rb"\x89HDF|\s*\{\s*\"": "a BIOM table: use `adapter: biom`",
     rb"(RD[XAB]\d\n)?[XAB]\n\0": "an R file: use the adapter `phyloseq`, `tse` or `dada2`",
 }
-_START = 2**16  # bytes
 _GLANCE_ROWS = 200
 _GLANCE_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TextTable:
     """A table whose rows are split anew on each pass, so that they are never all in memory."""
 
     name: str
@@ -63,67 +62,48 @@ class Cells:
         return [[row[column].strip() for column in columns] for row in self.rows()]
 
 
-def read_cells(path: Path, encoding: str = "utf-8", worksheet: str | None = None) -> Cells:
-    _refuse_by_start(limits.head(path, _START), path.name, encoding)
+def read_cells(path: Path, encoding: str = "utf-8", worksheet: str | None = None) -> TextTable:
     return parse_cells(limits.unpacked(path), path.name, encoding, worksheet)
-
-
-def _refuse_by_start(start: bytes, name: str, encoding: str) -> None:
-    """What is no table shows it early, so a large file need not be unpacked to be refused."""
-    for signature, what in _OTHER_FORMATS.items():
-        if re.match(signature, start):
-            raise InputError(f"{name} is not a text table. It looks like {what}.")
-    if len(start) < _START or start.startswith((limits.ZIP, _OLD_EXCEL)):
-        return
-    if not re.search("[\t;,| ]", decode(start, name, encoding, is_whole=False)):
-        raise InputError(
-            f"{name} is not a table: nothing separates its text into columns. "
-            "Give a file with commas, tabs or semicolons between its cells."
-        )
 
 
 def parse_cells(
     data: bytes, name: str, encoding: str = "utf-8", worksheet: str | None = None
-) -> Cells:
-    _refuse_by_start(data[:_START], name, encoding)
-    is_workbook = data.startswith(_OLD_EXCEL)
+) -> TextTable:
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, data):
+            raise InputError(f"{name} is not a text table. It looks like {what}.")
     if data.startswith(limits.ZIP):
         with limits.open_archive(BytesIO(data), name) as archive:
-            if is_workbook := "xl/workbook.xml" in archive.namelist():
-                refuse_vast_worksheets(archive, name)
-            else:
-                member = limits.only_member(archive, name)
-                with archive.open(member) as stream:
-                    _refuse_by_start(stream.read(_START), name, encoding)
-                data = archive.read(member)
-    if is_workbook:
+            if "xl/workbook.xml" not in archive.namelist():
+                data = archive.read(limits.only_member(archive, name))
+                return _below_header(name, split(decode(data, name, encoding), name))
+            refuse_vast_worksheets(archive, name)
+    if data.startswith((limits.ZIP, _OLD_EXCEL)):
         rows = worksheet_rows(data, name, worksheet)
         return _below_header(name, lambda: (row for row in rows if filled(row)))
-    text = decode(data, name, encoding)
-    return _below_header(name, split(text, name))
+    return _below_header(name, split(decode(data, name, encoding), name))
 
 
-def decode(data: bytes, name: str, encoding: str, *, is_whole: bool = True) -> str:
+def decode(data: bytes, name: str, encoding: str) -> str:
+    """A byte order mark, which Excel writes for UTF-8 and UTF-16, overrides `encoding`."""
+    codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
     try:
-        # A byte order mark, which Excel writes for UTF-8 and UTF-16, overrides the setting.
-        codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        text: str = webencodings.IncrementalDecoder(codec, "strict").decode(data, is_whole)
+        return webencodings.decode(data, codec, errors="strict")[0]
     except UnicodeError as fault:
         line = data.count(b"\n", 0, getattr(fault, "start", 0)) + 1
         raise InputError(
             f"Line {line:,} of {name} is not text in the encoding {encoding}. Save the file as "
             "'CSV UTF-8', or set `encoding`: Excel on Western Windows writes `encoding: cp1252`."
         ) from fault
-    if "\0" in text:
-        raise InputError(
-            f"{name} is not a text table in the encoding {encoding}: it holds zero bytes. "
-            "Save it as 'CSV UTF-8', or set `encoding`, for example to utf-16-le."
-        )
-    return text
 
 
 def split(text: str, name: str) -> Callable[[], Iterator[Row]]:
     """A function that gives the text's rows, less the empty ones."""
+    if "\0" in text:
+        raise InputError(
+            f"{name} is not a text table: it holds zero bytes. Save it as 'CSV UTF-8', or set "
+            "`encoding`, for example to utf-16-le."
+        )
     end = "\n" if "\n" in text else "\r"
     limits.refuse_above(limits.MOST_FEATURES, text.count(end), "lines", name)
     written = (line[:_GLANCE_CELLS] for line in _lines(text, end) if line.strip())
@@ -176,12 +156,12 @@ def _separator(lines: list[str]) -> str:
     return usual if score(usual) > data_lines / 2 else max((usual, "|", " "), key=score)
 
 
-def _below_header(name: str, records: Callable[[], Iterator[Row]]) -> Cells:
+def _below_header(name: str, records: Callable[[], Iterator[Row]]) -> TextTable:
     top = [[cell.strip() for cell in row] for row in _first(records())]
     if not top:
         raise InputError(f"{name} is empty.")
     position, header = find_header(top)
-    return Cells(name, top[:position], header, lambda: islice(records(), position + 1, None))
+    return TextTable(name, top[:position], header, lambda: islice(records(), position + 1, None))
 
 
 def _first(rows: Iterable[Row]) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.lineage import is_lineage, rank_of
 from smhd_adapters.reading.numbers import BLANKS, NUMBER
 from smhd_adapters.reading.sheet import SAMPLE_ID
@@ -39,7 +39,7 @@ _NUMBERED = re.compile(
 )
 
 
-def label_columns(cells: Cells) -> list[int]:
+def label_columns(cells: TextTable) -> list[int]:
     """The columns that describe rows, as IDs, lineages and sample data do."""
     columns = zip(*cells.glance, strict=True)
     return [

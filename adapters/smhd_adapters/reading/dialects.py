@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.header import Row, filled
 from smhd_adapters.reading.lineage import is_lineage
 from smhd_adapters.reading.numbers import NUMBER
@@ -20,7 +20,9 @@ _HUMANN_UNIT = re.compile(r"_Abundance(-RPKs|-CPM|-RELAB)*$")
 _KRAKEN_RANK = re.compile(r"[URDKPCOFGS]\d*|-")
 
 
-def plain_table(cells: Cells, sheet: pd.DataFrame | None, label: str | None = None) -> Cells:
+def plain_table(
+    cells: TextTable, sheet: pd.DataFrame | None, label: str | None = None
+) -> TextTable:
     header = [name.lower().lstrip("#") for name in cells.header]
     if header[:2] == ["label", "group"]:
         return _mothur(cells, label)
@@ -49,7 +51,7 @@ def plain_table(cells: Cells, sheet: pd.DataFrame | None, label: str | None = No
     return _without_humann_units(cells, sheet)
 
 
-def _without_humann_units(cells: Cells, sheet: pd.DataFrame | None) -> Cells:
+def _without_humann_units(cells: TextTable, sheet: pd.DataFrame | None) -> TextTable:
     """HUMAnN adds the unit to each sample's name. It stays only if the sample sheet has it too."""
     corner, *samples = cells.header
     if any(name.endswith("_Coverage") for name in samples) and corner.startswith("# Pathway"):
@@ -64,23 +66,23 @@ def _without_humann_units(cells: Cells, sheet: pd.DataFrame | None) -> Cells:
     return replace(cells, header=[corner, *(_HUMANN_UNIT.sub("", name) for name in samples)])
 
 
-def _select(cells: Cells, names: dict[int, str]) -> Cells:
+def _select(cells: TextTable, names: dict[int, str]) -> TextTable:
     def records() -> Iterator[Row]:
         return ([row[place] for place in names] for row in cells.rows())
 
     return replace(cells, header=list(names.values()), records=records)
 
 
-def _without_header(cells: Cells, header: Row) -> Cells:
+def _without_header(cells: TextTable, header: Row) -> TextTable:
     return replace(cells, header=header, records=lambda: chain([cells.header], cells.records()))
 
 
-def sample_name(cells: Cells) -> str:
+def sample_name(cells: TextTable) -> str:
     """A file of one sample is named after it."""
     return PurePath(cells.name.removesuffix(".gz")).stem
 
 
-def _mothur(cells: Cells, label: str | None) -> Cells:
+def _mothur(cells: TextTable, label: str | None) -> TextTable:
     """A shared file repeats its samples for each label, each label with its own OTUs."""
     labels = list(dict.fromkeys(row[0].strip() for row in cells.records()))
     labels = [name for name in labels if name != cells.header[0]]
@@ -111,7 +113,7 @@ def _mothur(cells: Cells, label: str | None) -> Cells:
     return replace(cells, header=["sample", *otus], records=records)
 
 
-def _bracken(cells: Cells, labels: list[int]) -> Cells:
+def _bracken(cells: TextTable, labels: list[int]) -> TextTable:
     """Bracken gives each sample twice, as reads and as a fraction. The reads are kept."""
     samples = {
         place: sample_name(cells) if name.lower() == "new_est_reads" else name[:-4]
@@ -138,11 +140,11 @@ def _is_kraken_report(row: Row) -> bool:
     )
 
 
-def _kraken_report(cells: Cells) -> Cells:
+def _kraken_report(cells: TextTable) -> TextTable:
     return _report(_without_header(cells, cells.header), {1: sample_name(cells)})
 
 
-def _combined_reports(cells: Cells) -> Cells:
+def _combined_reports(cells: TextTable) -> TextTable:
     """KrakenTools' combine_kreports numbers its columns, and names the samples in comments."""
     places = [place for place, name in enumerate(cells.header) if name.endswith("_all")][1:]
     listed = [row for row in cells.preamble if row[0].startswith("#") and len(row) == 2]
@@ -156,7 +158,7 @@ def _combined_reports(cells: Cells) -> Cells:
     return _report(cells, samples)
 
 
-def _report(cells: Cells, samples: dict[int, str]) -> Cells:
+def _report(cells: TextTable, samples: dict[int, str]) -> TextTable:
     """A report lists its tree depth first, indenting each name, with the reads of each clade."""
 
     def records() -> Iterator[Row]:

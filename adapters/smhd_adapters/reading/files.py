@@ -16,7 +16,7 @@ from smhd_core.study.settings import DataFile
 if TYPE_CHECKING:
     import pandas as pd
 
-    from smhd_adapters.reading.cells import Cells
+    from smhd_adapters.reading.cells import TextTable
     from smhd_adapters.reading.grid import Layout
     from smhd_adapters.reading.profiles import Profiles
     from smhd_core.table import Samples, Table
@@ -72,12 +72,12 @@ class TextAdapter(FileAdapter):
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:
         return reading.layout.read_layout(self.plain_cells(sheet), sheet, self.layout())
 
-    def cells(self) -> Cells:
+    def cells(self) -> TextTable:
         if reading.per_sample.is_collection(self.abundance):
             return reading.per_sample.read_collection(self.abundance, self.encoding)
         return reading.cells.read_cells(self.abundance, self.encoding, self.worksheet)
 
-    def plain_cells(self, sheet: pd.DataFrame | None) -> Cells:
+    def plain_cells(self, sheet: pd.DataFrame | None) -> TextTable:
         return reading.dialects.plain_table(self.cells(), sheet)
 
     def layout(self) -> Layout:
@@ -108,5 +108,5 @@ class TaxonomyAdapter(TextAdapter):
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         return super().read_profiles(sheet)
 
-    def taxonomy_cells(self, path: Path) -> Cells:
+    def taxonomy_cells(self, path: Path) -> TextTable:
         return reading.cells.read_cells(path, self.encoding)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.columns import TOTAL, is_taxon, label_columns
 from smhd_adapters.reading.numbers import Notation, scan
 from smhd_adapters.reading.settings import Axis, Mark
@@ -40,7 +40,7 @@ class Layout:
 class Grid:
     """Rows and columns are known by their places in `cells`."""
 
-    cells: Cells
+    cells: TextTable
     values: sparse.csr_array
     labels: dict[int, list[str]]
     numeric: list[int]  # the other columns
@@ -109,7 +109,7 @@ class Grid:
         )
 
 
-def scan_grid(cells: Cells, sheet: pd.DataFrame | None, layout: Layout) -> Grid:
+def scan_grid(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) -> Grid:
     if not cells.glance:
         raise InputError(f"{cells.name} has a header but no rows below it.")
     labels = _label_columns(cells, sheet, layout)
@@ -126,7 +126,7 @@ def scan_grid(cells: Cells, sheet: pd.DataFrame | None, layout: Layout) -> Grid:
     return Grid(cells, values, dict(zip(labels, text, strict=True)), numeric)
 
 
-def _label_columns(cells: Cells, sheet: pd.DataFrame | None, layout: Layout) -> list[int]:
+def _label_columns(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) -> list[int]:
     header, labels = cells.header, set(label_columns(cells))
     labels |= {place for place, name in enumerate(header) if name == layout.id_column}
     if not header[0] and sheet is not None and sheet.columns.isin(header[1:2]).any():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from smhd_adapters.reading import orientation
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.columns import FEATURE_ID, LINEAGE, TOTAL, is_annotation
 from smhd_adapters.reading.combined import taxon_columns
 from smhd_adapters.reading.grid import Grid, Layout, scan_grid
@@ -16,7 +16,7 @@ from smhd_adapters.reading.sheet import SAMPLE_ID, read_sheet
 from smhd_core.errors import InputError, listing
 
 
-def read_layout(cells: Cells, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
+def read_layout(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
     if cells.header[0].startswith(("# Pathway", "# Gene Family")):
         layout = replace(layout, pathways=True)
     grid = scan_grid(cells, sheet, layout)

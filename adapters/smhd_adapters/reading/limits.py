@@ -6,7 +6,6 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -24,8 +23,9 @@ MOST_VALUES = 100_000_000  # of a sparse table, zeros apart
 ZIP = b"PK\x03\x04"
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, RuntimeError, ValueError)
-_SMALL = 2**26  # bytes that are unpacked without being counted first
-_CHUNK = 2**17
+# What parsers of binary formats raise on a damaged file.
+FAULTS = (*_DAMAGE, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError)
+_CHUNK = 2**20
 
 
 def refuse_above(limit: int, count: int, what: str, name: str) -> None:
@@ -46,7 +46,7 @@ def refuse_large_file(path: Path) -> None:
 
 
 @contextmanager
-def readable(name: str, form: str, faults: tuple[type[Exception], ...]) -> Iterator[None]:
+def readable(name: str, form: str, faults: tuple[type[Exception], ...] = FAULTS) -> Iterator[None]:
     """Turn what a library raises on a damaged file into a message."""
     try:
         yield
@@ -61,27 +61,13 @@ def readable(name: str, form: str, faults: tuple[type[Exception], ...]) -> Itera
 
 def unpacked(path: Path) -> bytes:
     """The file's bytes, out of gzip, bzip2 or xz if it is packed so."""
+    data = BytesIO()
     with readable(path.name, "a file", _DAMAGE):
         refuse_large_file(path)
         with _open(path) as stream:
-            start = stream.read(min(_SMALL, MOST_BYTES))
-            if not stream.read(1):
-                return start
-        status = path.stat()
-        size = _unpacked_size(path, MOST_BYTES, status.st_size, status.st_mtime_ns)
-        refuse_above(MOST_BYTES, size, "bytes unpacked", path.name)
-        with _open(path) as stream:
-            return stream.read(size + 1)  # to the end, where the checksum is tested
-
-
-@lru_cache(8)
-def _unpacked_size(path: Path, most: int, *_version: int) -> int:
-    """Counted without being kept, and only to just past `most`."""
-    size = 0
-    with _open(path) as stream:
-        while size <= most and (chunk := stream.read(_CHUNK)):
-            size += len(chunk)
-    return size
+            while data.write(stream.read(_CHUNK)):
+                refuse_above(MOST_BYTES, data.tell(), "bytes unpacked", path.name)
+    return data.getvalue()
 
 
 def head(path: Path, size: int = 2**16) -> bytes:

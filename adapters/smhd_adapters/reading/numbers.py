@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.settings import Mark
 from smhd_core.errors import InputError
 
@@ -98,7 +98,7 @@ class Notation:
 
 
 def scan(
-    cells: Cells, labels: Sequence[int], notation: Notation
+    cells: TextTable, labels: Sequence[int], notation: Notation
 ) -> tuple[sparse.csr_array, list[list[str]]]:
     """The numbers of all columns, and the text of those in `labels`, in one pass.
 
@@ -123,7 +123,7 @@ def scan(
     return sparse.vstack(blocks, format="csr"), trimmed
 
 
-def _blocks(cells: Cells) -> Iterator[np.ndarray]:
+def _blocks(cells: TextTable) -> Iterator[np.ndarray]:
     rows = cells.rows()
     while block := list(islice(rows, max(1, _BLOCK_CELLS // len(cells.header)))):
         yield np.array(block, dtype=object)

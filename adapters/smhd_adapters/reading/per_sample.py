@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.cells import Cells, parse_cells
+from smhd_adapters.reading.cells import TextTable, parse_cells
 from smhd_adapters.reading.dialects import plain_table, sample_name
 from smhd_adapters.reading.header import Row
 from smhd_adapters.reading.signature import QZA
@@ -22,7 +22,7 @@ def is_collection(path: Path) -> bool:
     return len(members) > 1 and not {"[Content_Types].xml", "mimetype"} & set(members)
 
 
-def read_collection(path: Path, encoding: str) -> Cells:
+def read_collection(path: Path, encoding: str) -> TextTable:
     """Each sample is named after its file. A feature that a profile does not list is zero."""
     samples: Row = []
     found: dict[str, dict[int, str]] = {}
@@ -48,4 +48,4 @@ def read_collection(path: Path, encoding: str) -> Cells:
             yield [feature, *(values.get(place, "0") for place in range(len(samples)))]
 
     corner = profile.header[0] if profile.header[0].startswith("# ") else "taxon"
-    return Cells(path.name, [], [corner, *samples], records)
+    return TextTable(path.name, [], [corner, *samples], records)

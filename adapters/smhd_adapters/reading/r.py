@@ -1,8 +1,10 @@
 """Objects in R's .rds and .RData files. They are parsed as data: nothing in them is evaluated."""
 
+import gc
+import re
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +16,11 @@ from smhd_adapters.reading import limits
 from smhd_adapters.reading.signature import R_FILE
 from smhd_core.errors import InputError, listing, unknown
 
-# rdata reports a damaged or unsupported object with any of these.
-FAULTS = (
-    ArithmeticError,
-    AssertionError,
-    AttributeError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
-
 _NULL_SLOT = "\x01NULL\x01"
 _LATIN1 = 1 << 2
+# A phyloseq's sequences are a raw vector (type 0x18) behind a pointer. rdata lacks that type, so it
+# is passed off as a string (0x09), which is laid out alike.
+_DNA = re.compile(rb"(?s)(\0\0\0\x16\0\0\0\xfe\0\0\0)\x18(?=.{4}[\x01-\x10]{4})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,14 +145,30 @@ class RValue:
 
 def read_r(path: Path) -> dict[str, RValue]:
     """The objects of a file, by name. That of an .rds file is named after the file."""
-    from smhd_adapters.reading.r_parser import parse
+    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
 
-    data = limits.unpacked(path)
-    start = R_FILE.match(data)
-    if not start:
+    data, numbers = limits.unpacked(path), 0
+    if not (start := R_FILE.match(data)):
         raise InputError(f"{path.name} is not a file that R's saveRDS() or save() wrote.")
-    with limits.readable(path.name, "an R file", FAULTS), warnings.catch_warnings(action="ignore"):
-        node = parse(memoryview(data)[len(start[1] or b"") :], path.name)
+
+    def bounded(expand: Any, state: Any) -> Any:
+        nonlocal numbers
+        numbers += max(0, int(state.value[0]))
+        limits.refuse_above(limits.MOST_SHEET_CELLS, numbers, "numbers in sequences", path.name)
+        return expand(state)
+
+    # R stores 1:n as three numbers, so a small file could fill the memory.
+    expanders = {
+        kind: partial(bounded, expand) if kind.startswith(b"compact_") else expand
+        for kind, expand in DEFAULT_ALTREP_MAP.items()
+    }
+    form = "an R file of data alone, as saveRDS() writes one object"
+    with limits.readable(path.name, form), warnings.catch_warnings(action="ignore"):
+        gc.disable()  # rdata makes an object of every string: looking for cycles doubles its time
+        try:
+            node = parse_data(_DNA.sub(b"\\1\x09", data), altrep_constructor_dict=expanders).object
+        finally:
+            gc.enable()
         return _pairs(node) if start[1] else {path.stem: _view(node)}
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_adapters.reading import limits, orientation
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.grid import Layout
 from smhd_adapters.reading.layout import read_layout
 from smhd_adapters.reading.profiles import Profiles, make_profiles
-from smhd_adapters.reading.r import FAULTS, RValue, choose, read_r
+from smhd_adapters.reading.r import RValue, choose, read_r
 from smhd_adapters.reading.r_frames import frame_cells
 from smhd_adapters.reading.settings import Axis
 from smhd_core.errors import InputError
@@ -20,7 +20,7 @@ def read_matrix(
     path: Path, chosen: str | None, sheet: pd.DataFrame | None, layout: Layout
 ) -> Profiles:
     name = path.name
-    with limits.readable(name, "an R matrix", FAULTS):
+    with limits.readable(name, "an R matrix"):
         tables = _tables(path)
         frames = {key: value for key, value in tables.items() if value.is_frame}
         found = {key: value for key, value in tables.items() if not value.holds_text}
@@ -35,8 +35,8 @@ def read_matrix(
     return make_profiles(columns, rows, values.T, name=name)
 
 
-def read_names(path: Path) -> Cells:
-    with limits.readable(path.name, "an R matrix", FAULTS):
+def read_names(path: Path) -> TextTable:
+    with limits.readable(path.name, "an R matrix"):
         found = {key: value for key, value in _tables(path).items() if value.holds_text}
         if len(found) != 1:
             raise InputError(
@@ -49,7 +49,7 @@ def read_names(path: Path) -> Cells:
         names, features, ranks = table.matrix()
     ranked = pd.DataFrame(names, features or None).fillna("").reset_index()
     rows = ranked.astype(str).to_numpy().tolist()
-    return Cells(path.name, [], ["", *ranks], lambda: iter(rows))
+    return TextTable(path.name, [], ["", *ranks], lambda: iter(rows))
 
 
 def _samples_axis(

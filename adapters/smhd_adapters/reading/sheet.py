@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.numbers import OTHER, Notation, votes
 from smhd_adapters.reading.settings import Mark
 from smhd_core.errors import InputError, listing, unknown
@@ -18,7 +18,7 @@ SAMPLE_ID = re.compile(r"[#X]?[ .]?(samples?[ ._-]?(id|name)?|id)", re.IGNORECAS
 
 
 def read_sheet(
-    cells: Cells, decimal: Mark | None = None, columns: Sequence[int] | None = None
+    cells: TextTable, decimal: Mark | None = None, columns: Sequence[int] | None = None
 ) -> pd.DataFrame:
     """The cells as text, NaN where empty. The column of IDs is not yet known."""
     columns = range(len(cells.header)) if columns is None else columns

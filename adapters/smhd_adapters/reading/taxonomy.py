@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from smhd_adapters.reading.cells import Cells
+from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.columns import LINEAGE
 from smhd_adapters.reading.lineage import (
     Lineage,
@@ -32,7 +32,7 @@ def lineages_in_table(
     )
 
 
-def read_taxonomy(cells: Cells, features: Sequence[str]) -> dict[str, Lineage]:
+def read_taxonomy(cells: TextTable, features: Sequence[str]) -> dict[str, Lineage]:
     """Lineages by feature, from whichever column holds the features' names."""
     rows = cells.text(range(len(cells.header)))
     if any(";" in name for name in cells.header):  # QIIME 1 and mothur write some without a header

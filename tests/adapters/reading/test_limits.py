@@ -28,19 +28,6 @@ def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch, compress, adapter):
         read(tmp_path, packed, adapter=adapter)
 
 
-@pytest.mark.parametrize("junk", [b"\0", b"\xff", b"ACGT\n"])
-def test_junk_is_refused_by_its_start(tmp_path, monkeypatch, junk):
-    monkeypatch.delattr(limits, "unpacked")
-    with pytest.raises(InputError, match=r"is not (text|a text table|a table)"):
-        read(tmp_path, gzip.compress(junk * 10**5))
-
-
-def test_a_file_that_is_counted_first_is_read_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "_SMALL", 10)
-    (tmp_path / "packed").write_bytes(gzip.compress(b"0123456789" * 30_000))
-    assert limits.unpacked(tmp_path / "packed") == b"0123456789" * 30_000
-
-
 def test_a_line_with_too_many_columns(tmp_path):
     with pytest.raises(InputError, match="more than 2,000,000 columns"):
         read(tmp_path, "0," * (limits.MOST_FEATURES + 1))
@@ -102,6 +89,7 @@ def hdf5(tmp_path, name, make):
     with h5py.File(tmp_path / "table.biom", "w") as file:
         for path in arrays.keys() - {name}:
             file[path] = arrays[path]
+        file.attrs["shape"] = 1, 1
         make(file, name)
     return Biom(abundance=tmp_path / "table.biom")
 
@@ -134,5 +122,5 @@ def test_hdf5_never_reads_another_file(tmp_path, way):
 
 def test_hdf5_with_an_index_out_of_range(tmp_path):
     adapter = hdf5(tmp_path, "sample/matrix/indices", lambda f, at: f.create_dataset(at, data=[9]))
-    with pytest.raises(InputError, match="cannot be read as a BIOM table"):
+    with pytest.raises(InputError, match=r"cannot be read as a BIOM table \(indices must be <"):
         load(adapter)
