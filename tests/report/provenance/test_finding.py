@@ -30,7 +30,7 @@ def cohort(tmp_path_factory):
     folder, table = tmp_path_factory.mktemp("cmd"), simulate_cohort(160, 20, seed=1)
     sheet = table.samples.sheet.reset_index(names="sample_id").assign(study_name="Ada_2020")
     sheet["subject_id"] = sheet["sample_id"]
-    sheet = sheet.astype({name: "string" for name in sheet if name not in ("BMI", "age")})
+    sheet = sheet.astype({name: "string[python]" for name in sheet if name not in ("BMI", "age")})
     sheet.columns = sheet.columns.astype(object)
     rdata.write_rda(folder / "metadata.rda", {"sampleMetadata": sheet})
     percent = pd.DataFrame(100 * table.shares().toarray().T, columns=table.samples.sheet.index)
