@@ -15,7 +15,7 @@ from smhd_core.community.description import MOST_ORDINATED
 from smhd_core.community.dissimilarity import bray_curtis, jensen_shannon
 from smhd_core.community.ordination import gower, pcoa
 from smhd_core.community.permanova import PERMUTATIONS, permanova
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 from smhd_core.simulation.cohort import simulate_cohort
 
 PEERS = {

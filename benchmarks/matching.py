@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from benchmarks.timing import Target, elapsed, fastest
 from smhd_core.cohort.matching import match_subjects
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 from smhd_core.study.cohort import Match
 
 SUBJECTS = 100_000

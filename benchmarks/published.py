@@ -13,7 +13,7 @@ from smhd_core.mediation.observations import observe
 from smhd_core.mediation.published import published
 from smhd_core.mediation.published.fits import outcome_path
 from smhd_core.mediation.published.outcome import GROUP_PENALTIES, INTERACTION_PENALTIES
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 
 SPLITS = 50
 PERMUTATIONS = 1000

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from smhd_core.analysis import analyse, analyse_study
     from smhd_core.errors import InputError
     from smhd_core.mediation.decomposition import decompose
-    from smhd_core.parallel import workers
+    from smhd_core.runtime import workers
     from smhd_core.study.loading import load_study
     from smhd_core.synthesis.pooling import pool_analyses
 

@@ -14,7 +14,7 @@ from benchmarks.robustness.batches import batch_alarms
 from benchmarks.robustness.confounding import binary_confounding, confounding
 from benchmarks.robustness.power import BINARY, power
 from benchmarks.robustness.residuals import residual_alarms
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 
 PARTS = {
     "confounding": confounding,

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.robustness.studies import observed, population, slope_for, study_of
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import measures
-from smhd_core.parallel import spread
 from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.power import Simulation, power_error
+from smhd_core.runtime import spread
 
 PILOTS, EACH = 300, 10
 

@@ -19,7 +19,7 @@ from benchmarks.validation.profiles import Source
 from benchmarks.validation.repeats import repeats
 from benchmarks.validation.tables import markdown, rewrite
 from smhd_core.errors import InputError
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 
 PARTS = {each.__name__: each for each in (narrow, wide, designs, pipeline, repeats, binary, limits)}
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"

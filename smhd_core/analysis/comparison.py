@@ -19,8 +19,8 @@ from smhd_core.datasets.registry import open_dataset
 from smhd_core.entries.expansion import written_out
 from smhd_core.errors import InputError, Insufficient, concerning
 from smhd_core.mediation.decomposition import decompose_observations
-from smhd_core.parallel import gather, workers
 from smhd_core.robustness.assessment import checking, with_self_check
+from smhd_core.runtime import gather, workers
 from smhd_core.study.inference import InferenceSettings
 from smhd_core.study.schema import Comparison, Study, refuse_published
 from smhd_core.table import Samples

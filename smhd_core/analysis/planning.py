@@ -10,9 +10,9 @@ from smhd_core.cohort import build_cohort
 from smhd_core.cohort.result import Cohort
 from smhd_core.entries.expansion import written_out
 from smhd_core.errors import InputError, concerning
-from smhd_core.parallel import workers
 from smhd_core.robustness.power import PowerCurve, power_curve
 from smhd_core.robustness.specification import Specification
+from smhd_core.runtime import workers
 from smhd_core.study.schema import Comparison, Study
 
 MOST_SAMPLES = 200_000

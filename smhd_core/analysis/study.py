@@ -9,8 +9,8 @@ from smhd_core.analysis.comparison import Prepared, finish, open_source, prepare
 from smhd_core.analysis.result import Analysis
 from smhd_core.entries.expansion import expand_study, leave_out
 from smhd_core.errors import Insufficient, concerning
-from smhd_core.parallel import gather, workers
 from smhd_core.progress import track
+from smhd_core.runtime import gather, workers
 from smhd_core.study.schema import Comparison, Study
 from smhd_core.table import Loss
 

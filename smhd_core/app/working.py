@@ -122,7 +122,7 @@ def _outlive_the_server() -> None:
 def main(cores: int | None) -> None:
     line = Line()
     from smhd_core.app import jobs
-    from smhd_core.parallel import workers
+    from smhd_core.runtime import workers
 
     while True:
         job = line.next_job()

@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from smhd_core.cache.folders import PREFIX, cache_folder, trusted_folder
-from smhd_core.cache.upkeep import CHECKSUM, added
+from smhd_core.cache.upkeep import trim
+
+CHECKSUM = ".smhd-sha256"
 
 
 def downloaded(address: str, name: str) -> Path | None:
@@ -35,7 +37,7 @@ def arriving(address: str, name: str) -> Iterator[tuple[Path, Path]]:
         copy.parent.mkdir(mode=0o700, exist_ok=True)
         for file in (checksum, part):
             file.replace(copy.with_name(file.name))
-    added(folder, "downloads", copy.stat().st_size)
+    trim("downloads")
 
 
 def _place(folder: Path, address: str, name: str) -> Path:

@@ -8,20 +8,21 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from smhd_core.cache.folders import PREFIX, warn_once
+from smhd_core.cache.folders import PREFIX, cache_root, warn_once
 
-CHECKSUM = ".smhd-sha256"
+JOBLIB = f"{PREFIX}joblib"  # the folder of the results' `joblib.Memory`
 _GIB_BY_DEFAULT = 20
 SHARES = {"results": 0.2, "downloads": 0.8}  # builds go as they end, and copies are a line each
 _TRIMMED_TO = 0.9  # of a limit, so that the folder is listed again only once the rest is written
 _SECONDS_TO_ABANDON = 3600
 _PART = rf"{PREFIX}\w+\.part"
 _NAMES = {
-    "results": rf"[0-9a-f]{{40}}\.result|{_PART}",
+    "results": rf"[0-9a-f]{{40}}\.result|{_PART}",  # and what joblib holds
     "downloads": rf"[0-9a-f]{{24}}|{_PART}",
     "builds": rf"{PREFIX}[0-9a-f]{{32}}(\.lock)?",
     "copies": r"[0-9a-f]{64}\.json",
@@ -62,32 +63,33 @@ def names(folder: Path, kind: str) -> list[Path]:
     return [path for path in ours if not path.is_symlink()]
 
 
-def entries(folder: Path, kind: str) -> Iterator[Entry]:
-    for path in names(folder, kind):
-        with suppress(OSError):  # another build deleted it first
-            if kind == "downloads" and not path.suffix and not (path / CHECKSUM).exists():
-                continue
+def entries(kind: str) -> Iterator[Entry]:
+    folder, paths = cache_root() / kind, []
+    with suppress(OSError):  # nothing has been kept yet
+        paths += names(folder, kind)
+        paths += folder.glob(f"{JOBLIB}/smhd_core/cache/*/*/*/")
+    for path in paths:
+        with suppress(OSError):  # another run deleted it first
             within = [file.lstat() for file in path.rglob("*")] if path.is_dir() else []
             files = within or [path.stat()]
-            yield Entry(max(f.st_mtime for f in files), sum(f.st_size for f in files), path)
+            # joblib marks no use of a result, but the file system notes when it was last read.
+            is_joblibs = path.parent != folder
+            used = max(file.st_atime if is_joblibs else file.st_mtime for file in files)
+            yield Entry(used, sum(file.st_size for file in files), path)
 
 
-def added(folder: Path, kind: str, size: int) -> None:
-    """Keep a folder within its limit, now that `size` bytes were written to it.
+def trim(kind: str, added: float = inf) -> None:
+    """Keep the results or the downloads within their limit, now that `added` bytes were written.
 
-    A process lists the folder the first time, and then only when it may have filled up.
+    The least recently used go first. The newest stays at any size, since this run needs it.
     """
-    _room[folder] = _room.get(folder, 0) - size
-    if _room[folder] <= 0:
-        _room[folder] = limit(kind) * (1 - _TRIMMED_TO)
-        with suppress(OSError):
-            _trim(folder, kind, limit(kind) * _TRIMMED_TO)
-
-
-def _trim(folder: Path, kind: str, most: float) -> None:
-    """The least recently used go first. The newest stays at any size: this run needs it."""
-    kept = 0
-    for entry in sorted(entries(folder, kind), reverse=True):
+    folder = cache_root() / kind
+    _room[folder] = _room.get(folder, 0) - added
+    if _room[folder] > 0:
+        return
+    _room[folder] = limit(kind) * (1 - _TRIMMED_TO)
+    kept, most = 0, limit(kind) * _TRIMMED_TO
+    for entry in sorted(entries(kind), reverse=True):
         if entry.is_in_use:
             continue
         if entry.path.suffix == ".part" or (kept and kept + entry.size > most):

@@ -45,12 +45,9 @@ def cache(
 
 
 def _held(kind: str) -> dict[str, int]:
-    from smhd_core.cache.folders import cache_root
     from smhd_core.cache.upkeep import SHARES, entries, limit
 
-    sizes = []
-    with suppress(OSError):  # nothing has been kept yet
-        sizes = [entry.size for entry in entries(cache_root() / kind, kind)]
+    sizes = [entry.size for entry in entries(kind)]
     most = {"limit": round(limit(kind))} if kind in SHARES else {}
     return {"entries": len(sizes), "bytes": sum(sizes), **most}
 
@@ -64,6 +61,6 @@ def _clear(kind: str) -> None:
         if kind == "builds":
             clear_killed_builds(cache_root() / kind)
             return
-        for entry in entries(cache_root() / kind, kind):
+        for entry in entries(kind):
             if not entry.is_in_use:
                 entry.delete()

@@ -51,7 +51,7 @@ def running(
     jobs: int | None = None, no_cache: bool = False, scheduler: str | None = None
 ) -> Iterator[None]:
     from smhd_core.cache import without_cache
-    from smhd_core.parallel import workers
+    from smhd_core.runtime import workers
 
     try:
         with (

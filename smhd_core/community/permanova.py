@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from smhd_core.community.result import Permanova
 from smhd_core.compiling import kernel
-from smhd_core.parallel import spread
 from smhd_core.randomness import generator, permutation_p
+from smhd_core.runtime import spread
 
 PERMUTATIONS = 9999
 _BITS = 6  # labels packed in a code; a table of all pairs of codes fits the fastest cache

@@ -11,7 +11,7 @@ from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.observations import Observations, observe
 from smhd_core.mediation.published import identifies, published
 from smhd_core.mediation.result import Decomposition, Published
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 from smhd_core.study.inference import Estimator, Inference, InferenceSettings
 from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds

@@ -11,9 +11,8 @@ from tempfile import TemporaryDirectory
 from threading import Semaphore
 
 from smhd_core.analysis import Analysis
-from smhd_core.cache.stores import inherited
+from smhd_core.cache import shared_cache
 from smhd_core.figures.palette import group_colours
-from smhd_core.parallel import worker_count
 from smhd_core.progress import during, track
 from smhd_core.report.pages import SYNTHESES, write_pages
 from smhd_core.report.provenance.manifest import Manifest
@@ -24,6 +23,7 @@ from smhd_core.report.rendering.notebooks import Notebook, notebooks, publish
 from smhd_core.report.rendering.outline import MOST_IN_FULL, Outline
 from smhd_core.report.rendering.reuse import signature
 from smhd_core.report.rendering.single import write_single_file
+from smhd_core.runtime import worker_count
 from smhd_core.sections.decomposition.prose import simulation_notice
 from smhd_core.study.schema import Study
 
@@ -34,13 +34,13 @@ def render_site(
     """Fill `site` with the report. An InputError names the comparison or page that fails."""
     outline, found = Outline.of(study), list(analyses.values())
     heading = {"title": " ".join(study.title.split()), "banner": simulation_notice(found)}
-    with TemporaryDirectory(dir=site.parent) as scratch:
+    with TemporaryDirectory(dir=site.parent) as scratch, shared_cache() as cache:
         source = Path(scratch, "book").absolute()
         source.mkdir()
         add_authors_pages(outline, source)
         parcels = source.with_name("handover")
         parcels.mkdir()
-        kernels = Kernels({handover.VARIABLE: str(parcels), **inherited()})
+        kernels = Kernels({handover.VARIABLE: str(parcels), **cache})
         run = _notebook_runner(study, analyses, kernels, source, site)
         _side_by_side(
             partial(write_pages, study, found, manifest, outline, source, site),

@@ -15,12 +15,12 @@ from smhd_core.mediation.calibrated.intervals import LEVEL
 from smhd_core.mediation.calibrated.sampling import Array
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.result import Estimate
-from smhd_core.parallel import spread
 from smhd_core.progress import track
 from smhd_core.randomness import generator
 from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.pilot_outcomes import OutOfReach
 from smhd_core.robustness.result import Rate, SelfCheck, Trial
+from smhd_core.runtime import spread
 from smhd_core.study.inference import Estimator
 
 POWER = 0.8

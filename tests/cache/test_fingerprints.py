@@ -1,6 +1,6 @@
 import pytest
 
-from smhd_core.cache import fingerprint
+from smhd_core.software import fingerprint
 
 PLUGIN = {
     "lab_adapter/__init__.py": "import os, lab_units\nfrom lab_base.reader import Reader\n",

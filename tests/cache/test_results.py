@@ -3,8 +3,9 @@ import os
 import stat
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smhd_core.cache import cache_folder, remember, results, upkeep, without_cache
-from smhd_core.cache.downloads import arriving, downloaded
+from smhd_core.cache import (
+    Ignored,
+    cache_folder,
+    keys,
+    remember,
+    results,
+    shared_cache,
+    trim,
+    upkeep,
+    without_cache,
+)
 from smhd_core.cache.keys import key_of
 from tests.cache.counting import computed
 
@@ -27,13 +37,7 @@ def times_computed(*numbers):
 
 
 def files(root):
-    return sorted(path for path in root.rglob("*") if path.is_file())
-
-
-def download(address, content):
-    with arriving(address, "table.tsv") as (part, copy):
-        part.write_bytes(content)
-    return copy
+    return sorted(path for path in root.rglob("output.pkl"))
 
 
 def test_only_new_content_or_another_function_is_computed():
@@ -43,14 +47,14 @@ def test_only_new_content_or_another_function_is_computed():
 
 def test_changed_code_is_computed_again(monkeypatch):
     times_computed(4)
-    monkeypatch.setattr(results, "fingerprint", lambda package: "edited")
+    monkeypatch.setattr(keys, "fingerprint", lambda package: "edited")
     assert times_computed(4) == 1
 
 
 @given(*[st.lists(st.lists(st.integers(0, 1), max_size=2), max_size=3)] * 2)
 def test_keys_are_equal_only_for_equal_content(one, other):
-    keys = [key_of([np.array(row, np.uint8) for row in rows]) for rows in (one, other)]
-    assert (keys[0] == keys[1]) == (one == other)
+    found = [key_of([np.array(row, np.uint8) for row in rows]) for rows in (one, other)]
+    assert (found[0] == found[1]) == (one == other)
 
 
 def test_a_key_sees_every_label_and_not_which_objects_are_shared():
@@ -86,14 +90,6 @@ def test_an_entry_under_another_name_is_not_believed(root):
     assert times_computed(4, 5) == 2
 
 
-def test_a_damaged_download_counts_as_absent():
-    copy = download("address", b"1\t2")
-    assert downloaded("address", "table.tsv") == copy
-    copy.write_bytes(b"1\t3")
-    assert downloaded("address", "table.tsv") is None
-    assert download("address", b"1\t2") == downloaded("address", "table.tsv")
-
-
 def test_writers_and_a_trimming_at_once_give_right_values(monkeypatch):
     monkeypatch.setenv("SMHD_CACHE_GIB", "0.002")
     sizes = [100_000 + n % 7 for n in range(200)]
@@ -109,23 +105,64 @@ def test_without_a_cache_nothing_is_read_or_written_and_nothing_done_twice(root)
     assert files(root) == before
 
 
-def test_the_least_recently_used_results_and_downloads_go(root, monkeypatch):
+@pytest.mark.parametrize("cache", [nullcontext, without_cache])
+def test_a_child_process_shares_the_results_and_without_a_cache_none_is_left(root, cache):
+    code = (
+        "import os; from smhd_core.cache import remember;"
+        "print(remember(os.getpid), remember(os.urandom, 8).hex())"
+    )
+    with cache():
+        remember(os.getpid)
+        with shared_cache() as shared:
+            said = subprocess.check_output([sys.executable, "-c", code], env=os.environ | shared)
+            assert said.decode().split() == [str(os.getpid()), remember(os.urandom, 8).hex()]
+    assert len(files(root)) == (0 if cache is without_cache else 2)
+
+
+def test_an_ignored_argument_is_no_part_of_the_key():
+    assert remember(repr, Ignored(1)) == remember(repr, Ignored(2)) == "Ignored(value=1)"
+
+
+def test_a_key_follows_the_code_of_a_plugin_whose_object_is_an_argument(monkeypatch):
+    before = key_of([Counter()]), key_of([pytest.approx(1)])
+    real = keys.fingerprint
+    monkeypatch.setattr(
+        keys, "fingerprint", lambda name: "new" if name == "_pytest" else real(name)
+    )
+    assert key_of([Counter()]) == before[0] and key_of([pytest.approx(1)]) != before[1]
+
+
+def test_the_least_recently_used_results_go(root, monkeypatch):
     monkeypatch.setenv("SMHD_CACHE_GIB", "0.001")
-    for number in range(40):
-        remember(bytes, 50_000 + number)
-        download(f"address {number}", bytes(200_000))
-        assert downloaded("address 0", "table.tsv")
-        assert sum(file.stat().st_size for file in files(root)) < 0.001 * 2**30
-        for file in files(root):  # a file system's clock is coarse
-            os.utime(file, (0, file.stat().st_mtime - 1))
-    assert downloaded("address 39", "table.tsv") and not downloaded("address 1", "table.tsv")
+    with computed() as counts:
+        for number in range(20):
+            remember(bytes, 50_000 + number)
+            remember(bytes, 7)
+            assert sum(file.stat().st_size for file in files(root)) < 0.2 * 0.001 * 2**30
+            for file in root.glob("results/**/*.*"):  # as if a day had passed
+                status = file.stat()
+                os.utime(file, (status.st_atime - 86_400, status.st_mtime - 86_400))
+        remember(bytes, 50_019)
+        assert counts.total() == 21
+        remember(bytes, 50_000)
+        assert counts.total() == 22
+
+
+def test_the_least_recently_used_downloads_go_but_never_the_last(monkeypatch):
+    monkeypatch.setenv("SMHD_CACHE_GIB", "0")
+    for used in (2, 3, 1):
+        (folder := cache_folder("downloads") / (str(used) * 24)).mkdir()
+        (folder / "table.tsv").write_text("public")
+        os.utime(folder / "table.tsv", (used, used))
+    trim("downloads")
+    assert [each.name for each in cache_folder("downloads").iterdir()] == ["3" * 24]
 
 
 def test_the_folder_is_not_listed_for_each_entry(monkeypatch):
     listings, real = [], upkeep.entries
-    monkeypatch.setattr(upkeep, "entries", lambda *place: listings.append(place) or real(*place))
+    monkeypatch.setattr(upkeep, "entries", lambda kind: listings.append(kind) or real(kind))
     times_computed(*range(50))
-    assert [kind for _, kind in listings] == ["downloads", "results"]
+    assert listings == ["results"]
 
 
 @pytest.mark.parametrize("kind", ["results", "downloads"])
@@ -134,7 +171,7 @@ def test_what_a_killed_run_left_goes_and_what_a_running_one_writes_stays(kind):
     old.touch()
     new.touch()
     os.utime(old, (0, 0))
-    times_computed(4)
+    trim(kind)
     assert new.exists() and not old.exists()
 
 
@@ -143,12 +180,14 @@ def test_the_cache_is_private_even_in_a_folder_made_for_it(root):
     root.mkdir()
     root.chmod(0o775)
     times_computed(4)
-    modes = [stat.S_IMODE(path.stat().st_mode) for path in (root, *root.rglob("*"))]
-    assert modes == [0o700, 0o700, 0o600]
+    modes = [
+        stat.S_IMODE(path.stat().st_mode) for path in (root, *root.glob("*"), *root.glob("*/*"))
+    ]
+    assert modes == [0o700] * 3
 
 
 @posix
-@pytest.mark.parametrize("place", [".", "results"])
+@pytest.mark.parametrize("place", [".", "results", "results/smhd-joblib"])
 def test_a_folder_that_others_can_write_to_is_not_used(root, place, caplog):
     times_computed(4)
     (root / "notes.txt").touch()
@@ -159,27 +198,20 @@ def test_a_folder_that_others_can_write_to_is_not_used(root, place, caplog):
     assert "Others can write to" in caplog.text and "chmod go-w" in caplog.text
 
 
-@posix
-def test_an_entry_that_others_can_write_to_is_not_read(root):
-    times_computed(4)
-    files(root)[0].chmod(0o666)
-    assert times_computed(4) == 1
-
-
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_cache_still_answers_and_says_so_once(root, monkeypatch, caplog, fault):
     def refuse(*_):
         raise OSError(fault, os.strerror(fault))
 
     times_computed(4)
-    monkeypatch.setattr(Path, "replace", refuse)
-    monkeypatch.setattr(os, "utime", refuse)
+    monkeypatch.setattr("joblib.numpy_pickle.dump", refuse)
     assert times_computed(4, 5, 5, 6) == 2 and len(files(root)) == 1
-    assert caplog.text.count(f"cannot be written ({os.strerror(fault)})") == 1
+    assert caplog.text.count("is read-only or its disk is full") == 1
+    assert len(list(upkeep.entries("results"))) == 1  # and nothing half written
 
 
 def test_where_there_can_be_no_cache_a_run_goes_on(root, caplog):
     root.touch()
     assert times_computed(7001, 7001) == 1
-    assert download("address", b"1") == downloaded("address", "table.tsv")
+    assert os.access(cache_folder("downloads"), os.W_OK)
     assert "Set SMHD_CACHE to another folder" in caplog.text

@@ -4,15 +4,13 @@ import pytest
 from typer.testing import CliRunner
 
 from smhd_core.cache import cache_folder, remember
-from smhd_core.cache.downloads import arriving
 from smhd_core.cli.commands import commands
-from smhd_core.report.staging import staging
 
 USERS = [
     "thesis.docx",
     "results/table.result",
     "results/film.part",
-    f"downloads/{'a' * 24}/export.csv",
+    "downloads/survey/export.csv",
     f"builds/{'b' * 32}/program",
     "builds/poetry.lock",
     "copies/notes.json",
@@ -39,13 +37,12 @@ def home(tmp_path, monkeypatch):
 def test_it_shows_and_clears_what_is_smhds_and_nothing_else(home, monkeypatch):
     monkeypatch.setenv("SMHD_CACHE_GIB", "0")  # so that each entry is followed by a trimming
     remember(sum, range(4))
-    with arriving("address", "table.tsv") as (part, _):
-        part.write_text("public")
-    with staging():
-        (cache_folder("builds") / f"smhd-{'0' * 32}").mkdir()  # that of a killed build
-        assert held() == [1, 1, 3]
-        assert held("--clear", "--keep-downloads") == [0, 1, 2]  # the running build, and its lock
+    (cache_folder("results") / f"{'0' * 40}.result").touch()  # as 0.2.0 named them
+    (cache_folder("downloads") / ("a" * 24)).mkdir()
+    (cache_folder("builds") / f"smhd-{'0' * 32}").mkdir()
+    assert held() == [2, 1, 1]
+    assert held("--clear", "--keep-downloads") == [0, 1, 0]
     assert held("--clear") == [0, 0, 0]
     left = [path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()]
-    assert sorted(left) == sorted(USERS)
+    assert sorted(name for name in left if "smhd-joblib" not in name) == sorted(USERS)
     assert f"The cache is in {home}" in CliRunner().invoke(commands, ["cache"]).stdout

@@ -17,7 +17,7 @@ from smhd_core.community.diversity import alpha_diversity, equal_depth, rarefied
 from smhd_core.community.ordination import gower, pcoa
 from smhd_core.community.permanova import explained_share, permanova
 from smhd_core.errors import InputError
-from smhd_core.parallel import workers
+from smhd_core.runtime import workers
 from smhd_core.simulation.cohort import simulate_cohort
 from smhd_core.table import Samples, Table
 

@@ -11,7 +11,6 @@ from scipy.stats import multivariate_normal, norm
 
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import measures
-from smhd_core.parallel import workers
 from smhd_core.robustness.assessment import _self_check
 from smhd_core.robustness.confounding import (
     bias,
@@ -27,6 +26,7 @@ from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.pilot_outcomes import OutOfReach, _tetrachoric
 from smhd_core.robustness.pilot_profiles import beyond_design, likeness
 from smhd_core.robustness.power import Simulation, self_check
+from smhd_core.runtime import workers
 from tests.robustness.studies import draw_binary, observed, population, specified, survey
 
 

@@ -4,10 +4,10 @@ from scipy.linalg import null_space
 from scipy.stats import binomtest, norm
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.parallel import workers
 from smhd_core.robustness.linear import shifts_of
 from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.power import Simulation, power_curve, power_error, self_check
+from smhd_core.runtime import workers
 from tests.robustness.studies import draw, observed
 
 

@@ -12,7 +12,7 @@ from smhd_adapters.reading.profiles import Profiles
 from smhd_adapters.reading.r_frames import read_frame
 from smhd_adapters.reading.sheet import join, read_sheet
 from smhd_adapters.reading.signature import R_FILE
-from smhd_core.cache import fingerprint, remember
+from smhd_core.cache import remember
 from smhd_core.table import ROLES, Samples, Source, refuse_repeats
 
 
@@ -22,12 +22,11 @@ def parsed(adapter: FileAdapter) -> tuple[Samples, Profiles]:
     for path in paths:
         limits.refuse_large_file(path)
     sources = tuple(map(Source.of, paths))
-    code = fingerprint(type(adapter).__module__.partition(".")[0])
-    return remember(_parse, type(adapter), adapter.model_dump(exclude=set(ROLES)), sources, code)
+    return remember(_parse, type(adapter), adapter.model_dump(exclude=set(ROLES)), sources)
 
 
 def _parse(
-    kind: type[FileAdapter], settings: dict, sources: tuple[Source, ...], _code: str
+    kind: type[FileAdapter], settings: dict, sources: tuple[Source, ...]
 ) -> tuple[Samples, Profiles]:
     adapter, sheet = kind.model_construct(**settings), None
     metadata = adapter.metadata or adapter.abundance

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from smhd_core.errors import InputError
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.result import Estimate, Published, Tests
-from smhd_core.parallel import workers
 from smhd_core.randomness import permutation_p
+from smhd_core.runtime import workers
 
 
 def identifies(data: Observations) -> bool:

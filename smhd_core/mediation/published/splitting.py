@@ -9,8 +9,8 @@ from smhd_core.compiling import prepare
 from smhd_core.mediation.published.algebra import Floats
 from smhd_core.mediation.published.fits import Fit, fit_split
 from smhd_core.mediation.published.sample import Sample, halve
-from smhd_core.parallel import spread, while_wanted
 from smhd_core.randomness import generator
+from smhd_core.runtime import spread, while_wanted
 
 _TASK_WORK = 30_000_000  # tens of milliseconds: any less is not worth another worker
 _KEPT_TASKS = 8  # times that: worth a file in the cache, or a journey to a cluster

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from smhd_core.analysis import Analysis, analyse, attempt
-from smhd_core.cache import results_in
+from smhd_core.cache import without_cache
 from smhd_core.entries.expansion import expand_study, leave_out
 from smhd_core.errors import InputError
 from smhd_core.progress import track
@@ -25,7 +25,6 @@ from smhd_core.report.provenance.manifest import DATA, Manifest, read_manifest
 from smhd_core.report.provenance.recording import inputs_of
 from smhd_core.report.provenance.software import running_software
 from smhd_core.report.provenance.verdict import Check, Verdict
-from smhd_core.report.staging import staging
 from smhd_core.study.schema import Study
 from smhd_core.synthesis.pooling import pooled_results
 
@@ -36,7 +35,7 @@ def verify_report(report: Path, study: Study | None = None) -> Verdict:
     manifest = read_manifest(report)
     recorded = recorded_study(manifest)
     changed = altered(report, manifest.files)
-    with staging() as empty, results_in(empty):
+    with without_cache():
         study = study and _written_out(study, recorded)
         analyses, failures = _recompute(report, manifest, recorded, study)
     if manifest.bundled and study is None:

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from smhd_core.errors import InputError
 from smhd_core.mediation.published import identifies, published, splitting
 from smhd_core.mediation.published.sample import sample_of
-from smhd_core.parallel import workers
 from smhd_core.progress import listening
+from smhd_core.runtime import workers
 from tests.mediation.published.studies import AWKWARD, matched, reference_values, study
 
 

@@ -15,15 +15,23 @@ _NUMERICAL_PACKAGES = ("numba", "numpy", "pandas", "scipy", "statsmodels")
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
+def source_digest(*packages: str) -> str:
+    """SHA-256 of the packages' Python files: the same for a checkout and a wheel, on any system."""
+    digest = sha256()
+    for spec in filter(None, map(find_spec, sorted(packages))):
+        for folder in map(Path, spec.submodule_search_locations or ()):
+            for name in sorted(path.relative_to(folder).parts for path in folder.rglob("*.py")):
+                if "shipped" not in name:  # the templates, which only a wheel keeps here
+                    source = folder.joinpath(*name).read_bytes().replace(b"\r\n", b"\n")
+                    digest.update(sha256("/".join(name).encode() + source).digest())
+    return digest.hexdigest()
+
+
 @cache
 def software() -> dict[str, str]:
     """All that a number depends on beside its data and settings. Workers must have the same."""
-    folder, digest = Path(__file__).parents[1], sha256()
-    for name in sorted(source.relative_to(folder).parts for source in folder.rglob("*.py")):
-        if "shipped" not in name:  # the templates, which only a wheel keeps here
-            digest.update(folder.joinpath(*name).read_bytes().replace(b"\r\n", b"\n"))
     return {
-        "smhd's source": digest.hexdigest()[:16],
+        "smhd's source": source_digest(CORE)[:16],
         "Python": "{}.{}".format(*sys.version_info),
         **{package: version(package) for package in _NUMERICAL_PACKAGES},
     }
@@ -43,7 +51,7 @@ def fingerprint(package: str) -> str:
             if file.suffix == ".py" and (name == package or not _is_installed(file)):
                 digest.update(source := file.read_bytes())
                 pending += _imported(source)
-            else:  # a table of data, or a library, every file of which an installer rewrites
+            else:  # a data file, or an installed library, whose dates change with an upgrade
                 digest.update(f"{file.name} {status.st_size} {status.st_mtime_ns}".encode())
     return digest.hexdigest()
 

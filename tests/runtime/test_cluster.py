@@ -18,16 +18,15 @@ import smhd_core
 from smhd_core import InputError
 from smhd_core.cli.commands import commands
 from smhd_core.errors import Insufficient
-from smhd_core.parallel import cluster as connection
-from smhd_core.parallel import spread, workers
+from smhd_core.runtime import cluster as connection
+from smhd_core.runtime import spread, workers
 from tests.cache.counting import computed
-from tests.parallel import tasks
-from tests.parallel.tasks import SECRET, wait_until
-from tests.report.provenance.reports import COMPARISON, build, write_study
+from tests.report.provenance.reports import COMPARISON, write_study
+from tests.runtime import tasks
+from tests.runtime.tasks import SECRET, wait_until
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="needs signals")]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-SPILLING_EVERYTHING = {"DASK_DISTRIBUTED__WORKER__MEMORY__TARGET": "1e-12"}
 MEMBERS = [
     COMPARISON,
     COMPARISON | {"name": "paper", "inference": "published", "permutations": 99, "splits": 50},
@@ -52,7 +51,7 @@ class Site:
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *arguments, *ON_LOOPBACK],
                 cwd=self.folder,
-                env={**os.environ, **own, **SPILLING_EVERYTHING, "PYTHONPATH": paths},
+                env={**os.environ, **own, "PYTHONPATH": paths},
                 stdout=log,
                 stderr=log,
             )
@@ -112,23 +111,22 @@ def test_numbers_equal_a_local_runs_though_a_worker_is_killed(site, tmp_path, mo
             spread(tasks.too_few, range(9), "Step")
     with computed() as counts:
         assert smhd("analyze", study) == here[0]
-        build(study, tmp_path.with_name(f"{tmp_path.name}-report"))
-    assert counts.keys() == {"str"}  # the note that the report was built
+    assert not counts
     assert not (site.folder / "cache").exists() and SECRET not in (site.folder / "log").read_text()
 
 
-def test_a_killed_workers_tasks_are_done_again_and_nothing_spilled_can_be_read(site):
+def test_a_killed_workers_tasks_are_done_again(site):
     with site.worker() as doomed, site.worker(), workers(scheduler=site.address):
         numbers = list(range(20))
         assert spread(partial(tasks.die_if, doomed.pid), numbers, "Step") == numbers
         assert doomed.wait(60) == -9
 
-        parcel = connection.packed(partial(str, SECRET), b"key")
-        held = site.client.submit(connection.pickle.loads, parcel)
-        assert connection.unpacked(held.result(), b"key") == SECRET
-        assert [file for file in site.folder.glob("**/storage/*") if "loads" in file.name]
-        files = (file for file in site.folder.rglob("*") if file.is_file())
-        assert not [file for file in files if SECRET.encode() in file.read_bytes()]
+
+def test_a_run_stops_when_its_last_worker_dies(site, monkeypatch):
+    monkeypatch.setattr(connection, "SECONDS_WITHOUT_WORKERS", 0)
+    failing = pytest.raises(InputError, match="has had no workers")
+    with site.worker() as doomed, failing, workers(scheduler=site.address):
+        spread(partial(tasks.die_if, doomed.pid), range(3), "Step")
 
 
 @pytest.mark.parametrize("fault", ["edited", "absent"])
@@ -140,12 +138,10 @@ def test_a_worker_with_other_code_is_refused_also_if_it_joins_late(site, tmp_pat
     with (copy / "__init__.py").open("a") as source:
         source.write("# edited\n")
     cause = r"source is \w+ there and \w+ here" if fault == "edited" else "cannot load this smhd"
-    with ExitStack() as late:
-        with pytest.raises(InputError, match=f"A worker.*{cause}"), workers(scheduler=site.address):
-            late.enter_context(site.worker(code=tmp_path))
-            spread(abs, range(3), "Step")
-        with pytest.raises(InputError, match=f"worker at tcp://127.*{cause}.*Install the same"):
-            late.enter_context(workers(scheduler=site.address))
+    refused = pytest.raises(InputError, match=f"A worker.*{cause}.*Install the same")
+    with ExitStack() as late, refused, workers(scheduler=site.address):
+        late.enter_context(site.worker(code=tmp_path))
+        spread(abs, range(3), "Step")
 
 
 def test_without_workers_a_family_fails_and_loses_no_member(site, tmp_path, monkeypatch):

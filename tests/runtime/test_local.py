@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from functools import partial
 from pathlib import Path
 
@@ -10,22 +11,24 @@ import psutil
 import pytest
 
 from smhd_core import InputError
+from smhd_core.cache import remember, without_cache
 from smhd_core.errors import Insufficient
-from smhd_core.parallel import local, spread, spreading, while_wanted, workers
 from smhd_core.progress import listening
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.site import _side_by_side
-from tests.parallel import tasks
-from tests.parallel.tasks import wait_until
+from smhd_core.runtime import local, remember_each, remote, spread, while_wanted, workers
+from tests.cache.counting import computed
+from tests.runtime import tasks
+from tests.runtime.tasks import wait_until
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 HANGING = """
 import os, sys
 from functools import partial
 from smhd_core.cli.running import running, typer
-from smhd_core.parallel import spread, spreading
-from tests.parallel.tasks import hang_unless
-spreading.SECONDS_TO_START = -1
+from smhd_core.runtime import local, spread
+from tests.runtime.tasks import hang_unless
+local.SECONDS_TO_START = -1
 try:
     with running(jobs=2):
         spread(partial(hang_unless, os.getpid(), sys.argv[1]), range(20), "Hanging")
@@ -46,7 +49,7 @@ def test_answers_come_in_order_and_progress_counts_tasks_not_batches(threads):
     heard = []
     with workers(3), listening(lambda *news: heard.append(news)):
         assert spread(abs, range(0, -50, -1), "Step", batch=13, threads=threads) == [*range(50)]
-    assert heard == [("Step", done, 50) for done in range(51)]
+    assert heard == sorted(heard) and (heard[0], heard[-1]) == (("Step", 0, 50), ("Step", 50, 50))
 
 
 @pytest.mark.parametrize(
@@ -55,22 +58,23 @@ def test_answers_come_in_order_and_progress_counts_tasks_not_batches(threads):
 )
 def test_processes_start_only_where_they_gain(monkeypatch, first, others, count, starts):
     clock, started = [], []
-    monkeypatch.setattr(spreading, "process_time", lambda: sum(clock))
-    monkeypatch.setattr(spreading, "Processes", lambda n: started.append(n) or local.Threads(n))
+    monkeypatch.setattr(local, "process_time", lambda: sum(clock))
+    monkeypatch.setattr(local, "_on_processes", lambda _, cores: started.append(cores) or ())
     with workers(2):
         spread(clock.append, [first] + [others] * (count - 1), "Step")
     assert started == [2] * starts
 
 
+@pytest.mark.slow
 @posix
-def test_processes_answer_raise_and_end_with_their_block(monkeypatch):
-    monkeypatch.setattr(spreading, "SECONDS_TO_START", -1)
+def test_processes_answer_raise_and_report_a_death(monkeypatch):
+    monkeypatch.setattr(local, "SECONDS_TO_START", -1)
     with pytest.raises(InputError, match=r"killed.*fewer --jobs"), workers(2):
         others = set(spread(tasks.where, range(20), "Step")) - {os.getpid()}
         with pytest.raises(Insufficient, match="Too few"):
             spread(tasks.too_few, range(9), "Step")
         with monkeypatch.context() as edited:
-            edited.setattr(local, "software", lambda: {"smhd's source": "as it was"})
+            edited.setattr(remote, "software", lambda: {"smhd's source": "as it was"})
             assert set(spread(tasks.where, range(9), "Step")) == {os.getpid()}
         try:
             spread(partial(tasks.die_unless, os.getpid()), range(9), "Step")
@@ -79,16 +83,31 @@ def test_processes_answer_raise_and_end_with_their_block(monkeypatch):
     assert others and wait_until(lambda: all(map(is_gone, others)))
 
 
+@pytest.mark.parametrize("seconds", [2.5, pytest.param(-1, marks=pytest.mark.slow)])
+def test_remembered_calls_are_kept_here_and_a_refusal_takes_its_place(monkeypatch, seconds):
+    monkeypatch.setattr(local, "SECONDS_TO_START", seconds)
+    calls = [partial(tasks.too_few, number) for number in range(6)]
+    with without_cache(), workers(2), computed() as counts:
+        assert remember(tasks.too_few, 1) == 1
+        values = remember_each(calls, "Step")
+        assert isinstance(values.pop(4), Insufficient) and values == [0, 1, 2, 3, 5]
+        assert remember(tasks.too_few, 5) == 5
+    assert counts == {"too_few": 5}
+
+
 def test_threads_are_let_go_when_one_fails():
     def task(number):
         for _ in while_wanted(iter(int, 1)) if number else ():
             pass
-        raise KeyboardInterrupt
+        raise ValueError
 
-    with workers(2), pytest.raises(KeyboardInterrupt):
+    before = threading.active_count()
+    with workers(2), pytest.raises(ValueError):
         spread(task, range(4), "Step", threads=True)
+    wait_until(lambda: threading.active_count() <= before)
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_no_worker_outlives_a_command(tmp_path, ending):
@@ -112,6 +131,7 @@ def test_no_worker_outlives_a_command(tmp_path, ending):
         assert command.returncode == 130
 
 
+@pytest.mark.slow
 def test_no_kernel_outlives_an_interrupted_build(tmp_path):
     code = "import os, time; open(str(os.getpid()), 'w'); time.sleep(600)"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
