@@ -14,9 +14,8 @@ from urllib.parse import urlsplit
 
 from pydantic import PlainValidator, TypeAdapter, ValidationInfo
 
-from smhd_core.cache import cache_folder
+from smhd_core.cache import cache_folder, trim
 from smhd_core.cache.folders import trusted_folder
-from smhd_core.cache.upkeep import added
 from smhd_core.errors import InputError
 from smhd_core.progress import advance
 from smhd_core.source import Source
@@ -72,7 +71,7 @@ def download(
         )
         status = getattr(error, "status", None)
         raise DownloadError(f"Cannot download {shown(url)}. {cause} {advice}", status) from None
-    added(folder, "downloads", copy.stat().st_size)
+    trim("downloads")
     return copy
 
 
