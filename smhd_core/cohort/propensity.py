@@ -1,5 +1,8 @@
 """The propensity score: each subject's chance of being in a group, given their covariates."""
 
+import warnings
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -8,51 +11,36 @@ from scipy.special import expit
 from smhd_core.mediation.covariates import encode
 
 _SUBJECTS_PER_COLUMN = 5  # in the smaller group; with fewer, maximum likelihood overfits badly
-_RIDGE = 1.0  # a standard normal prior on each standardised coefficient
-_MOST_STEPS = 50
+_MOST_STEPS = 30  # by then, a level that only one group has scores within 1e-12 of 0 or 1
 _LARGEST_SLOPE = 15  # in log odds per SD; only separation drives a coefficient so far
 
 
 def propensity(
     covariates: pd.DataFrame, in_group: NDArray[np.bool_]
 ) -> tuple[NDArray[np.float64], bool]:
-    """Logistic regression's fitted chances, and whether the fit needed a ridge penalty."""
+    """Logistic regression's fitted chances, and whether the fit needed a ridge penalty.
+
+    The penalty is a standard normal prior on each standardised slope.
+    """
+    from scipy.optimize import root
+    from statsmodels.discrete.discrete_model import Logit
+
     columns = encode(covariates, in_group).columns
     design = np.asfortranarray(np.column_stack([np.ones(len(in_group)), columns]))
+    model = Logit(in_group.astype(float), design, check_rank=False, hasconst=True)
     smaller = min(in_group.sum(), (~in_group).sum())
-    is_crowded = columns.shape[1] > max(2, smaller / _SUBJECTS_PER_COLUMN)
-    slopes = None if is_crowded else _logistic(design, in_group, 0.0)
-    is_penalised = slopes is None
+    slopes = np.full(design.shape[1], np.inf)
+    with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+        if columns.shape[1] <= max(2, smaller / _SUBJECTS_PER_COLUMN):
+            slopes = model.fit(maxiter=_MOST_STEPS, disp=False, ridge_factor=0).params
+    is_penalised = not (np.isfinite(slopes[0]) and (abs(slopes[1:]) <= _LARGEST_SLOPE).all())
     if is_penalised:
-        slopes = _logistic(design, in_group, _RIDGE)
+        prior = np.diag(np.arange(len(slopes)) > 0)  # none on the intercept
+        slopes = root(
+            lambda slopes: model.score(slopes) - prior @ slopes,
+            np.zeros(len(slopes)),
+            jac=lambda slopes: model.hessian(slopes) - prior,
+            tol=1e-13,
+        ).x
     # Summed row by row, so that equal covariates give equal scores to the last bit.
     return expit((design * slopes).sum(axis=1)), is_penalised
-
-
-def _logistic(
-    design: NDArray[np.float64], in_group: NDArray[np.bool_], ridge: float
-) -> NDArray[np.float64] | None:
-    """Newton's method, with step halving. None where no unpenalised maximum exists."""
-    y = in_group.astype(float)
-    penalty = np.r_[0, np.full(design.shape[1] - 1, ridge)]
-
-    def loss(slopes: NDArray[np.float64]) -> float:
-        odds = design @ slopes
-        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        return softplus.sum() - odds @ y + penalty @ slopes**2 / 2
-
-    slopes = np.zeros(design.shape[1])
-    least = loss(slopes)
-    for _ in range(_MOST_STEPS):
-        chance = expit(design @ slopes)
-        gradient = design.T @ (y - chance) - penalty * slopes
-        hessian = (design.T * (chance * (1 - chance))) @ design + np.diag(penalty)
-        step = np.linalg.lstsq(hessian, gradient)[0]
-        if gradient @ step < 1e-14:
-            return slopes + step
-        while (reached := loss(slopes + step)) > least * (1 + 1e-12):
-            step /= 2
-        slopes, least = slopes + step, reached
-        if not ridge and np.abs(slopes[1:]).max(initial=0) > _LARGEST_SLOPE:
-            return None
-    return slopes if ridge else None
