@@ -28,7 +28,18 @@ from smhd_core.table import Table
 
 
 def rebuild(cohort: Cohort, **changes: Any) -> Cohort:
-    """The cohort that its eligible samples give when some fields of its `Plan` are changed."""
+    """Repeat the steps from matching onwards with other choices, without reading the source.
+
+    Parameters
+    ----------
+    cohort : Cohort
+    **changes
+        Fields of its `Plan`: `match`, `adjust`, `taxa`, `salt` or `without_batch`.
+
+    Returns
+    -------
+    Cohort
+    """
     return assemble(cohort.enrolment, replace(cohort.plan, **changes))
 
 

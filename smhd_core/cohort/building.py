@@ -33,7 +33,41 @@ def check_cohort(adapter: Adapter, samples: Samples, settings: CohortSettings) -
 def build_cohort(
     adapter: Adapter, samples: Samples, settings: CohortSettings, *, seed: int
 ) -> Cohort:
-    """Who is compared, on which taxa."""
+    """Decide who is compared, and on which taxa.
+
+    The steps are inclusion rules, one sample a subject, screening, matching on the propensity
+    score [1]_, aggregation to a rank, and the taxon filter.
+
+    Parameters
+    ----------
+    adapter : Adapter
+        Reads the abundances of the samples that pass the rules.
+    samples : Samples
+        What ``adapter.samples()`` gave.
+    settings : CohortSettings
+        A comparison of a study, or the part of one that concerns its cohort.
+    seed : int
+        Used only under ``repeats: random``.
+
+    Returns
+    -------
+    Cohort
+
+    References
+    ----------
+    .. [1] Rosenbaum and Rubin (1983), Biometrika 70:41-55.
+
+    Examples
+    --------
+    >>> from smhd_core.datasets.registry import open_files
+    >>> _, adapter = open_files({}, "simulated")
+    >>> settings = CohortSettings(
+    ...     group="region", reference="Coast", comparison="Valley", outcome="BMI"
+    ... )
+    >>> cohort = build_cohort(adapter, adapter.samples(), settings, seed=1)
+    >>> [step.label for step in cohort.flow[:2]]
+    ['All samples', 'In Coast or Valley']
+    """
     enrolment = enrol(adapter, samples, settings, settings.covariates, seed)
     return assemble(enrolment, Plan(settings.match, settings.adjust, settings.taxa))
 

@@ -9,8 +9,13 @@ import pandas as pd
 
 from smhd_core.cohort.codes import refuse_codes
 from smhd_core.cohort.groups import Groups, group_labels, name_groups
-from smhd_core.cohort.inclusion import Verdict, apply_rules, expand_presets, remark_on_unanswered
-from smhd_core.cohort.outcome import Outcome, read_outcome
+from smhd_core.cohort.inclusion import (
+    AppliedRule,
+    apply_rules,
+    expand_presets,
+    remark_on_unanswered,
+)
+from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
 from smhd_core.cohort.result import Remarks, Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
 from smhd_core.cohort.variables import as_variable, is_categorical, spelling
@@ -31,7 +36,7 @@ class Candidates:
     group: pd.Series  # this and the next two cover every group
     subject: pd.Series
     time: pd.Series
-    outcome: Outcome  # this and the next cover the two groups
+    outcome: OutcomeColumn  # this and the next cover the two groups
     covariates: pd.DataFrame
     left_out: dict[str, str]  # named covariates, by the group in which nobody answered
     baseline: str | None  # the covariate that holds the outcome at the earlier visit
@@ -56,14 +61,14 @@ def find_candidates(
     samples, subject = _in_order(samples)
     refuse_missing_roles(samples, settings)
     labels = group_labels(samples.column(settings.group), settings)
-    verdicts = _verdicts(samples, expand_presets(settings.include, presets, samples))
-    left = [labels.index, *(verdict.kept.index[verdict.kept] for verdict in verdicts)]
+    applied = _applied(samples, expand_presets(settings.include, presets, samples))
+    left = [labels.index, *(step.kept.index[step.kept] for step in applied)]
     groups = name_groups(labels, left[-1], settings)
     flow, remarks = [groups.count("All samples", labels)], Remarks()
-    for verdict, ids in zip(verdicts, left[1:], strict=True):
-        unknown = int((verdict.kept & verdict.unanswered).sum())
-        flow.append(groups.count(verdict.label, labels[ids], unknown))
-        remarks += remark_on_unanswered(verdict, labels, groups)
+    for step, ids in zip(applied, left[1:], strict=True):
+        unknown = int((step.kept & step.unanswered).sum())
+        flow.append(groups.count(step.label, labels[ids], unknown))
+        remarks += remark_on_unanswered(step, labels, groups)
     groups.refuse_empty(tuple(flow))
 
     group = labels[left[-1]]
@@ -85,7 +90,7 @@ def find_candidates(
         baseline = f"earlier {settings.outcome}"
         known[baseline] = outcome.measure[ours]
         later = _later_outcome(samples, visits, time, outcome.measure, settings.follow_up)
-        outcome = Outcome(later[ours], outcome.event, outcome.threshold)
+        outcome = OutcomeColumn(later[ours], outcome.event, outcome.threshold)
         requirements[f"With a later {settings.outcome}"] = later.dropna().index
         remarks += _follow_up_note(settings.outcome, settings.follow_up)
     for name, values in known.items():
@@ -114,7 +119,7 @@ def _in_order(samples: Samples) -> tuple[Samples, pd.Series]:
 
 
 @lru_cache(1)
-def _verdicts(samples: Samples, rules: tuple[Rule, ...]) -> tuple[Verdict, ...]:
+def _applied(samples: Samples, rules: tuple[Rule, ...]) -> tuple[AppliedRule, ...]:
     return tuple(apply_rules(samples, rules))
 
 

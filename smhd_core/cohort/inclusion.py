@@ -14,7 +14,7 @@ from smhd_core.table import Samples
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class AppliedRule:
     """What one rule made of the samples that reached it."""
 
     label: str
@@ -43,12 +43,12 @@ def expand_presets(
     return tuple(rules)
 
 
-def apply_rules(samples: Samples, rules: tuple[Rule, ...]) -> Iterator[Verdict]:
+def apply_rules(samples: Samples, rules: tuple[Rule, ...]) -> Iterator[AppliedRule]:
     """A rule reads only the samples that are left, so an earlier one can remove a bad cell."""
     left = samples.sheet.index
     for rule in rules:
         kept, unanswered = _judge(rule, samples, left)
-        yield Verdict(rule.label or _words(rule, samples), kept, unanswered)
+        yield AppliedRule(rule.label or _words(rule, samples), kept, unanswered)
         left = left[kept]
 
 
@@ -64,19 +64,19 @@ def names_people(column: str, samples: Samples) -> bool:
     return has_the_role or cells.nunique() > max(5, len(cells) / 5)
 
 
-def remark_on_unanswered(verdict: Verdict, labels: pd.Series, groups: Groups) -> Remarks:
+def remark_on_unanswered(step: AppliedRule, labels: pd.Series, groups: Groups) -> Remarks:
     """Say so where most of the two groups' samples did not answer a rule's question."""
-    asked = groups.hold(labels[verdict.kept.index])
-    unanswered = verdict.unanswered & asked
+    asked = groups.hold(labels[step.kept.index])
+    unanswered = step.unanswered & asked
     if 2 * unanswered.sum() <= asked.sum():
         return Remarks()
-    if kept := (unanswered & verdict.kept).sum():
+    if kept := (unanswered & step.kept).sum():
         return Remarks.note(
-            f"Under “{verdict.label}”, a sample was excluded if reported: the answer is unknown "
+            f"Under “{step.label}”, a sample was excluded if reported: the answer is unknown "
             f"for {kept:,} of the two groups' {asked.sum():,} samples, and they were kept."
         )
     return Remarks.caution(
-        f"The rule “{verdict.label}” dropped {unanswered.sum():,} of the two groups' "
+        f"The rule “{step.label}” dropped {unanswered.sum():,} of the two groups' "
         f"{asked.sum():,} samples for giving no answer."
     )
 

@@ -27,7 +27,7 @@ class CategoricalOutcome(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class OutcomeColumn:
     measure: pd.Series  # before any threshold; 0 or 1 where the event is a level
     event: str | None = None  # in words
     threshold: Bounds | None = None
@@ -41,19 +41,21 @@ class Outcome:
         return self.event is None or self.threshold is not None
 
 
-def read_outcome(cells: pd.Series, event: str | Bounds | None) -> Outcome:
+def read_outcome(cells: pd.Series, event: str | Bounds | None) -> OutcomeColumn:
     name = str(cells.name)
     if isinstance(event, Bounds):
-        return Outcome(refuse_codes(as_numbers(cells)), describe_bounds(name, event), event)
+        return OutcomeColumn(refuse_codes(as_numbers(cells)), describe_bounds(name, event), event)
     if event is not None:
         labels = refuse_codes(as_labels(cells, literal=[event]))
         level = find_level(event, labels)
-        return Outcome((labels == level).astype(float).where(labels.notna()), f"{name} = {level}")
+        return OutcomeColumn(
+            (labels == level).astype(float).where(labels.notna()), f"{name} = {level}"
+        )
     measure = refuse_codes(as_variable(cells))
     if is_categorical(measure):
         raise _needs_an_event(cells, tuple(measure.cat.categories))
     is_binary = set(measure.dropna().unique()) == {0, 1}
-    return Outcome(measure, f"{name} = 1" if is_binary else None)
+    return OutcomeColumn(measure, f"{name} = 1" if is_binary else None)
 
 
 def described(

@@ -18,6 +18,7 @@ from smhd_core.study.cohort import CohortSettings, Screen
 from smhd_core.table import ROLES, Samples
 
 OTHER, NO_ANSWER = "(other)", "(no answer)"
+FREE_TEXT = "an ID or free text"
 _OUTCOME_PROXY, _GROUP_PROXY = 0.4, 0.5  # the share of variance that makes a proxy
 _COPY = 0.98  # the correlation at which a number repeats another
 _SPARSE, _FEWEST = 0.05, 5  # a level is sparse below this share of the answers, or this many
@@ -121,7 +122,7 @@ def _clean(cells: pd.Series, in_comparison: NDArray[np.bool_]) -> pd.Series:
         raise _Unusable("missing for most of a group")
     has_own_values = values.nunique() > values.count() / 3
     if has_own_values and (is_categorical(values) or names_a_subject(cells)):
-        raise _Unusable("an ID or free text")
+        raise _Unusable(FREE_TEXT)
     words = set(map(fold, values.cat.categories)) if is_categorical(values) else set()
     if words & set(_SYNONYMS) and words & set(_SYNONYMS.values()):
         return as_labels(values.map(lambda word: _SYNONYMS.get(fold(word), word), "ignore"))

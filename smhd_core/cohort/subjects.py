@@ -31,12 +31,12 @@ def subjects_of(samples: Samples) -> pd.Series:
 
 
 def clusters_of(samples: Samples, subject: pd.Series, repeats: Repeats) -> pd.Series | None:
-    """Families, where any is known, or else the subjects whose samples are all used."""
+    """Households, where any is known, or else the subjects whose samples are all used."""
     if samples.cluster is not None:
-        family = as_labels(samples.column(samples.cluster)[subject.index]).astype(subject.dtype)
-        family = family.groupby(subject).transform("first")
-        if family[~subject.duplicated()].dropna().duplicated().any():
-            return family.fillna("subject " + subject)
+        household = as_labels(samples.column(samples.cluster)[subject.index]).astype(subject.dtype)
+        household = household.groupby(subject).transform("first")
+        if household[~subject.duplicated()].dropna().duplicated().any():
+            return household.fillna("subject " + subject)
     return subject if repeats == "all" and subject.duplicated().any() else None
 
 

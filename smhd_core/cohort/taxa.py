@@ -29,7 +29,7 @@ def filter_taxa(
     remarks = Remarks()
     if settings.names and settings.from_:
         matched = match_names(settings.names, names, settings.synonyms)
-        passes, remarks = names.isin(list(matched.values())), _on_borrowed(settings, matched)
+        passes, remarks = names.isin(list(matched.values())), _on_replicated(settings, matched)
     elif settings.names:
         passes = names.isin(find_taxa(settings.names, names, settings.synonyms))
     else:
@@ -65,7 +65,7 @@ def find_taxa(
     return [matched[name] for name in asked]
 
 
-def _on_borrowed(settings: Taxa, matched: dict[str, str]) -> Remarks:
+def _on_replicated(settings: Taxa, matched: dict[str, str]) -> Remarks:
     """What became of another comparison's taxa."""
     unmatched = [name for name in settings.names if name not in matched]
     tally = f"Of the {len(settings.names):,} names taken from {settings.from_!r}, "

@@ -10,7 +10,7 @@ from smhd_core.cohort import check_cohort
 from smhd_core.cohort.candidates import find_candidates
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.entries.members import members_of, no_member
-from smhd_core.entries.replication import with_borrowed_taxa
+from smhd_core.entries.replication import with_discovered_taxa
 from smhd_core.errors import InputError, Insufficient, concerning
 from smhd_core.progress import track
 from smhd_core.study.families import LeftOut
@@ -36,7 +36,7 @@ def expand_study(study: Study) -> Study:
         comparisons += members
         left_out += rare
     plain = _revised(study, _sized(comparisons), left_out)
-    return _revised(plain, with_borrowed_taxa(plain), left_out)
+    return _revised(plain, with_discovered_taxa(plain), left_out)
 
 
 def written_out(study: Study, name: str) -> Comparison:

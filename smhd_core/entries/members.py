@@ -36,7 +36,7 @@ def members_of(
     entry: Comparison, adapter: Adapter, samples: Samples
 ) -> tuple[list[Comparison], list[LeftOut]]:
     """From the sample sheet alone. An entry that is already plain is its only member."""
-    reader = _Sheet(entry, samples)
+    reader = _Levels(entry, samples)
     eligible = reader.eligible(adapter)
     cells = [
         (contrast, subgroup)
@@ -63,7 +63,7 @@ def members_of(
     ], reader.left_out
 
 
-class _Sheet:
+class _Levels:
     """Reads an entry's levels off the sample sheet, and notes those that are too rare."""
 
     def __init__(self, entry: Comparison, samples: Samples) -> None:
@@ -77,10 +77,8 @@ class _Sheet:
         """The samples that pass the rules, have an outcome and are in a group that is asked for."""
         entry, samples = self.entry, self.samples
         ids = samples.sheet.index
-        for verdict in apply_rules(
-            samples, expand_presets(entry.include, adapter.presets, samples)
-        ):
-            ids = ids[verdict.kept]
+        for step in apply_rules(samples, expand_presets(entry.include, adapter.presets, samples)):
+            ids = ids[step.kept]
         group = self._group[ids[~is_missing(samples.column(entry.outcome)[ids])]].dropna()
         named = [find_level(level, self._group) for level in self._named]
         return group.index[group.isin(named)] if entry.levels or entry.comparison else group.index
@@ -127,7 +125,7 @@ class _Sheet:
     def events(self, ids: pd.Index) -> list[_Variant]:
         """Two levels would mirror each other, so of those the user names one."""
         cells = self.samples.column(self.entry.outcome)[ids]
-        if len(_levels(cells, self.entry)) <= 2:
+        if len(_outcome_levels(cells, self.entry)) <= 2:
             return [_Variant((), ids)]
         levels = self._common(as_labels(cells), FEWEST_ELIGIBLE, f"{self.entry.outcome} = ")
         return [_Variant((level,), ids, {"event": level}) for level in levels]
@@ -162,7 +160,7 @@ def no_member(left_out: list[LeftOut]) -> InputError:
     return InputError(f"None of its comparisons can be analysed. For {alike}: {reason}")
 
 
-def _levels(cells: pd.Series, entry: Comparison) -> tuple[str, ...]:
+def _outcome_levels(cells: pd.Series, entry: Comparison) -> tuple[str, ...]:
     """Those of a categorical outcome. Any other fault is left for the cohort to report."""
     with suppress(InputError):
         try:

@@ -7,19 +7,25 @@ from smhd_core.study.schema import Comparison, Study
 from smhd_core.taxon_names import is_local
 
 
-def with_borrowed_taxa(study: Study) -> list[Comparison]:
+def with_discovered_taxa(study: Study) -> list[Comparison]:
     """The study's comparisons, with `taxa.names` filled in wherever `taxa.from` asks for it."""
     comparisons = {each.name: each for each in study.comparisons}
     chains = [_chain(name, comparisons) for name in comparisons]
     cohorts: dict[str, Cohort] = {}
-    for borrower, lender, *_ in sorted((chain for chain in chains if len(chain) > 1), key=len):
-        source = comparisons[lender]
-        if lender not in cohorts:
-            with concerning(f"Comparison {lender!r}"):
+    for replication, discovery, *_ in sorted(
+        (chain for chain in chains if len(chain) > 1), key=len
+    ):
+        source = comparisons[discovery]
+        if discovery not in cohorts:
+            with concerning(f"Comparison {discovery!r}"):
                 adapter = open_dataset(study, source.dataset)
-                cohorts[lender] = build_cohort(adapter, adapter.samples(), source, seed=study.seed)
-        with concerning(f"Comparison {borrower!r}"):
-            comparisons[borrower] = _borrowing(comparisons[borrower], source, cohorts[lender])
+                cohorts[discovery] = build_cohort(
+                    adapter, adapter.samples(), source, seed=study.seed
+                )
+        with concerning(f"Comparison {replication!r}"):
+            comparisons[replication] = _with_taxa_of(
+                comparisons[replication], source, cohorts[discovery]
+            )
     return list(comparisons.values())
 
 
@@ -39,18 +45,18 @@ def _chain(name: str, comparisons: dict[str, Comparison]) -> list[str]:
     return chain
 
 
-def _borrowing(borrower: Comparison, lender: Comparison, cohort: Cohort) -> Comparison:
-    asked, rank = borrower.taxa, cohort.taxa.rank
+def _with_taxa_of(replication: Comparison, discovery: Comparison, cohort: Cohort) -> Comparison:
+    asked, rank = replication.taxa, cohort.taxa.rank
     if asked.rank and rank and asked.rank != rank:
         raise InputError(
-            f"It asks for the rank {asked.rank}, but {lender.name!r} has {rank}. Taxa of different "
+            f"It asks for the rank {asked.rank}, but {discovery.name!r} has {rank}. Taxa of different "
             "ranks are never matched: give both one rank."
         )
-    is_foreign = borrower.dataset != lender.dataset
+    is_foreign = replication.dataset != discovery.dataset
     # Marked with its table, "OTU 1" matches no other table's "OTU 1".
     names = tuple(
-        f"{name} in {lender.dataset}" if is_foreign and is_local(name) else name
+        f"{name} in {discovery.dataset}" if is_foreign and is_local(name) else name
         for name in cohort.taxa.shares.columns
     )
     taxa = asked.model_copy(update={"names": names, "rank": rank or asked.rank})
-    return borrower.model_copy(update={"taxa": taxa})
+    return replication.model_copy(update={"taxa": taxa})

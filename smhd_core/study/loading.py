@@ -14,14 +14,10 @@ Model = TypeVar("Model", bound=BaseModel)
 MOST_STUDY_BYTES = 2**20
 MOST_STUDY_VALUES = 200_000
 
-_YAML_SLIPS = {
-    "'\\t'": "Use spaces, not tabs.",
-    "escape": "In double quotes, a backslash starts an escape. Write paths with /.",
-    "unacceptable character": "Save the file as UTF-8.",
-    "codec can't decode": "Save the file as UTF-8.",
-    "mapping values are not allowed": "Check the indentation, and put quotes round any text that "
-    "holds a colon.",
-}
+_YAML_ADVICE = (
+    "\nIndent with spaces, not tabs. Put quotes round any text that holds a colon. Write paths "
+    "with /, since in double quotes a backslash starts an escape."
+)
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -45,7 +41,29 @@ _TextLoader.yaml_implicit_resolvers = {
 
 
 def load_study(path: str | Path) -> Study:
-    """Read and check a study file. Its datasets' own settings are checked when they are opened."""
+    """Read and check a study file.
+
+    Parameters
+    ----------
+    path : str or Path
+        A YAML file. The paths in it are relative to its folder.
+
+    Returns
+    -------
+    Study
+        Its datasets' own settings are checked when they are opened.
+
+    Raises
+    ------
+    InputError
+        With the place of each mistake.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> load_study(files("smhd_core.simulation") / "demo.yaml").format
+    1
+    """
     path = Path(path)
     try:
         if path.stat().st_size > MOST_STUDY_BYTES:
@@ -54,8 +72,10 @@ def load_study(path: str | Path) -> Study:
             settings = yaml.load(stream, _TextLoader)
     except OSError as error:
         raise InputError(f"Cannot read the study file {path}: {error.strerror}.") from error
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path} is not valid YAML: {error}", "Save it as UTF-8.") from error
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}{_advice(error)}") from error
+        raise InputError(f"{path} is not valid YAML: {error}", _YAML_ADVICE) from error
     if not isinstance(settings, dict):
         raise InputError(f"{path} is not a study file: it has no `datasets` and `comparisons`.")
     _refuse_runaway_aliases(settings, path)
@@ -73,10 +93,6 @@ def validate(model: type[Model], settings: Any, *, folder: Path = Path(), at: st
         )
         refusal.mistakes = mistakes
         raise refusal from error
-
-
-def _advice(error: Exception) -> str:
-    return next((f"\n{fix}" for sign, fix in _YAML_SLIPS.items() if sign in str(error)), "")
 
 
 def _mistakes(

@@ -78,7 +78,7 @@ def test_all_samples_keep_subjects_whole_in_matching(visits):
     assert result["matching"]["pairs"] == result["subjects"]["reference"] == 16
 
 
-def test_a_family_holds_its_members_samples_and_others_stand_alone(visits):
+def test_a_household_holds_its_members_samples_and_others_stand_alone(visits):
     visits.loc[["S0000-V2", "S0001-V9"], "home"] = "F1"
     cluster = Source(visits, cluster="home", **ROLES).build(repeats="all").analysed.cluster
     assert sorted(cluster.value_counts()) == [3] * 38 + [6]

@@ -26,9 +26,9 @@ AS_MEANT = {
     .replace("Ag", "ag"),
 }
 REFUSED = {
-    "Use spaces, not tabs": STUDY.replace("    ", "\t"),
-    "Save the file as UTF-8": STUDY.encode("cp1252"),
-    "put quotes round any text that holds a colon": STUDY.replace("Café", "Diet: a study"),
+    "with spaces, not tabs": STUDY.replace("    ", "\t"),
+    "Save it as UTF-8": STUDY.encode("cp1252"),
+    "Put quotes round any text that holds a colon": STUDY.replace("Café", "Diet: a study"),
     "Write the path with /": STUDY.replace("data/taxa.csv", r'"data\taxa.csv"'),
     "Write paths with /": STUDY.replace("data/people.csv", r'"data\people.csv"'),
     "'“Rural”'. Did you mean 'Rural'?": STUDY.replace("Rural", "“Rural”"),
