@@ -2,7 +2,6 @@
 
 from smhd_core.cohort.assembly import rebuild
 from smhd_core.cohort.building import build_cohort, check_cohort
-from smhd_core.cohort.outcome import CategoricalOutcome
 from smhd_core.cohort.result import Cohort
 
-__all__ = ["CategoricalOutcome", "Cohort", "build_cohort", "check_cohort", "rebuild"]
+__all__ = ["Cohort", "build_cohort", "check_cohort", "rebuild"]

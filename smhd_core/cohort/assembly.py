@@ -64,7 +64,7 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
     if len(analysed.group) < len(matched.group):
         flow += (groups.count(f"With any of the modelled {community.kind}", analysed.group),)
         groups.refuse_empty(flow)
-    refuse_constant(analysed.outcome, enrolment.outcome.event)
+    refuse_constant(analysed.outcome, enrolment.outcome)
 
     balances, matching, on_balance = _assess(eligible.subjects(), analysed, groups, match, score)
     analysed, adjusted_for, on_adjustment = adjust(enrolment, plan, analysed)

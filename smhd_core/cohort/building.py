@@ -7,7 +7,6 @@ from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
-from smhd_core.cohort.outcome import described
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
@@ -96,7 +95,7 @@ def enrol(
         reference=candidates.groups.reference,
         comparison=candidates.groups.comparison,
         people=people,
-        outcome=described(settings, candidates.outcome.event, samples.units),
+        outcome=candidates.outcome.kind,
         table=table,
         flow=flow,
         matched_on=settings.matched_on,
@@ -109,8 +108,7 @@ def enrol(
 def _on_named_covariates(
     candidates: Candidates, people: Participants, named: tuple[str, ...]
 ) -> Remarks:
-    gap = people.crude_gap(candidates.groups.comparison)
-    size = f"{100 * gap:+.1f} percentage points" if candidates.outcome.event else f"{gap:+.3g}"
+    size = candidates.outcome.kind.signed(people.crude_gap(candidates.groups.comparison))
     crude = f"Without matching or adjustment, the gap is {size}."
     known = people.subjects().covariates
     remarks = Remarks()

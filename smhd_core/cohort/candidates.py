@@ -1,7 +1,7 @@
 """All that the sample sheet alone decides: which samples could enter the comparison."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -80,17 +80,14 @@ def find_candidates(
     left_out = _unanswered(known, group[ours])
     known = known.drop(columns=list(left_out))
     requirements = {f"In {groups.reference} or {groups.comparison}": ours}
-    outcome = read_outcome(
-        samples.column(settings.outcome)[visits.index if settings.follow_up else ours],
-        settings.event,
-    )
+    outcome = read_outcome(samples, visits.index if settings.follow_up else ours, settings)
     requirements[f"{settings.outcome} present"] = outcome.measure.dropna().index
     baseline = None
     if settings.follow_up:
         baseline = f"earlier {settings.outcome}"
         known[baseline] = outcome.measure[ours]
         later = _later_outcome(samples, visits, time, outcome.measure, settings.follow_up)
-        outcome = OutcomeColumn(later[ours], outcome.event, outcome.threshold)
+        outcome = replace(outcome, measure=later[ours])
         requirements[f"With a later {settings.outcome}"] = later.dropna().index
         remarks += _follow_up_note(settings.outcome, settings.follow_up)
     for name, values in known.items():

@@ -69,7 +69,7 @@ def participants_of(candidates: Candidates, ids: pd.Index, repeats: Repeats) -> 
         batch=None if samples.batch is None else as_labels(samples.column(samples.batch)[ids]),
     )
     people = people.subjects() if repeats == "average" else people
-    refuse_constant(people.outcome, outcome.event)
+    refuse_constant(people.outcome, outcome.kind)
     return people
 
 

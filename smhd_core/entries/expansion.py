@@ -76,7 +76,7 @@ def _checked_members(
 
 def _check(comparison: Comparison, adapter: Adapter, samples: Samples) -> None:
     if comparison.inference == "published":
-        event = find_candidates(samples, comparison, adapter.presets, ()).outcome.event
+        event = find_candidates(samples, comparison, adapter.presets, ()).outcome.kind.event
         refuse_published(comparison.beyond_the_paper_with(event))
     check_cohort(adapter, samples, comparison)
 

@@ -1,7 +1,6 @@
 """The plain comparisons that one entry stands for."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 from smhd_core.adapter import Adapter
 from smhd_core.cohort.groups import find_level
 from smhd_core.cohort.inclusion import apply_rules, expand_presets, names_people
-from smhd_core.cohort.outcome import CategoricalOutcome, read_outcome
+from smhd_core.cohort.outcome import outcome_levels
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.cohort.variables import as_labels, fold, is_missing
@@ -125,7 +124,7 @@ class _Levels:
     def events(self, ids: pd.Index) -> list[_Variant]:
         """Two levels would mirror each other, so of those the user names one."""
         cells = self.samples.column(self.entry.outcome)[ids]
-        if len(_outcome_levels(cells, self.entry)) <= 2:
+        if self.entry.event is not None or len(outcome_levels(cells)) <= 2:
             return [_Variant((), ids)]
         levels = self._common(as_labels(cells), FEWEST_ELIGIBLE, f"{self.entry.outcome} = ")
         return [_Variant((level,), ids, {"event": level}) for level in levels]
@@ -158,16 +157,6 @@ def no_member(left_out: list[LeftOut]) -> InputError:
     reason = left_out[-1].reason
     alike = listing(each.what for each in left_out if each.reason == reason)
     return InputError(f"None of its comparisons can be analysed. For {alike}: {reason}")
-
-
-def _outcome_levels(cells: pd.Series, entry: Comparison) -> tuple[str, ...]:
-    """Those of a categorical outcome. Any other fault is left for the cohort to report."""
-    with suppress(InputError):
-        try:
-            read_outcome(cells, entry.event)
-        except CategoricalOutcome as outcome:
-            return outcome.levels
-    return ()
 
 
 def _without_covariate(entry: Comparison, column: str) -> dict[str, Any]:

@@ -49,8 +49,8 @@ def _with_taxa_of(replication: Comparison, discovery: Comparison, cohort: Cohort
     asked, rank = replication.taxa, cohort.taxa.rank
     if asked.rank and rank and asked.rank != rank:
         raise InputError(
-            f"It asks for the rank {asked.rank}, but {discovery.name!r} has {rank}. Taxa of different "
-            "ranks are never matched: give both one rank."
+            f"It asks for the rank {asked.rank}, but {discovery.name!r} has {rank}.",
+            "Taxa of different ranks are never matched: give both one rank.",
         )
     is_foreign = replication.dataset != discovery.dataset
     # Marked with its table, "OTU 1" matches no other table's "OTU 1".

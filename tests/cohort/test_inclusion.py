@@ -3,8 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from smhd_core.cohort import CategoricalOutcome
+from smhd_core.cohort.observing import observations
 from smhd_core.errors import InputError
+from smhd_core.mediation.outcomes import Continuous
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.study.rules import Rule
 from tests.cohort.sheets import Source, people, reads, said, settings, with_cells
@@ -119,14 +120,21 @@ def test_many_lost_to_missing_values_is_a_caution():
 )
 def test_binary_outcomes(cells, event, words):
     cohort = Source(with_cells(SHEET.assign(bmi=cells), "bmi", ["no_data"])).build(event=event)
-    assert cohort.event == words
+    assert cohort.outcome.event == words
     assert cohort.analysed.outcome.tolist() == (SHEET.bmi >= 27)[1:].astype(float).tolist()
 
 
+def test_a_count_stays_a_number_when_matching_leaves_only_zeros_and_ones():
+    sheet = SHEET.assign(falls=np.arange(200) % 2.0)
+    sheet.loc["S0002", ["age", "falls"]] = 5, 3  # too young for a partner
+    cohort = Source(sheet).build(outcome="falls", match={"covariates": "age"})
+    assert set(cohort.analysed.outcome) == {0, 1}
+    assert observations(cohort, None).outcome == cohort.outcome == Continuous("falls")
+
+
 def test_a_text_outcome_lists_its_levels_and_a_stray_cell_is_named():
-    with pytest.raises(CategoricalOutcome, match="as the `event`: 'female', 'male'") as caught:
+    with pytest.raises(InputError, match="as the `event`: 'female', 'male'"):
         Source(SHEET).check(outcome="sex")
-    assert caught.value.levels == ("female", "male")
     with pytest.raises(InputError, match="'25,3' for sample 'S0000'"):
         Source(with_cells(SHEET, "bmi", ["25,3"])).check()
 

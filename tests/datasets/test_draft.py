@@ -27,6 +27,7 @@ def prose(text):
     return " ".join(text.replace("#", " ").split())
 
 
+@pytest.mark.slow
 def test_a_draft_runs_once_its_choices_are_made(tmp_path):
     text = draft_study(*write_clinic(tmp_path / "data"), folder=tmp_path / "study")
     text = filled(text, group="region", reference="south", comparison="north", outcome="BMI")

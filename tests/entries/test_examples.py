@@ -8,6 +8,8 @@ from smhd_core.overview.gallery import study_plots
 from smhd_core.sections.decomposition import prose
 from tests.examples import local_example
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def example(shared, tmp_path):

@@ -11,6 +11,8 @@ from smhd_core.report.provenance.verifying import verify_report
 from tests.entries.clinics import ENTRY, cohort, files
 from tests.report.provenance.reports import build, editing
 
+pytestmark = pytest.mark.slow
+
 ENTRIES = [
     {"compare": "each", "adjust": "age"},
     {"name": "one", "comparison": "Highland", "pool": "both"},
