@@ -6,8 +6,8 @@ from scipy import sparse
 
 from benchmarks.robustness.studies import NOISE, population, slope_for, study_of
 from smhd_core.cohort import build_cohort
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.batches import batches
-from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.specification import Specification
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples, Table

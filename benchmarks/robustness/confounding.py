@@ -6,13 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.robustness.studies import NOISE, observed, population, slope_for, study_of
+from smhd_core.mediation.blocks import clr
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.outcome import log_ratios
-from smhd_core.mediation.risks import difference_of
+from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
+from smhd_core.mediation.outcomes.binary.risks import difference_of
 from smhd_core.robustness.confounding import as_biased, bias, bias_scale, strength
-from smhd_core.robustness.linear import LinearFit
-from smhd_core.robustness.logistic import LogisticFit
-from smhd_core.robustness.pilot_profiles import beyond_design
 from smhd_core.simulation.events import intercept
 from smhd_core.simulation.outcomes import confounder
 
@@ -44,7 +43,7 @@ def planted_bias(pool, size, directions, microbiome, outcome, aged=False, replic
 
 def directions_of(pool):
     """Log-contrasts: that which biases MDM most, one pair of taxa, and three that are unrelated."""
-    spread, taxa = np.cov(log_ratios(pool.comparison).T), np.eye(len(pool.shift))
+    spread, taxa = np.cov(clr(pool.comparison).T), np.eye(len(pool.shift))
     worst = np.linalg.pinv(spread, 1e-10) @ pool.shift
     pair = taxa[pool.shift.argmax()] - taxa[pool.shift.argmin()]
     three = np.array([pair, taxa[0] - taxa[1] + worst, taxa[2] - taxa[3] + worst])
@@ -73,7 +72,9 @@ def confounded_events(pool, size, risk, microbiome, effect, rng):
     """A study, and a confounder that acts along the worst direction with `effect` in log odds."""
     slope, direction = slope_for(pool, risk / 4, risk), directions_of(pool)["worst"][0]
     data = observed(study_of(pool, size, slope, rng))
-    score = beyond_design(data.logs @ direction, data) / np.std(pool.comparison @ direction)
+    score = data.design.residualise(data.logs @ direction, data.covariates) / np.std(
+        pool.comparison @ direction
+    )
     hidden = confounder(score, microbiome, 0, rng)[0]
     terms = data.logs @ slope + effect * hidden
     risks = expit(terms + intercept(terms[data.in_comparison], risk))

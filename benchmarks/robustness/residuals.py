@@ -4,9 +4,9 @@ import numpy as np
 
 from benchmarks.robustness.studies import observed, population, slope_for, study_of
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.robustness.fit import residual_checks
-from smhd_core.robustness.linear import LinearFit
-from smhd_core.robustness.logistic import LogisticFit
 
 SHAPES = (30, 25, 1), (328, 25, 1), (100, 25, 3), (98, 200, 1), (328, 200, 1)
 OUTCOMES = (None, 0), (None, 3), ((0.33, 0.47), 0), ((0.33, 0.47), 0.2), ((0.2, 0.2), 0.1)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from smhd_core.mediation.composition import log_shares
+from smhd_core.mediation.blocks import log_shares
 from smhd_core.mediation.observations import observe
 from smhd_core.simulation.events import draw_events, intercept
 from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope

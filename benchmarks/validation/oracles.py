@@ -12,7 +12,7 @@ CRITICAL = 1.96
 def least_squares_rejects(data, effects, likeness):
     """Generalised least squares, told the noise's true variance and correlation."""
     group, terms = data.in_comparison, _terms(data)
-    cluster = data.cluster[group]
+    cluster = data.design.cluster[group]
     correlation = likeness * (cluster[:, None] == cluster) + (1 - likeness) * np.eye(len(cluster))
     weighted = np.linalg.solve(effects.noise[1] ** 2 * correlation, terms[group])
     covariance = np.linalg.pinv(weighted.T @ terms[group])
@@ -38,7 +38,7 @@ def _rejects(data, predicted, derivatives, covariance):
     contrast = np.where(group, 1 / group.sum(), -1 / (~group).sum())
     gradient = contrast @ derivatives
     centred = predicted - np.where(group, predicted[group].mean(), predicted[~group].mean())
-    units = np.arange(len(group)) if data.cluster is None else data.cluster
+    units = np.arange(len(group)) if data.design.cluster is None else data.design.cluster
     of_profiles = np.sum(np.bincount(units, contrast * centred) ** 2)
     return abs(contrast @ predicted) > CRITICAL * np.sqrt(
         gradient @ covariance @ gradient + of_profiles

@@ -7,9 +7,9 @@ import pandas as pd
 
 from smhd_core.cohort.result import Cohort
 from smhd_core.community.result import Community, Contrast
-from smhd_core.mediation.calibrated.crude import crude_gap
-from smhd_core.mediation.calibrated.sampling import Sampling
+from smhd_core.mediation.calibrated import crude_gap
 from smhd_core.mediation.correction import correct, corrected_values
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.result import Calibrated, Decomposition, Estimate
 from smhd_core.robustness.result import Robustness
 from smhd_core.study.schema import Comparison
@@ -39,8 +39,8 @@ class Analysis:
         """The gap among all who were eligible, before any matching or adjustment."""
         people = self.cohort.unselected
         cluster = None if people.cluster is None else pd.factorize(people.cluster)[0]
-        sampling = Sampling((people.group == self.cohort.comparison).to_numpy(bool), cluster)
-        return crude_gap(people.outcome.to_numpy(float), sampling, binary=self.decomposition.binary)
+        design = Design((people.group == self.cohort.comparison).to_numpy(bool), cluster)
+        return crude_gap(self.cohort.outcome, people.outcome.to_numpy(float), design)
 
     def to_dict(self) -> dict[str, Any]:
         cohort, decomposition = self.cohort.to_dict(), self.decomposition.to_dict()

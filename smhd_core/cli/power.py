@@ -1,7 +1,6 @@
 """`smhd power`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -59,12 +58,13 @@ def power(
     with running(jobs, no_cache, scheduler):
         from smhd_core.analysis.planning import plan_study
         from smhd_core.entries.expansion import expand_study
+        from smhd_core.mediation.result import plain
 
         study = study if comparison else expand_study(study)
         names = [comparison] if comparison else [each.name for each in study.comparisons]
         plans = [plan_study(study, name, mdm, totals) for name in names]
     if as_json:
-        curves = {plan.settings.name: asdict(plan.curve) for plan in plans}
+        curves = {plan.settings.name: plain(plan.curve) for plan in plans}
         print(json.dumps(curves, indent=2, allow_nan=False))
     else:
         from smhd_core.sections.robustness.power_prose import power_in_words

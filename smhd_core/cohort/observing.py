@@ -1,6 +1,7 @@
 """From a cohort to the estimators' data."""
 
 from smhd_core.cohort.result import Cohort
+from smhd_core.mediation.blocks import NOUNS
 from smhd_core.mediation.observations import Observations, observe
 
 
@@ -17,4 +18,5 @@ def observations(cohort: Cohort, pseudocount: float | None) -> Observations:
         cluster=people.cluster,
         pair=people.pair,
         pseudocount=pseudocount,
+        noun=NOUNS[cohort.table.kind],
     )

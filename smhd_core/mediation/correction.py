@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from scipy.special import ndtri, stdtr, stdtridf, stdtrit
+from scipy.special import stdtr, stdtrit
 
-from smhd_core.mediation.calibrated.intervals import LEVEL, fieller, risk_difference
+from smhd_core.mediation.intervals import LEVEL, fieller, risk_difference
 from smhd_core.mediation.result import Calibrated, Estimate, RiskDifference, Tests
-
-_MOST_DF = 1e7
 
 
 def correct(result: Calibrated, size: int) -> Calibrated:
@@ -40,15 +38,21 @@ def correct(result: Calibrated, size: int) -> Calibrated:
 
 
 def simultaneous(gap: Estimate, size: int) -> Estimate:
-    """The interval at the level 0.05 / size, on the degrees of freedom of the given one."""
+    """The interval at the level 0.05 / size.
+
+    Examples
+    --------
+    >>> wider = simultaneous(Estimate(0, 1, -2.228, 2.228, df=10), size=5)
+    >>> round(wider.upper, 2)
+    3.17
+    """
     if size == 1:
         return gap
     if isinstance(gap, RiskDifference):  # a t interval only in log odds
         own, ratio = (simultaneous(each, size) for each in (gap.odds.log_odds, gap.odds.log_ratio))
         wider = replace(gap.odds, log_odds=own, log_ratio=ratio)
         return replace(risk_difference(gap.estimate, wider), se=gap.se)
-    df = _degrees_of_freedom(gap)
-    widening = float(stdtrit(df, LEVEL / 2 / size) / stdtrit(df, LEVEL / 2))
+    widening = float(stdtrit(gap.df, LEVEL / 2 / size) / stdtrit(gap.df, LEVEL / 2))
     lower, upper = (
         gap.estimate + widening * (end - gap.estimate) for end in (gap.lower, gap.upper)
     )
@@ -61,7 +65,7 @@ def p_value_of(gap: Estimate) -> float:
         return p_value_of(gap.odds.log_ratio)
     if gap.se == 0:
         return float(gap.estimate == 0)
-    return float(2 * stdtr(_degrees_of_freedom(gap), -abs(gap.estimate) / gap.se))
+    return float(2 * stdtr(gap.df, -abs(gap.estimate) / gap.se))
 
 
 def corrected_values(result: Calibrated, size: int) -> dict[str, Any]:
@@ -73,10 +77,3 @@ def corrected_values(result: Calibrated, size: int) -> dict[str, Any]:
         "tests": {"odm": min(size * p_value_of(result.odm), 1.0), **whole["tests"]},
         "taxa": [{key: part[key] for key in ("taxon", "q", "mediator")} for part in whole["taxa"]],
     }
-
-
-def _degrees_of_freedom(gap: Estimate) -> float:
-    margin = (gap.upper - gap.lower) / 2
-    if gap.se == 0 or margin <= -ndtri(LEVEL / 2) * gap.se * (1 + 1e-6):
-        return _MOST_DF
-    return float(stdtridf(1 - LEVEL / 2, margin / gap.se))

@@ -12,13 +12,13 @@ _NEGLIGIBLE = 1e-7  # of a standardised column's length
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Encoded:
     columns: NDArray[np.float64]  # centred, of unit variance and of full rank
     owners: tuple[str, ...]  # the covariate behind each column
     notes: tuple[str, ...]
 
 
-def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Design:
+def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Encoded:
     """Numbers as they are and categories as indicators, less what is constant or collinear."""
     size = len(in_comparison)
     basis = np.full((size, 1), size**-0.5)
@@ -27,7 +27,7 @@ def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Design
     for name, values in covariates.items():
         candidates = _numeric_columns(str(name), values)
         for column in map(_standardise, candidates):
-            new = _unexplained(column, basis)
+            new = _new_direction(column, basis)
             if new is not None:
                 basis = np.column_stack([basis, new])
                 columns.append(column)
@@ -37,9 +37,9 @@ def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Design
             notes.append(f"The covariate {str(name)!r} {why}, so the models leave it out.")
         elif _separates(values, in_comparison):
             raise _no_overlap([name])
-        elif _unexplained(group, basis) is None:
+        elif _new_direction(group, basis) is None:
             raise _no_overlap(list(dict.fromkeys(owners)))
-    return Design(np.reshape(columns, (-1, size)).T.copy(), tuple(owners), tuple(notes))
+    return Encoded(np.reshape(columns, (-1, size)).T.copy(), tuple(owners), tuple(notes))
 
 
 def _numeric_columns(name: str, values: pd.Series) -> list[NDArray[np.float64]]:
@@ -51,8 +51,9 @@ def _numeric_columns(name: str, values: pd.Series) -> list[NDArray[np.float64]]:
     if len(levels) > len(values) / 3:
         raise InputError(
             f"The covariate {name!r} is text with {len(levels):,} different values among "
-            f"{len(values):,} samples ({listing(levels, most=3)}). If it holds numbers, "
-            "convert it; if categories, merge the rare ones."
+            f"{len(values):,} samples.",
+            f"It holds {listing(levels, most=3)}. If those are numbers, convert it; if "
+            "categories, merge the rare ones.",
         )
     return [(codes == level).astype(float) for level in range(1, len(levels))]
 
@@ -61,7 +62,7 @@ def _standardise(column: NDArray[np.float64]) -> NDArray[np.float64]:
     return (column - column.mean()) / column.std()
 
 
-def _unexplained(
+def _new_direction(
     column: NDArray[np.float64], basis: NDArray[np.float64]
 ) -> NDArray[np.float64] | None:
     """The unit vector of `column` that is orthogonal to `basis`, if anything is left."""
@@ -81,5 +82,6 @@ def _separates(values: pd.Series, in_comparison: NDArray[np.bool_]) -> bool:
 def _no_overlap(names: list) -> Insufficient:
     return Insufficient(
         f"The groups are wholly separated by {listing(names)}, so the gap cannot be told from "
-        "its effect. Leave it out of the covariates, or compare groups that overlap in it."
+        "its effect.",
+        "Leave it out of the covariates, or compare groups that overlap in it.",
     )

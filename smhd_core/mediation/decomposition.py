@@ -42,7 +42,8 @@ def decompose(
     """Split the gap between two groups into what runs through the microbiome, and the rest.
 
     ODM, the comparison group's mean outcome less the reference group's, is MDM + RDM. MDM is the
-    part that would close if the comparison group had the reference group's microbiome.
+    part that would close if the comparison group had the reference group's microbiome. With δ the
+    groups' difference in mean log shares and b the comparison group's slopes on them, MDM = b'δ.
 
     Parameters
     ----------
@@ -57,15 +58,31 @@ def decompose(
         outcome of 0 and 1, or False and True, is binary as it is. The measures are then
         differences in risk, from a logistic model.
     cluster, pair
-        Labels of samples that are not independent: families or subjects, and matched pairs.
+        Labels of samples that are not independent: households or subjects, and matched pairs.
     inference, estimator, splits, permutations, pseudocount, seed
         As in the study file.
     jobs
         The number of cores to use, by default all. The numbers do not depend on it.
 
+    Returns
+    -------
+    Decomposition
+        `calibrated` holds the measures with their intervals, the tests and each taxon's part.
+
     References
     ----------
     Wang et al. (2023), Microbiome 11:164.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> group = pd.Series(["A", "B"] * 200)
+    >>> logs = pd.DataFrame(rng.normal(size=(400, 3)), columns=["x", "y", "z"])
+    >>> logs["x"] += group == "B"
+    >>> outcome = logs["x"] - logs["y"] + rng.normal(size=400)
+    >>> mdm = decompose(np.exp(logs), group, outcome, reference="A").calibrated.mdm
+    >>> mdm.lower < 1 < mdm.upper, mdm.excludes_zero
+    (True, True)
     """
     given = {
         "inference": inference,
@@ -96,20 +113,20 @@ def decompose_observations(
     data: Observations,
     settings: InferenceSettings,
     seed: int,
-    design: str | None = None,
+    uncovered: str | None = None,
     unadjusted_splits: bool = False,
 ) -> Decomposition:
     """Both inferences on checked data, with the taxa back in the order they were given in.
 
-    `design` names anything about the study that the published procedure does not cover.
+    `uncovered` names anything about the study that the published procedure does not cover.
     `unadjusted_splits` keeps the covariates out of that procedure, and of it alone.
     """
-    design = design or data.outcome.beyond_the_paper
+    uncovered = uncovered or data.outcome.beyond_the_paper
     if settings.inference == "published":
-        refuse_published(design)
-    sampling = calibrated(data, estimator=settings.estimator)
+        refuse_published(uncovered)
+    overall = calibrated(data, estimator=settings.estimator)
     bare = replace(data, covariates=data.covariates[:, :0].copy(), covariate_owners=())
-    split, why_not = _split_estimate(bare if unadjusted_splits else data, settings, seed, design)
+    split, why_not = _split_estimate(bare if unadjusted_splits else data, settings, seed, uncovered)
     as_given = np.argsort(data.columns)
     names = [data.taxa[taxon] for taxon in as_given]
     return Decomposition(
@@ -118,7 +135,7 @@ def decompose_observations(
         n_reference=int((~data.in_comparison).sum()),
         n_comparison=int(data.in_comparison.sum()),
         inference=settings.inference,
-        calibrated=replace(sampling, taxa=tuple(sampling.taxa[taxon] for taxon in as_given)),
+        calibrated=replace(overall, taxa=tuple(overall.taxa[taxon] for taxon in as_given)),
         published=split and replace(split, taxa={name: split.taxa[name] for name in names}),
         notes=data.notes + (split.notes if split else ()),
         outcome=data.outcome,
@@ -127,7 +144,7 @@ def decompose_observations(
 
 
 def _split_estimate(
-    data: Observations, settings: InferenceSettings, seed: int, design: str | None
+    data: Observations, settings: InferenceSettings, seed: int, uncovered: str | None
 ) -> tuple[Published | None, str | None]:
     """The published result, or else why a default analysis goes without it."""
     if settings.inference == "published":
@@ -135,8 +152,8 @@ def _split_estimate(
             data, splits=settings.splits, permutations=settings.permutations, seed=seed
         )
         return tested, None
-    if design:
-        return None, f"its procedure does not cover {design}"
+    if uncovered:
+        return None, f"its procedure does not cover {uncovered}"
     if not identifies(data):
         return None, f"half of a group cannot identify models of {len(data.taxa):,} shares"
     if len(data.taxa) > MOST_SPLIT_TAXA:

@@ -1,16 +1,17 @@
 """The one gate between users' data and the estimators."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from smhd_core.errors import InputError, listing, unknown
-from smhd_core.mediation.composition import log_shares
+from smhd_core.mediation.algebra import Array, Codes, Rows
+from smhd_core.mediation.blocks import NOUNS, Block, Noun
 from smhd_core.mediation.covariates import encode
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.study.rules import Bounds
 from smhd_core.table import impossible_abundance
@@ -20,29 +21,42 @@ from smhd_core.table import impossible_abundance
 class Observations:
     """Checked data. Rows and taxa are in an order that does not depend on the order given."""
 
-    logs: NDArray[np.float64]  # samples x taxa: log M
-    in_comparison: NDArray[np.bool_]  # R; the reference group's rows come first
-    y: NDArray[np.float64]  # the outcome's values
+    block: Block  # log M
+    design: Design  # R; the reference group's rows come first
+    y: Array  # the outcome's values
     outcome: Outcome
-    covariates: NDArray[np.float64]  # X: standardised and of full rank, perhaps with no columns
+    covariates: Array  # X: standardised and of full rank, perhaps with no columns
     covariate_owners: tuple[str, ...]  # the covariate behind each column of X
-    cluster: NDArray[np.intp] | None  # families or subjects, numbered from 0
-    pair: NDArray[np.intp] | None  # matched pairs, numbered from 0
-    taxa: tuple[str, ...]
-    rows: NDArray[np.intp]  # each row's position in the table given
-    columns: NDArray[np.intp]  # and each taxon's
+    rows: Codes  # each row's position in the table given
+    columns: Codes  # and each taxon's
     reference: str
     comparison: str
     notes: tuple[str, ...]
 
     @property
-    def clusters(self) -> NDArray[np.intp]:
-        """`cluster`, or else each sample as one of its own."""
-        return np.arange(len(self.y)) if self.cluster is None else self.cluster
+    def logs(self) -> Array:
+        return self.block.values
 
     @property
-    def binary(self) -> bool:
-        return isinstance(self.outcome, Binary)
+    def taxa(self) -> tuple[str, ...]:
+        return self.block.names
+
+    @property
+    def in_comparison(self) -> Rows:
+        return self.design.in_comparison
+
+    def with_logs(self, logs: Array) -> Self:
+        return replace(self, block=replace(self.block, values=logs))
+
+    def take(self, rows: Codes, cluster: Codes | None = None, pair: Codes | None = None) -> Self:
+        """These rows, which may repeat, in new clusters and pairs."""
+        return replace(
+            self.with_logs(self.logs[rows]),
+            design=Design(self.in_comparison[rows], cluster, pair),
+            y=self.y[rows],
+            covariates=self.covariates[rows],
+            rows=self.rows[rows],
+        )
 
 
 def observe(
@@ -57,13 +71,32 @@ def observe(
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
     pseudocount: float | None = None,
+    noun: Noun = NOUNS["taxa"],
 ) -> Observations:
-    """Check and align the data. Series and frames are joined to `abundance` by their index."""
+    """Check and align the data. Series and frames are joined to `abundance` by their index.
+
+    Parameters
+    ----------
+    abundance, group, outcome, reference, event, covariates, cluster, pair, pseudocount
+        As in `decompose`.
+    kind
+        The outcome's kind, where it has been decided. Otherwise it is decided here: an outcome
+        that is 0 or 1 throughout is binary.
+    noun
+        What messages call the columns of `abundance`.
+
+    Examples
+    --------
+    >>> counts = pd.DataFrame({"b": [1, 2, 3, 4], "a": [5, 5, 5, 0]})
+    >>> data = observe(counts, list("xxyy"), [0, 1, 1, 1], reference="x")
+    >>> data.taxa, data.comparison, data.outcome.summary
+    (('a', 'b'), 'y', 'proportion')
+    """
     abundance = pd.DataFrame(abundance).rename(columns=str)
     columns = abundance.columns.argsort()
     abundance = abundance.iloc[:, columns]
     index = abundance.index
-    logs = log_shares(_abundances(abundance), pseudocount)
+    block = Block.of(_abundances(abundance), tuple(abundance.columns), noun, pseudocount)
     labels = _complete("group", _aligned("group", pd.Series(group), index, group))
     in_comparison, levels = _sides(labels, reference)
     values = _outcome(_aligned("outcome", pd.Series(outcome), index, outcome), event)
@@ -74,27 +107,28 @@ def observe(
         _complete(f"covariate {str(name)!r}", column)
 
     # Rounded, so that counts and their shares sort alike.
-    rows = np.lexsort([values, *np.round(logs, 8).T, in_comparison])
-    design = encode(known.iloc[rows].infer_objects(), in_comparison[rows])
+    rows = np.lexsort([values, *np.round(block.values, 8).T, in_comparison])
+    encoded = encode(known.iloc[rows].infer_objects(), in_comparison[rows])
     return Observations(
-        logs=np.ascontiguousarray(logs[rows]),
-        in_comparison=in_comparison[rows],
+        block=replace(block, values=np.ascontiguousarray(block.values[rows])),
+        design=Design(
+            in_comparison[rows],
+            _numbered("cluster", cluster, index, rows),
+            _numbered("pair", pair, index, rows),
+        ),
         y=values[rows],
         outcome=kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome"),
-        covariates=design.columns,
-        covariate_owners=design.owners,
-        cluster=_numbered("cluster", cluster, index, rows),
-        pair=_numbered("pair", pair, index, rows),
-        taxa=tuple(abundance.columns),
+        covariates=encoded.columns,
+        covariate_owners=encoded.owners,
         rows=rows,
         columns=columns,
         reference=levels[0],
         comparison=levels[1],
-        notes=design.notes,
+        notes=encoded.notes,
     )
 
 
-def _abundances(abundance: pd.DataFrame) -> NDArray[np.float64]:
+def _abundances(abundance: pd.DataFrame) -> Array:
     taxa = abundance.columns
     if taxa.has_duplicates:
         raise InputError(f"These taxa occur twice: {listing(taxa[taxa.duplicated()].unique())}.")
@@ -151,7 +185,7 @@ def _numbers(name: str, values: pd.Series, advice: str = "") -> pd.Series:
     return numbers
 
 
-def _outcome(outcome: pd.Series, event: object) -> NDArray[np.float64]:
+def _outcome(outcome: pd.Series, event: object) -> Array:
     if isinstance(event, Bounds):
         outcome = event.hold(_complete("outcome", _numbers("outcome", outcome)))
     elif event is not None:
@@ -166,7 +200,7 @@ def _outcome(outcome: pd.Series, event: object) -> NDArray[np.float64]:
     return values
 
 
-def _sides(labels: pd.Series, reference: object) -> tuple[NDArray[np.bool_], tuple[str, str]]:
+def _sides(labels: pd.Series, reference: object) -> tuple[Rows, tuple[str, str]]:
     levels = sorted(labels.unique(), key=str)
     if len(levels) != 2:
         raise InputError(f"The group needs two levels, but has {len(levels)}: {listing(levels)}.")
@@ -184,9 +218,7 @@ def _level(name: str, given: object, levels: Iterable[object]) -> object:
     raise unknown(name, given, levels)
 
 
-def _numbered(
-    name: str, labels: pd.Series | None, index: pd.Index, rows: NDArray[np.intp]
-) -> NDArray[np.intp] | None:
+def _numbered(name: str, labels: pd.Series | None, index: pd.Index, rows: Codes) -> Codes | None:
     if labels is None:
         return None
     codes, levels = pd.factorize(_aligned(name, pd.Series(labels), index, labels).iloc[rows])

@@ -1,22 +1,33 @@
 """The decomposition of a gap, under both inferences."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
+from math import inf
 from typing import Any, Literal
 
 from smhd_core.mediation.outcomes import Binary, Outcome
 from smhd_core.study.inference import Inference
 
 Side = Literal["reference", "comparison"]
+NOT_STORED = {"stored": False}  # the metadata of a field that results.json leaves out
+
+
+def plain(result: Any) -> Any:
+    """A result as the dicts and lists that results.json holds."""
+    if is_dataclass(result):
+        stored = (each.name for each in fields(result) if each.metadata != NOT_STORED)
+        return {name: plain(getattr(result, name)) for name in stored}
+    return list(map(plain, result)) if isinstance(result, tuple) else result
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its standard error and 95% interval."""
+    """A value with its standard error, 95% interval and degrees of freedom."""
 
     estimate: float
     se: float
     lower: float
     upper: float
+    df: float = field(default=inf, kw_only=True, metadata=NOT_STORED)
 
     @property
     def excludes_zero(self) -> bool:
@@ -69,8 +80,8 @@ class TaxonPart:
     mediator: bool
 
     def to_dict(self) -> dict[str, Any]:
-        fields = asdict(self)
-        return {"taxon": self.taxon, **fields.pop("mdm"), **fields}
+        stored = plain(self)
+        return {"taxon": self.taxon, **stored.pop("mdm"), **stored}
 
 
 @dataclass(frozen=True)
@@ -94,7 +105,7 @@ class Calibrated:
     estimator: EstimatorUsed
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "taxa": [taxon.to_dict() for taxon in self.taxa]}
+        return {**plain(self), "taxa": [taxon.to_dict() for taxon in self.taxa]}
 
 
 @dataclass(frozen=True)
@@ -113,13 +124,12 @@ class Published:
 
     def to_dict(self) -> dict[str, Any]:
         taxa = [
-            {"taxon": taxon, **asdict(mdm), "identified": mdm.excludes_zero}
+            {"taxon": taxon, **plain(mdm), "identified": mdm.excludes_zero}
             for taxon, mdm in self.taxa.items()
         ]
         return {
-            **asdict(self),
+            **plain(self),
             "taxa": taxa,
-            "notes": list(self.notes),
             "meaning": "Intervals show split-to-split variation, not sampling uncertainty. Tests "
             "are of the complete null: the groups share one microbiome and no taxon affects the "
             "outcome. An identified taxon is not thereby a mediator.",

@@ -8,18 +8,18 @@ from smhd_core.cache import Remembered, remember
 from smhd_core.cohort.assembly import assemble
 from smhd_core.cohort.result import Cohort, Enrolment, Plan
 from smhd_core.errors import InputError
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.progress import during
 from smhd_core.robustness.batches import batches
 from smhd_core.robustness.choices import choices, other_direction
 from smhd_core.robustness.confounding import confounding
 from smhd_core.robustness.fit import influence, residual_checks
-from smhd_core.robustness.linear import LinearFit
-from smhd_core.robustness.logistic import LogisticFit
 from smhd_core.robustness.overlap import overlap
 from smhd_core.robustness.power import self_check
 from smhd_core.robustness.result import Robustness, SelfCheck, Skipped
-from smhd_core.robustness.specification import Specification, cause
+from smhd_core.robustness.specification import Specification
 from smhd_core.study.inference import Estimator
 from smhd_core.study.schema import Comparison
 
@@ -47,7 +47,7 @@ def _self_check(
     try:
         return self_check(data, estimator, replicates, seed)
     except InputError as error:
-        return Skipped(f"Not checked, as most simulated studies like this one fail. {cause(error)}")
+        return Skipped(f"Not checked, as most simulated studies like this one fail. {error.cause}")
 
 
 def check(
@@ -57,7 +57,7 @@ def check(
     used = base.measures.estimator.name
     # For a binary outcome the linear fit only picks whom to leave out; the reruns are exact.
     fit = LinearFit.of(base.data, used)
-    model = LogisticFit.of(base.data, used) if base.data.binary else fit
+    model = LogisticFit.of(base.data, used) if base.data.outcome.event else fit
     apart, score = overlap(base.data)
     compared = base.ids[base.data.in_comparison]
     points = pd.DataFrame({"fitted": model.fitted, "residual": model.residuals}, compared)

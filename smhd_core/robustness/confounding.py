@@ -12,13 +12,12 @@ from math import copysign
 import numpy as np
 from numpy.typing import ArrayLike
 
-from smhd_core.mediation.calibrated.intervals import risk_difference
-from smhd_core.mediation.calibrated.sampling import TINY, Array
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
+from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
+from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.intervals import risk_difference
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
+from smhd_core.mediation.outcomes.binary.risks import difference_of, log_ratio_of
 from smhd_core.mediation.result import Estimate, RiskDifference
-from smhd_core.mediation.risks import difference_of, log_ratio_of
-from smhd_core.robustness.linear import LinearFit
-from smhd_core.robustness.logistic import LogisticFit
 from smhd_core.robustness.result import Benchmark, Confounding
 
 MULTIPLES = (1, 3)
@@ -51,7 +50,12 @@ def corrected(mdm: Estimate, by: float, risk: float | None) -> Estimate:
     """Less a bias that pushed it away from zero."""
     biased = as_biased(mdm)
     move = copysign(by, biased.estimate)
-    moved = Estimate(biased.estimate - move, biased.se, biased.lower - move, biased.upper - move)
+    moved = replace(
+        biased,
+        estimate=biased.estimate - move,
+        lower=biased.lower - move,
+        upper=biased.upper - move,
+    )
     if risk is None or not isinstance(mdm, RiskDifference):
         return moved
     return risk_difference(difference_of(moved.estimate, risk), replace(mdm.odds, log_ratio=moved))
@@ -81,7 +85,7 @@ def robustness_value(shift: float, scale: float) -> float:
 def strength(fit: LinearFit, columns: Array) -> tuple[float, float]:
     """The partial R² of columns that the fit leaves out: with D, and with the outcome."""
     weights = fit.weights
-    columns = span(unexplained(fit.own_rows(columns), fit.slopes.model.others))
+    columns = orthonormal_basis(residualise(fit.own_rows(columns), fit.slopes.model.others))
     with_profile = np.reshape(
         [fit.slopes.fit.fitted(each) for each in columns.T], columns.T.shape
     ).T
@@ -114,4 +118,4 @@ def _benchmarks(fit: LinearFit) -> Iterator[tuple[str, int, tuple[float, float]]
 
 
 def _explained(target: Array, columns: Array) -> float:
-    return float(np.sum((target @ span(columns)) ** 2) / (target @ target + TINY))
+    return float(np.sum((target @ orthonormal_basis(columns)) ** 2) / (target @ target + TINY))

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED
-from smhd_core.mediation.calibrated.intervals import p_values
-from smhd_core.mediation.calibrated.sampling import TINY, Array
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
-from smhd_core.robustness.linear import LinearFit
+from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
+from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.intervals import p_values
 from smhd_core.robustness.result import Influence, Residuals
 from smhd_core.robustness.specification import Specification, rerun
 
@@ -18,11 +17,11 @@ from smhd_core.robustness.specification import Specification, rerun
 def residual_checks(fit: LinearFit) -> Residuals:
     """Ramsey's test of a squared fitted value, and Koenker's of a trend in squared residuals."""
     slopes, noise, fitted = fit.slopes, fit.noise / fit.unit, _held_out(fit)
-    straight = span(slopes.model.others, fit.row_scale * fitted)
-    squares = unexplained(fit.row_scale * fitted**2, straight)
+    straight = orthonormal_basis(slopes.model.others, fit.row_scale * fitted)
+    squares = residualise(fit.row_scale * fitted**2, straight)
     curve = squares - slopes.fit.fitted(squares)
     curvature_p = _score_test(fit, curve, slopes.model.outcome, noise)
-    if fit.data.binary:
+    if fit.data.outcome.event:
         return Residuals(skewness=None, curvature_p=curvature_p, spread_p=None)
     centred = noise - noise.mean()
     return Residuals(
@@ -41,7 +40,7 @@ def _held_out(fit: LinearFit) -> Array:
     basis = np.column_stack([slopes.model.others, slopes.fit.left * np.sqrt(slopes.fit.kept)])
     missed = residuals
     for _ in range(2):  # (I - H)^(-1/2), twice
-        missed = slopes.sampling.residuals(missed, basis).values
+        missed = slopes.design.residuals(missed, basis).values
     fitted = (fit.fitted + (residuals - missed)[:, 0] / fit.row_scale) / fit.unit
     return fitted - fitted.mean()
 
@@ -61,5 +60,5 @@ def _score_test(fit: LinearFit, weights: Array, response: Array, noise: Array) -
     """The p-value of weights @ response, with the sandwich's variance."""
     slopes = fit.slopes
     residuals = replace(slopes.residuals, values=noise[:, None])
-    score = slopes.sampling.linear(np.array([weights @ response]), weights[:, None], residuals)
+    score = slopes.design.linear(np.array([weights @ response]), weights[:, None], residuals)
     return p_values(score).item()

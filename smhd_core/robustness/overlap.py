@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.outcome import log_ratios
-from smhd_core.mediation.calibrated.sampling import TINY, Array
-from smhd_core.mediation.calibrated.spectrum import span, spectrum, unexplained
+from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise, svd
 from smhd_core.mediation.observations import Observations
 from smhd_core.robustness.result import Overlap
 
@@ -17,7 +15,7 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
     A direction that is chosen on the samples that it then scores would part any two groups.
     """
     ratios, group = log_ratios_at_equal_covariates(data), data.in_comparison
-    fold = data.clusters % _FOLDS
+    fold = data.design.clusters % _FOLDS
     score = np.zeros(len(group))
     for held in (fold == number for number in range(_FOLDS)):
         ours, theirs = ratios[group & ~held], ratios[~group & ~held]
@@ -33,15 +31,17 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
 
 
 def log_ratios_at_equal_covariates(data: Observations) -> Array:
-    ratios = log_ratios(data.logs)
-    groups = span(data.in_comparison.astype(float), (~data.in_comparison).astype(float))
-    within = unexplained(data.covariates, groups)
+    ratios = data.block.contrasts
+    groups = orthonormal_basis(
+        data.in_comparison.astype(float), (~data.in_comparison).astype(float)
+    )
+    within = residualise(data.covariates, groups)
     return ratios - data.covariates @ np.linalg.lstsq(within, ratios)[0]
 
 
 def solve_covariance(centred: Array, vectors: Array) -> Array:
     """vectors Σ⁻¹, for a covariance with a ridge that grows with the taxa for each sample."""
     samples, taxa = centred.shape
-    _, values, right = spectrum(centred / np.sqrt(samples))
+    _, values, right = svd(centred / np.sqrt(samples))
     ridge = np.sum(values**2) / samples * min(1, taxa / samples) + 1e-9
     return (vectors - (vectors @ right * (values**2 / (values**2 + ridge))) @ right.T) / ridge

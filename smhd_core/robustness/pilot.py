@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.outcome import log_ratios
-from smhd_core.mediation.calibrated.sampling import TINY, Array, Sampling
+from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.blocks import clr
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
-from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.overlap import solve_covariance
 from smhd_core.robustness.pilot_outcomes import Effect, Events, Numbers
-from smhd_core.robustness.pilot_profiles import Profiles, beyond_design
+from smhd_core.robustness.pilot_profiles import Profiles
 from smhd_core.simulation.outcomes import sparse_slope
 
 _CANCELLING = 0.5  # the SD that cancelling taxa add to the outcome, against the noise's
@@ -28,7 +28,7 @@ class Pilot:
     def of(cls, data: Observations, estimator: str) -> Self:
         fit = LinearFit.of(data, estimator)
         profiles, noise = Profiles.of(data, fit.shifts), _noise(fit)
-        outcomes = (Events if data.binary else Numbers).of(data, noise)
+        outcomes = (Events if data.outcome.event else Numbers).of(data, noise)
         return cls(profiles, outcomes, _error(fit, profiles, noise[data.in_comparison]))
 
     @property
@@ -62,18 +62,18 @@ class Pilot:
 
 def _noise(fit: LinearFit) -> Array:
     data, slopes = fit.data, fit.slopes
-    lighter = slopes.model.ridge(slopes.fit.sizes, slopes.fit.noise / _LIGHTER)
-    own = fit.unit * slopes.model.residuals(lighter, slopes.sampling).values[:, 0]
-    noise = beyond_design(data.y - data.y.mean(), data)
+    lighter = slopes.model.ridge(slopes.fit.prior, slopes.fit.noise / _LIGHTER)
+    own = fit.unit * slopes.model.residuals(lighter, slopes.design).values[:, 0]
+    noise = data.design.residualise(data.y - data.y.mean(), data.covariates)
     noise[data.in_comparison] = own - own.mean()
     return noise
 
 
 def _error(fit: LinearFit, profiles: Profiles, noise: Array) -> float:
     """By the delta method: MDM's standard error goes with the noise's SD times √(δ'Σ⁻¹δ)."""
-    group, shift = fit.data.in_comparison, log_ratios(profiles.shift[None])[0]
+    group, shift = fit.data.in_comparison, clr(profiles.shift[None])[0]
     pattern = solve_covariance(profiles.own[group], shift)
     influence = fit.shifts.influence @ pattern / (shift @ pattern + TINY)
     for sign, values in (1, noise), (-1, profiles.own[group] @ pattern):
         influence[group] += sign * (values**2 - np.mean(values**2)) / (2 * values @ values + TINY)
-    return float(np.sqrt(Sampling.of(fit.data).variance(influence[:, None]).item()))
+    return float(np.sqrt(fit.data.design.variance(influence[:, None]).item()))

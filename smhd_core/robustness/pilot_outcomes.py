@@ -8,9 +8,9 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri, owens_t
 
 from smhd_core.errors import InputError
-from smhd_core.mediation.calibrated.sampling import Array, Codes
+from smhd_core.mediation.algebra import Array, Codes
 from smhd_core.mediation.observations import Observations
-from smhd_core.mediation.risks import difference_of
+from smhd_core.mediation.outcomes.binary.risks import difference_of
 from smhd_core.robustness.pilot_profiles import likeness
 from smhd_core.simulation.events import events, intercept
 from smhd_core.simulation.outcomes import clustered_noise
@@ -43,7 +43,7 @@ class Numbers:
     @classmethod
     def of(cls, data: Observations, noise: Array) -> Self:
         group = data.in_comparison
-        return cls((noise[~group], noise[group]), likeness(noise, data.clusters))
+        return cls((noise[~group], noise[group]), likeness(noise, data.design.clusters))
 
     @property
     def spread(self) -> float:
@@ -57,7 +57,7 @@ class Numbers:
     ) -> Array:
         outcome = data.in_comparison * effect.times(mdm)
         for rows, pool in zip((~data.in_comparison, data.in_comparison), self.noise, strict=True):
-            outcome[rows] += self._resampled(pool, data.clusters[rows], rng)
+            outcome[rows] += self._resampled(pool, data.design.clusters[rows], rng)
         return outcome
 
     def _resampled(self, pool: Array, cluster: Codes, rng: np.random.Generator) -> Array:
@@ -77,7 +77,7 @@ class Events:
     def of(cls, data: Observations, noise: Array) -> Self:
         group, event = data.in_comparison, data.y
         risks = float(event[~group].mean()), float(event[group].mean())
-        return cls(risks, _tetrachoric(likeness(noise, data.clusters), float(event.mean())))
+        return cls(risks, _tetrachoric(likeness(noise, data.design.clusters), float(event.mean())))
 
     def mdm_after(self, move: float) -> float:
         """A small move in risk, carried on in log odds, so that it stays among possible risks."""
@@ -91,7 +91,7 @@ class Events:
         terms = effect.times(self._multiple(data, effect, mdm))
         level = intercept(terms[group] - terms[group].mean(), self.prevalence[1])
         risk = np.where(group, expit(level + terms), self.prevalence[0])
-        return events(risk, data.clusters, self.likeness, rng)
+        return events(risk, data.design.clusters, self.likeness, rng)
 
     def _multiple(self, data: Observations, effect: Effect, mdm: float) -> float:
         """That which gives `mdm`. Risks depend on the groups' spreads as well as the shift."""

@@ -4,24 +4,18 @@ Drawing the profiles again with replacement would repeat a third of them and cou
 noise twice. So they are used as they are, and only the shift's error is drawn anew.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from smhd_core.mediation.calibrated.outcome import log_ratios
-from smhd_core.mediation.calibrated.sampling import (
-    TINY,
-    Array,
-    Codes,
-    Estimates,
-    Sampling,
-    design_effect,
-)
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
+from smhd_core.mediation.algebra import TINY, Array, Codes
+from smhd_core.mediation.blocks import clr
+from smhd_core.mediation.calibrated.difference import fit_shifts
+from smhd_core.mediation.design import design_effect
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.observations import Observations
-from smhd_core.robustness.linear import shifts_of
 from smhd_core.robustness.overlap import solve_covariance
 from smhd_core.simulation.outcomes import clustered_noise
 
@@ -41,14 +35,14 @@ class Profiles:
     @classmethod
     def of(cls, data: Observations, shifts: Estimates) -> Self:
         group = data.in_comparison
-        own = log_ratios(beyond_design(data.logs, data))
-        cluster = pd.factorize(data.clusters[group])[0]
+        own = clr(data.design.residualise(data.logs, data.covariates))
+        cluster = pd.factorize(data.design.clusters[group])[0]
         root, alike = _held_out_root(own[group], cluster), likeness(own[group], cluster)
         # Small shifts are mostly noise. Shrinking all alike would flatten the few that are real.
         apart = shifts.value - np.median(shifts.value)
         shape = apart**3 / (apart**2 + shifts.variance + TINY)
         # E δ̂'Σ⁻¹δ̂ = δ'Σ⁻¹δ + tr(Σ⁻¹ var δ̂), and that length decides MDM's standard error.
-        vectors = log_ratios(np.vstack([shape, shifts.value, _errors(shifts, data, root)]))
+        vectors = clr(np.vstack([shape, shifts.value, _errors(shifts, data, root)]))
         shaped, seen, *noise = np.sum(solve_covariance(own[group], vectors) * vectors, axis=1)
         real = float(max(1 - sum(noise) / (seen + TINY), _LEAST_REAL))
         return cls(data, own, root, alike, shape * np.sqrt(real * seen / (shaped + TINY)), real)
@@ -59,11 +53,12 @@ class Profiles:
         Its logs are measured from the comparison group's mean at the covariates of both groups.
         """
         data = self._subjects(size, rng)
-        shifts, in_reference = shifts_of(data), ~data.in_comparison
+        shifts, in_reference = fit_shifts(data), ~data.in_comparison
         errors = _errors(shifts, data, self.root)
         observed = self.shift + rng.normal(size=len(errors)) @ errors
         logs = data.logs - data.logs.mean(axis=0) - shifts.value * in_reference.mean()
-        return replace(data, logs=logs + np.outer(in_reference, shifts.value - observed))
+        logs += np.outer(in_reference, shifts.value - observed)
+        return data.with_logs(logs)
 
     def _subjects(self, size: float, rng: np.random.Generator) -> Observations:
         """Whole copies of the study and a random part of one, with pairs or clusters kept whole."""
@@ -77,19 +72,10 @@ class Profiles:
                 return None
             return np.unique(codes[rows] + copy * len(codes), return_inverse=True)[1]
 
-        drawn = replace(
-            data,
-            logs=data.logs[rows],
-            in_comparison=data.in_comparison[rows],
-            y=data.y[rows],
-            covariates=data.covariates[rows],
-            cluster=apart(data.cluster),
-            pair=apart(data.pair),
-            rows=data.rows[rows],
-        )
+        drawn = data.take(rows, apart(data.design.cluster), apart(data.design.pair))
         # Copies of the profiles would keep the sample's blind spots in a study of any size.
         if np.any(further := (copy > 0) & drawn.in_comparison):
-            new = self._new_profiles(pd.factorize(drawn.clusters[further])[0], rng)
+            new = self._new_profiles(pd.factorize(drawn.design.clusters[further])[0], rng)
             drawn.logs[further] += new - self.own[rows[further]]
         return drawn
 
@@ -97,12 +83,6 @@ class Profiles:
         taxa = len(self.root)
         scores = clustered_noise(cluster, self.likeness, lambda n: rng.normal(size=(n, taxa)))
         return scores @ self.root
-
-
-def beyond_design(values: Array, data: Observations) -> Array:
-    """Less what the group and the covariates predict."""
-    group = data.in_comparison
-    return unexplained(values, span(np.ones(len(group)), group.astype(float), data.covariates))
 
 
 def likeness(centred: Array, cluster: Codes) -> float:
@@ -116,7 +96,7 @@ def likeness(centred: Array, cluster: Codes) -> float:
 
 def _some_units(data: Observations, share: float, rng: np.random.Generator) -> Codes:
     """The rows of that share of each group's units."""
-    unit = data.clusters if data.pair is None else data.pair
+    unit = data.design.clusters if data.design.pair is None else data.design.pair
     names, first = np.unique(unit, return_index=True)
     sides = names[data.in_comparison[first]], names[~data.in_comparison[first]]
     kept = [rng.permutation(side)[: round(share * len(side))] for side in sides]
@@ -129,11 +109,11 @@ def _errors(shifts: Estimates, data: Observations, root: Array) -> Array:
     The comparison group's come from its population. Made of its own samples, they would lie just
     where its slopes are best known, and hide the bias of a penalised fit.
     """
-    group, influence = data.in_comparison[:, None], log_ratios(shifts.influence)
-    sampling = Sampling.of(data)
-    reference, comparison = (sampling.by_cluster(influence * side) for side in (~group, group))
+    group, influence = data.in_comparison[:, None], clr(shifts.influence)
+    design = data.design
+    reference, comparison = (design.by_cluster(influence * side) for side in (~group, group))
     parts = np.vstack([reference, _scaled(root, np.sum(comparison**2))])
-    return _scaled(parts, sampling.variance(influence).sum())
+    return _scaled(parts, design.variance(influence).sum())
 
 
 def _scaled(parts: Array, squares: float) -> Array:

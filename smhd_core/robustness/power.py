@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from smhd_core.errors import InputError
+from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.intervals import LEVEL
-from smhd_core.mediation.calibrated.sampling import Array
+from smhd_core.mediation.intervals import LEVEL
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.result import Estimate
 from smhd_core.progress import track

@@ -1,11 +1,11 @@
 """What the checks on a result found. Every MDM and ODM in them is the calibrated one."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from smhd_core.mediation.result import Estimate
+from smhd_core.mediation.result import NOT_STORED, Estimate, plain
 
 
 @dataclass(frozen=True)
@@ -149,14 +149,9 @@ class Robustness:
     residuals: Residuals
     influence: Influence
     overlap: Overlap
-    points: pd.DataFrame | None  # each sample's fitted value, residual and score: never published
+    # Each sample's fitted value, residual and score.
+    points: pd.DataFrame | None = field(metadata=NOT_STORED)
     self_check: SelfCheck | Skipped | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        published = asdict(replace(self, points=None), dict_factory=_with_lists)
-        del published["points"]
-        return published
-
-
-def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+        return plain(self)

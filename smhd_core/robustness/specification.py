@@ -1,6 +1,5 @@
 """The analysis as it was asked for, and how it is run again with one thing changed."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +10,8 @@ import pandas as pd
 from smhd_core.cohort.observing import observations
 from smhd_core.cohort.result import Cohort
 from smhd_core.errors import InputError
+from smhd_core.mediation.blocks import default_pseudocount
 from smhd_core.mediation.calibrated import Measures, measures
-from smhd_core.mediation.composition import default_pseudocount
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.result import Rerun
@@ -59,9 +58,9 @@ def rerun(base: Specification, choice: str, label: str, vary: Callable[[], Speci
         variant = vary()
         mdm = variant.measures.mdm
     except InputError as error:
-        return Rerun(choice, label, skipped=cause(error))
+        return Rerun(choice, label, skipped=error.cause)
     if variant.cohort.reference != base.cohort.reference:
-        mdm = Estimate(-mdm.estimate, mdm.se, -mdm.upper, -mdm.lower)
+        mdm = Estimate(-mdm.estimate, mdm.se, -mdm.upper, -mdm.lower, df=mdm.df)
     changes = conclusion(mdm) != conclusion(base.measures.mdm)
     return Rerun(choice, label, len(variant.data.y), mdm, changes)
 
@@ -69,8 +68,3 @@ def rerun(base: Specification, choice: str, label: str, vary: Callable[[], Speci
 def conclusion(mdm: Estimate) -> int:
     """1 where the interval lies above zero, −1 below it, and 0 where it holds zero."""
     return (mdm.lower > 0) - (mdm.upper < 0)
-
-
-def cause(error: InputError) -> str:
-    """Without the advice, which is for a study file, and without examples, which may be IDs."""
-    return re.split(r"\.(?: |$)| \((?=['\"])", str(error))[0] + "."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr
 
-from smhd_core.mediation.risks import effective_shifts, secant
+from smhd_core.mediation.outcomes.binary.risks import effective_shifts, secant
 from smhd_core.simulation.outcomes import (
     Effects,
     Population,

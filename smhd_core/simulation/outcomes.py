@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.mediation.composition import log_shares
+from smhd_core.mediation.blocks import log_shares
 from smhd_core.simulation.profiles import Flora
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
-from smhd_core.mediation.calibrated.intervals import LEVEL
+from smhd_core.mediation.intervals import LEVEL
 from smhd_core.mediation.result import Estimate
 
 Array = NDArray[np.float64]

@@ -1,13 +1,13 @@
 """Comparisons that name one `pool`, combined overall and by taxon."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 from smhd_core.analysis import Analysis
 from smhd_core.errors import InputError, concerning
-from smhd_core.mediation.result import TaxonPart
+from smhd_core.mediation.result import TaxonPart, plain
 from smhd_core.synthesis.alignment import align
 from smhd_core.synthesis.meta_analysis import Pooled, pool
 from smhd_core.synthesis.people import People
@@ -131,5 +131,5 @@ def _refuse_shared_subjects(members: Sequence[Analysis]) -> None:
 
 
 def _flat(pooled: Pooled) -> dict[str, Any]:
-    fields = asdict(pooled)
-    return {**fields.pop("mean"), **fields, "weights": list(pooled.weights)}
+    fields = plain(pooled)
+    return {**fields.pop("mean"), **fields}

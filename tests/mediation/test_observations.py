@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smhd_core.errors import InputError
-from smhd_core.mediation.composition import log_shares
+from smhd_core.mediation.blocks import log_shares
 from smhd_core.mediation.observations import observe
 
 
@@ -39,7 +39,7 @@ def test_order_and_scale_of_the_input_do_not_matter(seed):
     }
     one, other = observe(**plain), observe(**{**plain, **shuffled})
     assert one.taxa == other.taxa
-    for field in ("logs", "in_comparison", "outcome", "covariates"):
+    for field in ("logs", "in_comparison", "y", "covariates"):
         assert getattr(one, field) == pytest.approx(getattr(other, field))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 from scipy.special import expit, logit
 
-from smhd_core.mediation.risks import AverageRisk, effective_shifts, secant
+from smhd_core.mediation.outcomes.binary.risks import AverageRisk, effective_shifts, secant
 
 RNG = np.random.default_rng(0)
 PROFILES = RNG.normal(size=(300, 4))

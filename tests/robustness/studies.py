@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import observe
 from smhd_core.robustness.assessment import check
-from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.specification import Specification
 from smhd_core.simulation.events import draw_events
 from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope

@@ -11,6 +11,7 @@ from scipy.stats import multivariate_normal, norm
 
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.robustness.assessment import _self_check
 from smhd_core.robustness.confounding import (
     bias,
@@ -21,10 +22,9 @@ from smhd_core.robustness.confounding import (
     strength,
 )
 from smhd_core.robustness.fit import residual_checks
-from smhd_core.robustness.logistic import LogisticFit
 from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.pilot_outcomes import OutOfReach, _tetrachoric
-from smhd_core.robustness.pilot_profiles import beyond_design, likeness
+from smhd_core.robustness.pilot_profiles import likeness
 from smhd_core.robustness.power import Simulation, self_check
 from smhd_core.runtime import workers
 from tests.robustness.studies import draw_binary, observed, population, specified, survey
@@ -38,7 +38,9 @@ def pilot_data(size=200, risks=(0.3, 0.45), log_ratio=0.5, seed=0, **clusters):
 @pytest.mark.parametrize(("level", "effect"), [(0, 0.4), (0, 1.2), (-2, 0.7)])
 def test_the_formula_gives_what_measuring_a_confounder_takes_from_mdm(level, effect):
     data, rng = pilot_data(8000), np.random.default_rng(1)
-    score = beyond_design(data.logs @ (population().shift - population().shift.mean()), data)
+    score = data.design.residualise(
+        data.logs @ (population().shift - population().shift.mean()), data.covariates
+    )
     hidden = 0.5 * score / score.std() + rng.normal(size=len(score))
     risk = expit(level + 0.3 * score / score.std() + effect * hidden)
     data = replace(data, y=1.0 * (rng.random(len(risk)) < risk))
@@ -67,7 +69,9 @@ def test_robustness_values_move_the_risk_difference_and_its_interval_to_zero(log
 
 def test_a_covariate_is_a_benchmark_for_a_binary_outcome_too():
     data, rng = pilot_data(2000), np.random.default_rng(2)
-    age = 0.3 * beyond_design(data.logs[:, 7] - data.logs[:, 0], data) + rng.normal(size=4000)
+    age = 0.3 * data.design.residualise(
+        data.logs[:, 7] - data.logs[:, 0], data.covariates
+    ) + rng.normal(size=4000)
     events = 1.0 * (rng.random(4000) < expit(age))
     hidden = replace(data, y=events)
     known = replace(hidden, covariates=age[:, None] / age.std(), covariate_owners=("age",))
@@ -84,7 +88,7 @@ def test_a_curve_in_the_log_odds_is_found_and_steep_straight_ones_are_not():
     ]
     assert np.mean(np.less(straight, 0.05)) <= 0.1
     data = pilot_data(600)
-    score = beyond_design(data.logs[:, 7] - data.logs[:, 0], data)
+    score = data.design.residualise(data.logs[:, 7] - data.logs[:, 0], data.covariates)
     risk = expit(score / score.std() - 0.6 * score**2 / score.var())
     bent = replace(data, y=1.0 * (np.random.default_rng(0).random(1200) < risk))
     assert residual_checks(LogisticFit.of(bent, "whole")).curvature_p < 0.001
@@ -105,7 +109,7 @@ def test_a_huge_simulated_study_shows_the_planted_mdm_and_the_pilots_prevalences
 def test_the_planted_mdm_holds_where_a_covariate_moves_the_profiles():
     data, rng = pilot_data(), np.random.default_rng(3)
     age = rng.normal(data.in_comparison)[:, None]
-    aged = replace(data, logs=data.logs + 0.5 * age * population().shift)
+    aged = data.with_logs(data.logs + 0.5 * age * population().shift)
     aged = replace(aged, covariates=(age - age.mean()) / age.std(), covariate_owners=("age",))
     found = measures(Pilot.of(aged, "whole").draw(0.2, 100, rng))
     assert found.mdm.estimate == pytest.approx(0.2, abs=0.015)
@@ -114,7 +118,9 @@ def test_the_planted_mdm_holds_where_a_covariate_moves_the_profiles():
 def test_events_are_as_alike_within_clusters_as_the_pilots():
     data = pilot_data(300, log_ratio=0, cluster_size=3)
     drawn = Pilot.of(data, "whole").draw(0, 10, np.random.default_rng(0))
-    real, made = (likeness(beyond_design(d.y, d), d.cluster) for d in (data, drawn))
+    real, made = (
+        likeness(d.design.residualise(d.y, d.covariates), d.design.cluster) for d in (data, drawn)
+    )
     assert real > 0.4
     assert made == pytest.approx(real, abs=0.04)
 

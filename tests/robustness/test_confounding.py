@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.confounding import (
     as_strong_as,
     bias,
@@ -15,7 +16,6 @@ from smhd_core.robustness.confounding import (
     robustness_value,
     strength,
 )
-from smhd_core.robustness.linear import LinearFit
 from smhd_core.simulation.outcomes import confounder
 from tests.robustness.studies import draw, observed, population
 

@@ -7,21 +7,17 @@ import pandas as pd
 from pytest import approx
 
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.choices import choices
 from smhd_core.robustness.confounding import confounding
 from smhd_core.robustness.fit import residual_checks
-from smhd_core.robustness.linear import LinearFit
 from tests.mediation.calibrated.studies import study
 from tests.robustness.studies import specified, survey
 
 
 def test_copies_within_a_cluster_are_no_evidence_of_a_curve():
     once, rows = study().data, np.repeat(np.arange(90), 4)
-    columns = {
-        name: getattr(once, name)[rows]
-        for name in ("logs", "in_comparison", "outcome", "covariates")
-    }
-    copied = replace(once, **columns, cluster=rows)
+    copied = once.take(rows, cluster=rows)
     expected, found = (residual_checks(LinearFit.of(each, "whole")) for each in (once, copied))
     assert found.curvature_p == approx(expected.curvature_p, rel=0.02)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.fit import _held_out, residual_checks
-from smhd_core.robustness.linear import LinearFit
 from smhd_core.robustness.overlap import overlap
 from tests.robustness.studies import draw, observed, population
 
@@ -39,10 +39,10 @@ def test_skewed_noise_passes_for_neither_a_curve_nor_a_funnel(size, taxa, estima
 
 
 def test_a_held_out_value_is_that_of_a_fit_without_its_cluster():
-    data = replace(study(40), cluster=np.arange(80) // 2)
+    data = study(40).take(np.arange(80), cluster=np.arange(80) // 2)
     rows = data.in_comparison
     design = np.column_stack([np.ones(80), data.logs[:, 1:] - data.logs[:, :1]])[rows]
-    outcome, cluster = data.y[rows], data.cluster[rows]
+    outcome, cluster = data.y[rows], data.design.cluster[rows]
     expected = np.array(
         [
             row @ np.linalg.lstsq(design[cluster != own], outcome[cluster != own])[0]
@@ -68,6 +68,6 @@ def test_the_distance_between_the_groups_is_mahalanobiss():
 
 def test_groups_that_are_alike_overlap_however_wide_the_table():
     data = study(80, taxa=200)
-    alike = replace(data, logs=np.random.default_rng(0).normal(size=data.logs.shape))
+    alike = data.with_logs(np.random.default_rng(0).normal(size=data.logs.shape))
     assert overlap(alike)[0].outside < 0.2
     assert overlap(data)[0].outside > 0.8

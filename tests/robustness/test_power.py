@@ -4,7 +4,7 @@ from scipy.linalg import null_space
 from scipy.stats import binomtest, norm
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.robustness.linear import shifts_of
+from smhd_core.mediation.calibrated.difference import fit_shifts
 from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.power import Simulation, power_curve, power_error, self_check
 from smhd_core.runtime import workers
@@ -47,9 +47,9 @@ def test_simulated_studies_are_as_precise_as_fresh_ones(times, clusters):
 def test_a_simulated_shift_varies_as_a_samples_does_around_the_known_one():
     data, rng = pilot_data(), np.random.default_rng(0)
     pilot = Pilot.of(data, "whole")
-    shifts = [shifts_of(pilot.draw(0, 1, rng)).value for _ in range(200)]
+    shifts = [fit_shifts(pilot.draw(0, 1, rng)).value for _ in range(200)]
     assert np.mean(shifts, axis=0) == pytest.approx(pilot.profiles.shift, abs=0.05)
-    assert np.std(shifts, axis=0) == pytest.approx(shifts_of(data).se, rel=0.2)
+    assert np.std(shifts, axis=0) == pytest.approx(fit_shifts(data).se, rel=0.2)
 
 
 def test_few_real_shifts_among_many_taxa_keep_their_size():
@@ -68,7 +68,7 @@ def test_few_real_shifts_among_many_taxa_keep_their_size():
 def test_a_wide_pilots_shift_errs_also_where_its_own_profiles_do_not_vary():
     data, rng = observed(draw(15, 0, np.random.default_rng(0), taxa=90)), np.random.default_rng(1)
     profiles = Pilot.of(data, "debiased").profiles
-    errors = [shifts_of(profiles.draw(1, rng)).value - profiles.shift for _ in range(50)]
+    errors = [fit_shifts(profiles.draw(1, rng)).value - profiles.shift for _ in range(50)]
     unseen = null_space(np.vstack([profiles.own, np.ones(90)]))
     assert np.sum((errors @ unseen) ** 2) / np.sum(np.square(errors)) > 0.2
 
@@ -87,7 +87,7 @@ def test_no_profile_is_repeated_and_pairs_stay_whole():
     data.logs[:] = np.random.default_rng(0).normal(size=data.logs.shape)
     drawn = Pilot.of(data, "whole").draw(0, 2.5, np.random.default_rng(0))
     assert len(np.unique(drawn.logs[drawn.in_comparison], axis=0)) == 150
-    assert set(np.bincount(drawn.pair)) == {2}
+    assert set(np.bincount(drawn.design.pair)) == {2}
 
 
 def test_a_shift_that_is_only_noise_gives_no_power():
@@ -100,7 +100,7 @@ def test_a_shift_that_is_only_noise_gives_no_power():
 
 def test_a_curve_rises_and_skips_a_size_that_is_too_small():
     with workers(1):
-        tiny, small, large = power_curve(pilot_data(), "auto", -1.5, [10, 100, 800], 30, 1).sizes
+        tiny, small, large = power_curve(pilot_data(), "auto", -1.5, [10, 100, 800], 30, 1).prior
     assert "too few" in tiny.skipped
     assert (large.reference, large.comparison) == (400, 400)
     assert small.target.excludes_zero.estimate < 0.6 < large.target.excludes_zero.estimate

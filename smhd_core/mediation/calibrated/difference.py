@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.sampling import Array, Estimates, Rows, Sampling
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
+from smhd_core.mediation.algebra import Array, Rows, orthonormal_basis
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.observations import Observations
 
 
-def fit_shifts(data: Observations, sampling: Sampling) -> Estimates:
+def fit_shifts(data: Observations) -> Estimates:
     """μj(1, x) - μj(0, x): the group's coefficient in least squares of log M on R and X."""
-    return group_coefficient(data.logs, data.covariates, sampling)[0]
+    return data.design.contrast(data.logs, data.covariates)[0]
 
 
-def fit_crude(data: Observations, sampling: Sampling) -> Estimates:
-    """The difference in mean outcome."""
-    return group_coefficient(data.y[:, None], data.covariates[:, :0], sampling)[0]
-
-
-def fit_odm(data: Observations, sampling: Sampling) -> tuple[Estimates, Array]:
+def fit_odm(data: Observations) -> tuple[Estimates, Array]:
     """E[Y | 1, x] - E[Y | 0, x] over the whole sample's covariates, and each sample's weight in it.
 
     Together the two models make E[Y | r, x] linear in x with a slope for each group, so the
@@ -25,7 +20,7 @@ def fit_odm(data: Observations, sampling: Sampling) -> tuple[Estimates, Array]:
     cannot fix its own slope, as when it lacks a category, the two share one.
     """
     columns = covariate_terms(data.covariates, data.in_comparison, data.in_comparison)
-    return group_coefficient(data.y[:, None], columns, sampling)
+    return data.design.contrast(data.y[:, None], columns)
 
 
 def covariate_terms(covariates: Array, in_comparison: Rows, group: Array | Rows) -> Array:
@@ -36,18 +31,4 @@ def covariate_terms(covariates: Array, in_comparison: Rows, group: Array | Rows)
 
 
 def _all_vary(covariates: Array) -> bool:
-    return span(covariates - covariates.mean(axis=0)).shape == covariates.shape
-
-
-def group_coefficient(
-    responses: Array, columns: Array, sampling: Sampling
-) -> tuple[Estimates, Array]:
-    """In least squares on the group and `columns`; and each sample's weight in it."""
-    others = span(np.ones(len(columns)), columns)
-    group = unexplained(sampling.in_comparison[:, None].astype(float), others)
-    length = np.linalg.norm(group)
-    basis = np.column_stack([others, group / length])
-    responses = responses - responses.mean(axis=0)
-    weights = group / length**2
-    residuals = sampling.residuals(unexplained(responses, basis), basis)
-    return sampling.linear(weights[:, 0] @ responses, weights, residuals), weights
+    return orthonormal_basis(covariates - covariates.mean(axis=0)).shape == covariates.shape

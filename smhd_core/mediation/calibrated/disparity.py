@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.sampling import TINY, Array, Estimates
+from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.calibrated.slopes import Slopes
+from smhd_core.mediation.estimates import Estimates
 
 
 def mdm_and_rdm(
@@ -15,26 +16,26 @@ def mdm_and_rdm(
 ) -> tuple[Estimates, Estimates]:
     """MDM = b'δ, whose error is exactly δ̂'(b̂ - b) + b'(δ̂ - δ), and RDM = ODM - MDM.
 
-    The second term's variance is judged at b̂, so b̂'s own noise must be taken out of it twice
-    over: from its square, and from its product with the noise that b̂ was fitted to.
+    Plugging b̂ into the second term overstates its variance by tr(var b̂ var δ̂), and adds a
+    covariance with the noise that b̂ was fitted to. Both are subtracted.
 
     Where MDM is curved in b, δ is its gradient, and it has a `constant`: a value and its influence.
     """
-    sampling, first, b = slopes.sampling, slopes.along(shifts.value), slopes.penalised()
+    design, first, b = slopes.design, slopes.along(shifts.value), slopes.penalised()
     second = shifts.influence @ b.value[:, None] + constant[1]
-    on_b, on_shifts = sampling.by_cluster(b.influence), sampling.by_cluster(shifts.influence)
+    on_b, on_shifts = design.by_cluster(b.influence), design.by_cluster(shifts.influence)
     trace = _trace_of_covariances(on_b, on_shifts)
-    in_square = np.minimum(trace, sampling.variance(second))
+    in_square = np.minimum(trace, design.variance(second))
     own_pull = np.sum(on_b * on_shifts, axis=1)  # of each cluster's noise on its own second term
 
     def measure(value: Array, influence: Array, noise: Array, other_df: Array) -> Estimates:
-        variance = sampling.variance(influence)
-        excess = in_square + 2 * own_pull @ sampling.by_cluster(noise)
+        variance = design.variance(influence)
+        excess = in_square + 2 * own_pull @ design.by_cluster(noise)
         # The first term holds the trace too, so a true excess is at most half of the whole.
-        variance = np.maximum(variance - excess, variance / 2) + first.allowance
+        variance = np.maximum(variance - excess, variance / 2) + first.squared_bias
         share = np.minimum(first.variance / (variance + TINY), 1)
         df = 1 / (share**2 / first.df + (1 - share) ** 2 / other_df)  # Satterthwaite's
-        return Estimates(value, influence, variance, df, first.allowance)
+        return Estimates(value, influence, variance, df, first.squared_bias)
 
     mdm = measure(
         first.value + constant[0],

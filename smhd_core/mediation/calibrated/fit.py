@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
-from smhd_core.mediation.calibrated.sampling import Estimates
+from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.slopes import Slopes
+from smhd_core.mediation.design import Design
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate, EstimatorUsed
+from smhd_core.study.inference import Estimator
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,16 @@ class Fit:
     slopes: Slopes
     measures: Measures
     omd: float
-    # Computed only when asked for: the unadjusted gap, and the two factors of each taxon's part.
-    crude: Callable[[], Estimate]
-    factors: Callable[[], tuple[Estimates, Estimates]]
+    factors: Callable[[], tuple[Estimates, Estimates]]  # of each taxon's part, when asked for
+
+
+class Estimation(Protocol):
+    """The module `estimation` in the folder of each kind of outcome."""
+
+    def fit(self, data: Observations, estimator: Estimator) -> Fit: ...
+
+    def crude_gap(self, y: Array, design: Design) -> Estimate: ...
+
+
+def estimation(outcome: Outcome) -> Estimation:
+    return outcome.module("estimation")

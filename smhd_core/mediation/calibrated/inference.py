@@ -2,16 +2,29 @@
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.binary import fit_binary
+from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.choice import require_size
-from smhd_core.mediation.calibrated.continuous import fit_continuous
-from smhd_core.mediation.calibrated.fit import Fit, Measures
-from smhd_core.mediation.calibrated.intervals import LEVEL, fieller, product_intervals, t_intervals
+from smhd_core.mediation.calibrated.fit import Fit, Measures, estimation
 from smhd_core.mediation.calibrated.mediators import q_values
-from smhd_core.mediation.calibrated.sampling import Sampling
+from smhd_core.mediation.design import Design
+from smhd_core.mediation.intervals import LEVEL, fieller, product_intervals, t_intervals
 from smhd_core.mediation.observations import Observations
-from smhd_core.mediation.result import Calibrated, TaxonPart, Tests
+from smhd_core.mediation.outcomes import Outcome
+from smhd_core.mediation.result import Calibrated, Estimate, TaxonPart, Tests
 from smhd_core.study.inference import Estimator
+
+
+def crude_gap(outcome: Outcome, y: Array, design: Design) -> Estimate:
+    """The gap with nothing adjusted for: E[Y | R = 1] - E[Y | R = 0].
+
+    Examples
+    --------
+    >>> from smhd_core.mediation.outcomes import Continuous
+    >>> groups = Design(np.array([False, False, True, True]))
+    >>> round(crude_gap(Continuous("BMI"), np.array([21.0, 23, 25, 29]), groups).estimate, 9)
+    5.0
+    """
+    return estimation(outcome).crude_gap(y, design)
 
 
 def measures(data: Observations, *, estimator: Estimator = "auto") -> Measures:
@@ -20,7 +33,21 @@ def measures(data: Observations, *, estimator: Estimator = "auto") -> Measures:
 
 
 def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrated:
-    """The decomposition, its tests and each taxon's part. Nothing is drawn at random."""
+    """The decomposition, its tests and each taxon's part. Nothing is drawn at random.
+
+    MDM = Σ bj δj, for shifts δ and the comparison group's slopes b, and RDM = ODM - MDM.
+
+    Parameters
+    ----------
+    data
+        From `observe`.
+    estimator
+        "whole" for least squares, "debiased" for debiased ridge, or "auto" to choose by size.
+
+    References
+    ----------
+    Wang et al. (2023), Microbiome 11:164, define the measures; docs/method.md has the inference.
+    """
     fit = _fit(data, estimator)
     q = q_values(fit.data, fit.shifts, fit.slopes)
     # Simes's test: either one taxon stands out, or many add up. No taxon is called without it.
@@ -31,7 +58,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         odm=overall.odm,
         mdm=overall.mdm,
         rdm=overall.rdm,
-        crude=fit.crude(),
+        crude=crude_gap(data.outcome, data.y, data.design),
         share=fieller(overall.mdm, overall.odm, overall.rdm),
         tests=Tests(omd=fit.omd, cmd=cmd),
         taxa=_parts(fit, np.maximum(q, cmd).tolist()),
@@ -40,9 +67,8 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
 
 
 def _fit(data: Observations, estimator: Estimator) -> Fit:
-    sampling = Sampling.of(data)
-    require_size(data, sampling)
-    return (fit_binary if data.binary else fit_continuous)(data, sampling, estimator)
+    require_size(data)
+    return estimation(data.outcome).fit(data, estimator)
 
 
 def _parts(fit: Fit, q: list[float]) -> tuple[TaxonPart, ...]:

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.outcome import OutcomeModel
+from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.calibrated.empirical_bayes import empirical_bayes
+from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
 from smhd_core.mediation.calibrated.ridge import Ridge, Targets
-from smhd_core.mediation.calibrated.sampling import TINY, Array, Estimates, Residuals, Sampling
-from smhd_core.mediation.calibrated.sizes import learn
+from smhd_core.mediation.design import AdjustedResiduals, Design
+from smhd_core.mediation.estimates import Estimates
 
 
-class Predicting(NamedTuple):
+class RidgeSlopes(NamedTuple):
     """The slopes that predict best. They are biased, so they get no intervals."""
 
     value: Array
@@ -24,17 +26,17 @@ class Slopes:
 
     model: OutcomeModel
     fit: Ridge
-    residuals: Residuals
-    sampling: Sampling
+    residuals: AdjustedResiduals
+    design: Design
 
     def along(self, shift: Array) -> Estimates:
         """shift @ slopes, as if the shift were known."""
         target = self.fit.along(shift)
         return self._estimates(self.fit.debiased(target), target)
 
-    def penalised(self) -> Predicting:
+    def penalised(self) -> RidgeSlopes:
         weights = self.fit.weights(self.fit.penalised(self.fit.slopes))
-        return Predicting(self.model.outcome @ weights, self.residuals.influence(weights))
+        return RidgeSlopes(self.model.outcome @ weights, self.residuals.influence(weights))
 
     def debiased(self) -> Estimates:
         """Each slope free of the penalty."""
@@ -58,23 +60,21 @@ class Slopes:
 
     def _estimates(self, coefficients: Array, targets: Targets) -> Estimates:
         weights = self.fit.weights(coefficients)
-        estimates = self.sampling.linear(self.model.outcome @ weights, weights, self.residuals)
-        return estimates.allowing(self.fit.bias_variance(coefficients, targets))
+        estimates = self.design.linear(self.model.outcome @ weights, weights, self.residuals)
+        return estimates.with_bias(self.fit.bias_variance(coefficients, targets))
 
 
-def whole_slopes(model: OutcomeModel, sampling: Sampling) -> Slopes:
-    return Slopes(
-        model, model.least_squares, model.residuals(model.least_squares, sampling), sampling
-    )
+def whole_slopes(model: OutcomeModel, design: Design) -> Slopes:
+    return Slopes(model, model.least_squares, model.residuals(model.least_squares, design), design)
 
 
-def debiased_slopes(model: OutcomeModel, sampling: Sampling, shift: Array) -> Slopes:
+def debiased_slopes(model: OutcomeModel, design: Design, shift: Array) -> Slopes:
     """Penalised as if the taxa explained half of the outcome's variance.
 
     Half of that is spread evenly. The other half goes to the taxa that shift most, since it is
     their slopes that can bias MDM. A slope that shows itself larger is penalised less, never more.
     """
     squares = (shift - shift.mean()) ** 2
-    sizes = model.sizes_explaining(model.scale / 2, 1 + squares / (squares.mean() + TINY))
-    fit = model.ridge(np.maximum(sizes, learn(model, rounds=1).sizes), model.even_noise)
-    return Slopes(model, fit, model.residuals(fit, sampling), sampling)
+    prior = model.prior_explaining(model.scale / 2, 1 + squares / (squares.mean() + TINY))
+    fit = model.ridge(np.maximum(prior, empirical_bayes(model, rounds=1).prior), model.even_noise)
+    return Slopes(model, fit, model.residuals(fit, design), design)

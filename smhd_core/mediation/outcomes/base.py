@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from importlib import import_module
+from typing import Any, ClassVar, Literal
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,16 @@ class Outcome(ABC):
     has_residuals: ClassVar[bool]  # whose shape is worth drawing
 
     # Words for a report. The sentences among them are whole, or empty.
+    model: ClassVar[str]  # what the outcome model assumes
+    unpenalised: ClassVar[str]  # a clause on how the estimator `whole` fits it
     product: ClassVar[str]  # how a taxon's part follows from its shift and slope
     on_model_scale: ClassVar[str] = ""  # follows a statement that holds only on that scale
     confounding_method: ClassVar[str] = ""
     weaker_confounder: ClassVar[str]  # whether one below the robustness value could do as much
+
+    def module(self, name: Literal["estimation", "diagnostics", "simulation"]) -> Any:
+        """One of the numerical modules in this kind's folder, imported on first use."""
+        return import_module(f"{type(self).__module__}.{name}")
 
     @property
     def name(self) -> str:

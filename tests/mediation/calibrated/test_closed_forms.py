@@ -8,7 +8,7 @@ from scipy.linalg import null_space
 
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.calibrated.ridge import ridge
-from smhd_core.mediation.calibrated.sampling import Sampling
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.observations import observe
 from tests.mediation.calibrated.studies import numbers, study
 
@@ -84,8 +84,8 @@ def test_clustered_errors_are_cr2():
     weights = np.linalg.pinv(design)
     unfitted = np.eye(len(design)) - design @ weights
     residuals, variance = unfitted @ data.y, 0
-    for cluster in np.unique(data.cluster):
-        rows = data.cluster == cluster
+    for cluster in np.unique(data.design.cluster):
+        rows = data.design.cluster == cluster
         values, axes = np.linalg.eigh(unfitted[np.ix_(rows, rows)])
         variance += (weights[:5, rows] @ axes / np.sqrt(values) @ axes.T @ residuals[rows]) ** 2
     taxa = calibrated(data, estimator="whole").taxa
@@ -97,7 +97,7 @@ def test_crossed_groupings_count_each_related_couple_once():
     cluster, pair = np.arange(60) // 3, np.tile(np.arange(30), 2)
     influence = rng.normal(size=60) + 2 * rng.normal(size=20)[cluster] + rng.normal(size=30)[pair]
     related = (cluster[:, None] == cluster) | (pair[:, None] == pair)
-    variance = Sampling(np.arange(60) >= 30, cluster, pair).variance(influence[:, None])
+    variance = Design(np.arange(60) >= 30, cluster, pair).variance(influence[:, None])
     assert variance == approx(influence @ related @ influence)
 
 

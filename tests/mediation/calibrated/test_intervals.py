@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from smhd_core.mediation.calibrated.intervals import fieller, product_intervals, t_intervals
-from smhd_core.mediation.calibrated.sampling import Estimates
+from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.intervals import fieller, product_intervals, t_intervals
 from smhd_core.mediation.result import Estimate
 
 values = st.floats(-6, 6)

@@ -13,10 +13,11 @@ from scipy.special import expit
 from smhd_core.mediation.calibrated import measures
 from smhd_core.mediation.calibrated.difference import fit_odm, fit_shifts
 from smhd_core.mediation.calibrated.disparity import mdm_and_rdm
-from smhd_core.mediation.calibrated.intervals import product_intervals
-from smhd_core.mediation.calibrated.outcome import comparison_model
-from smhd_core.mediation.calibrated.sampling import Estimates, Sampling
+from smhd_core.mediation.calibrated.outcome_model import comparison_model
 from smhd_core.mediation.calibrated.slopes import debiased_slopes
+from smhd_core.mediation.design import Design
+from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.intervals import product_intervals
 from tests.mediation.calibrated.studies import study
 
 
@@ -55,11 +56,11 @@ def test_small_groups_get_students_interval_and_not_the_normal_one():
 
 def test_a_known_shift_leaves_mdm_the_noise_of_the_slopes_and_their_allowance_for_bias():
     data = study(sizes=(30, 30), taxa=60).data
-    sampling = Sampling(data.in_comparison)
-    shifts = fit_shifts(data, sampling)
+    design = Design(data.in_comparison)
+    shifts = fit_shifts(data)
     known = replace(shifts, influence=0 * shifts.influence)
-    slopes = debiased_slopes(comparison_model(data), sampling, known.value)
-    mdm, _ = mdm_and_rdm(*fit_odm(data, sampling), known, slopes)
+    slopes = debiased_slopes(comparison_model(data), design, known.value)
+    mdm, _ = mdm_and_rdm(*fit_odm(data), known, slopes)
     target = slopes.fit.along(known.value)
     bias = slopes.fit.bias_variance(slopes.fit.debiased(target), target)
     noise = np.sum(slopes.along(known.value).influence ** 2)
@@ -101,11 +102,7 @@ def test_a_groups_log_odds_are_correlated_with_the_ratio_that_subtracts_them():
 
 def test_copies_of_a_subject_do_not_weaken_the_penalty():
     once, rows = study(sizes=(30, 30), taxa=25).data, np.repeat(np.arange(60), 4)
-    columns = {
-        name: getattr(once, name)[rows]
-        for name in ("logs", "in_comparison", "outcome", "covariates")
-    }
-    copied = replace(once, **columns, cluster=rows)
+    copied = once.take(rows, cluster=rows)
     expected, found = (measures(each, estimator="debiased").mdm for each in (once, copied))
     assert found.estimate == approx(expected.estimate, abs=0.02 * expected.se)
     assert found.se == approx(expected.se, rel=0.02)

@@ -19,8 +19,7 @@ from tests.mediation.published.studies import (
 
 
 def only(data, rows):
-    names = ("logs", "in_comparison", "outcome", "covariates")
-    return replace(data, **{name: getattr(data, name)[rows] for name in names})
+    return data.take(rows)
 
 
 def halves(data):

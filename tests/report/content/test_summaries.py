@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import ttest_ind
 
 from smhd_core.cohort.result import Screened
-from smhd_core.mediation.calibrated.crude import crude_gap
-from smhd_core.mediation.calibrated.sampling import Sampling
-from smhd_core.mediation.outcomes import Binary
+from smhd_core.mediation.calibrated import crude_gap
+from smhd_core.mediation.design import Design
+from smhd_core.mediation.outcomes import Binary, Continuous
 from smhd_core.overview import methods
 from smhd_core.report import comparison
 from smhd_core.sections.cohort import tables as participants
@@ -46,12 +46,12 @@ def test_without_matching_the_crude_gap_is_the_estimators_own():
     assert ends(analysis.crude) == pytest.approx(ends(analysis.decomposition.calibrated.crude))
 
 
-@pytest.mark.parametrize("binary", [False, True])
-def test_copies_of_a_person_do_not_narrow_the_crude_gaps_interval(binary):
+@pytest.mark.parametrize("kind", [Continuous("y"), Binary("y")])
+def test_copies_of_a_person_do_not_narrow_the_crude_gaps_interval(kind):
     outcome, group = np.tile([0.0, 0, 1, 0, 1, 1, 0, 1], 15), np.tile([False] * 4 + [True] * 4, 15)
-    once = crude_gap(outcome, Sampling(group), binary=binary)
-    clustered = Sampling(np.tile(group, 3), np.tile(np.arange(120), 3))
-    thrice = crude_gap(np.tile(outcome, 3), clustered, binary=binary)
+    once = crude_gap(kind, outcome, Design(group))
+    clustered = Design(np.tile(group, 3), np.tile(np.arange(120), 3))
+    thrice = crude_gap(kind, np.tile(outcome, 3), clustered)
     assert once.estimate == pytest.approx(0.5, abs=1e-3)
     assert ends(thrice) == pytest.approx(ends(once), abs=0.01)
 

@@ -15,6 +15,11 @@ class Binary(Outcome):
     factor = 100
     summary = "proportion"
     has_residuals = False
+    model = (
+        "The log odds of the event are linear in the log shares and any covariates, and covariates "
+        "move the log shares linearly and alike in both groups."
+    )
+    unpenalised = "the fit ends with a step that has no penalty"
     product = "their product as a difference in risk, plus what a difference in spread adds"
     on_model_scale = " in log odds"
     confounding_method = "The logistic model was taken as a weighted linear one, near its fit."

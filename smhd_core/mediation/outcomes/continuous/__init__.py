@@ -9,6 +9,11 @@ from smhd_core.mediation.outcomes.base import Outcome
 class Continuous(Outcome):
     summary = "mean"
     has_residuals = True
+    model = (
+        "The outcome is linear in the log shares, and any covariates act linearly and alike in "
+        "both groups. The noise need not be normal or equal."
+    )
+    unpenalised = "the whole sample is fitted without a penalty"
     product = "their product"
     weaker_confounder = "One that is weaker on both counts could not."
 

@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.logistic import WorkingModel, whitened, working_model
-from smhd_core.mediation.calibrated.outcome import OutcomeModel, log_ratios
-from smhd_core.mediation.calibrated.prevalence import fit_prevalences
-from smhd_core.mediation.calibrated.sampling import Array, Sampling
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
-from smhd_core.mediation.calibrated.swap import swap_profiles
+from smhd_core.mediation.algebra import Array, orthonormal_basis, residualise
+from smhd_core.mediation.calibrated.difference import fit_shifts
+from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
 from smhd_core.mediation.observations import Observations
-from smhd_core.robustness.linear import LinearFit, shifts_of
+from smhd_core.mediation.outcomes.binary.g_computation import g_computation
+from smhd_core.mediation.outcomes.binary.logistic import WorkingModel, whitened, working_model
+from smhd_core.mediation.outcomes.binary.prevalence import fit_prevalences
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +35,16 @@ class LogisticFit(LinearFit):
         terms = np.column_stack([np.ones(len(covariates)), covariates])
         working = working_model(data, terms)
         shifts = replace(
-            shifts_of(data), value=swap_profiles(data, terms, working).effective_shifts()
+            fit_shifts(data), value=g_computation(data, terms, working).effective_shifts()
         )
-        log_odds = terms @ working.coefficients + log_ratios(data.logs) @ working.slopes
-        response = working.tangent.sd * log_odds + working.tangent.residuals
-        risk = fit_prevalences(data.y, covariates, Sampling.of(data)).risks[1]
+        log_odds = terms @ working.coefficients + data.block.contrasts @ working.slopes
+        response = working.irls.sd * log_odds + working.irls.residuals
+        risk = fit_prevalences(data.y, covariates, data.design).risks[1]
         return cls(data, shifts, estimator == "whole", working, response, float(risk))
 
     @property
     def row_scale(self) -> Array:
-        return self.working.tangent.sd[self.data.in_comparison]
+        return self.working.irls.sd[self.data.in_comparison]
 
     @property
     def fitted(self) -> Array:
@@ -53,13 +53,15 @@ class LogisticFit(LinearFit):
 
     def _model(self) -> OutcomeModel:
         data, rows = self.data, self.data.in_comparison
-        others = span(self.own_rows(np.column_stack([np.ones(len(rows)), data.covariates])))
+        others = orthonormal_basis(
+            self.own_rows(np.column_stack([np.ones(len(rows)), data.covariates]))
+        )
         return replace(
             self.working,
-            logs=unexplained(self.own_rows(log_ratios(data.logs)), others),
-            outcome=unexplained(self.response[rows], others),
+            logs=residualise(self.own_rows(data.block.contrasts), others),
+            outcome=residualise(self.response[rows], others),
             others=others,
             group=rows[rows],
-            cluster=None if data.cluster is None else data.cluster[rows],
-            tangent=replace(self.working.tangent, sd=self.row_scale),
+            cluster=data.design.within(rows).cluster,
+            irls=replace(self.working.irls, sd=self.row_scale),
         )

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-Array = NDArray[np.float64]
+from smhd_core.mediation.algebra import Array
 
 _STEPS, _STEP_WEIGHTS = np.polynomial.legendre.leggauss(16)
 
@@ -17,7 +16,7 @@ class AverageRisk:
     """The mean of expit(profile's term + background) over every profile and every background."""
 
     each: Array  # of each profile
-    pull: Array  # profiles x backgrounds: the derivative of `log_odds` by the pair's log odds
+    derivative: Array  # profiles x backgrounds: of `log_odds` by the pair's log odds
 
     @classmethod
     def of(cls, terms: Array, backgrounds: Array) -> Self:
@@ -49,13 +48,15 @@ def effective_shifts(
     level, terms = means[0] @ slopes, [each @ slopes for each in around]
     shift = means[1] - means[0]
 
-    def pull(terms: Array) -> Array:
-        return AverageRisk.of(level + terms, backgrounds).pull.sum(axis=1)
+    def derivative(terms: Array) -> Array:
+        return AverageRisk.of(level + terms, backgrounds).derivative.sum(axis=1)
 
     total = np.zeros(len(slopes))
     for step, weight in zip((_STEPS + 1) / 2, _STEP_WEIGHTS / 2, strict=True):
-        sliding = pull(terms[1] + step * shift @ slopes).sum() * shift
-        spreading = pull(step * terms[1]) @ around[1] - pull(step * terms[0]) @ around[0]
+        sliding = derivative(terms[1] + step * shift @ slopes).sum() * shift
+        spreading = (
+            derivative(step * terms[1]) @ around[1] - derivative(step * terms[0]) @ around[0]
+        )
         total += weight * (sliding + spreading)
     return total
 

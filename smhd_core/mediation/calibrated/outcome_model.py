@@ -5,16 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from smhd_core.mediation.algebra import Array, Codes, Rows, orthonormal_basis, residualise
 from smhd_core.mediation.calibrated.ridge import Ridge, ridge, signal_variance
-from smhd_core.mediation.calibrated.sampling import (
-    Array,
-    Codes,
-    Residuals,
-    Rows,
-    Sampling,
-    design_effect,
-)
-from smhd_core.mediation.calibrated.spectrum import span, unexplained
+from smhd_core.mediation.design import AdjustedResiduals, Design, design_effect
 from smhd_core.mediation.observations import Observations
 
 _ROUNDING = 1e-18  # of a variance, where the outcome's is 1
@@ -67,51 +60,52 @@ class OutcomeModel:
         """The group's mean square."""
         return float(np.sum(residuals[self.group] ** 2) / self.df)
 
-    def ridge(self, sizes: Array, noise: float) -> Ridge:
+    def ridge(self, prior: Array, noise: float) -> Ridge:
         """The penalised fit. Samples that repeat each other count for less."""
-        return ridge(self.logs, sizes, noise * self.design_effect)
+        return ridge(self.logs, prior, noise * self.design_effect)
 
-    def sizes_explaining(self, variance: float, relative: Array) -> Array:
-        """Variances of slopes, in the given proportions, that would add `variance` to Y."""
+    def prior_explaining(self, variance: float, relative: Array) -> Array:
+        """Prior variances of slopes, in the given proportions, that would add `variance` to Y."""
         return relative * variance * self.df / signal_variance(self.logs, relative)
 
-    def residuals(self, fit: Ridge, sampling: Sampling) -> Residuals:
-        """Of pure noise the fit leaves (I - H)² in variance. Unfitted signal only adds to that."""
+    def residuals(self, fit: Ridge, design: Design) -> AdjustedResiduals:
+        """Corrected for leverage. A ridge residual's variance is σ² (I - H)² = σ² (I - (2H - H²)).
+
+        So 2H - H² stands for the hat matrix. Signal that the fit misses makes this conservative.
+        """
         taken = fit.left * np.sqrt(fit.kept * (2 - fit.kept))
         raw = self.outcome - fit.fitted(self.outcome)
         basis = np.column_stack([self.others, taken])
-        return sampling.residuals(raw[:, None], basis, self.least_noise)
+        return design.residuals(raw[:, None], basis, self.least_noise)
 
 
 def comparison_model(data: Observations) -> OutcomeModel:
     """For αM + αC. Each group has its own intercept and slopes, and the two share αX."""
     group = data.in_comparison
-    others = span(group.astype(float), (~group).astype(float))
+    others = orthonormal_basis(group.astype(float), (~group).astype(float))
     if not data.covariates.size:  # then the reference group's slopes change nothing
-        return _reduced(data.logs, data.y, others, group, data.cluster)
-    own = span(unexplained(log_ratios(data.logs[~group]), others[~group]))
+        return _reduced(data.block.contrasts, data.y, others, group, data.design.cluster)
+    own = orthonormal_basis(residualise(data.block.contrasts[~group], others[~group]))
     reference = np.zeros((len(group), own.shape[1]))
     reference[~group] = own
-    covariates = span(unexplained(unexplained(data.covariates, others), reference))
+    covariates = orthonormal_basis(residualise(residualise(data.covariates, others), reference))
     # The logs have no part along the reference group's terms, so they are spared that product.
-    model = _reduced(data.logs, data.y, np.hstack([others, covariates]), group, data.cluster)
-    outcome, others = unexplained(model.outcome, reference), np.hstack([model.others, reference])
+    model = _reduced(
+        data.block.contrasts, data.y, np.hstack([others, covariates]), group, data.design.cluster
+    )
+    outcome, others = residualise(model.outcome, reference), np.hstack([model.others, reference])
     return replace(model, outcome=outcome, others=others)
 
 
 def own_model(data: Observations, rows: Rows) -> OutcomeModel:
     """For the slopes among `rows`, using no other sample."""
-    others = span(np.ones(rows.sum()), data.covariates[rows])
-    cluster = None if data.cluster is None else data.cluster[rows]
-    return _reduced(data.logs[rows], data.y[rows], others, rows[rows], cluster)
+    others = orthonormal_basis(np.ones(rows.sum()), data.covariates[rows])
+    cluster = data.design.within(rows).cluster
+    return _reduced(data.block.contrasts[rows], data.y[rows], others, rows[rows], cluster)
 
 
 def _reduced(
     logs: Array, outcome: Array, others: Array, group: Rows, cluster: Codes | None
 ) -> OutcomeModel:
-    logs = unexplained(log_ratios(logs) * group[:, None], others)
-    return OutcomeModel(logs, unexplained(outcome - outcome.mean(), others), others, group, cluster)
-
-
-def log_ratios(logs: Array) -> Array:
-    return logs - logs.mean(axis=1, keepdims=True)
+    logs = residualise(logs * group[:, None], others)
+    return OutcomeModel(logs, residualise(outcome - outcome.mean(), others), others, group, cluster)

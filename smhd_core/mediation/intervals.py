@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import expit, stdtr, stdtrit
 
-from smhd_core.mediation.calibrated.sampling import TINY, Array, Estimates
+from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.result import Estimate, Odds, RiskDifference, Share
 
 LEVEL = 0.05
@@ -20,7 +21,7 @@ def p_values(estimates: Estimates) -> Array:
 
 def t_intervals(estimates: Estimates) -> list[Estimate]:
     value, margin = estimates.value, _margin(estimates)
-    return _listed(value, estimates.se, value - margin, value + margin)
+    return _listed(value, estimates.se, value - margin, value + margin, estimates.df)
 
 
 def product_intervals(one: Estimates, other: Estimates) -> list[Estimate]:
@@ -31,11 +32,12 @@ def product_intervals(one: Estimates, other: Estimates) -> list[Estimate]:
     products = (one.value + _margin(one) * np.cos(_ANGLES)) * (
         other.value + _margin(other) * np.sin(_ANGLES)
     )
-    # b² overstates the square of the truth by var b; unmended, var a var b would count twice.
+    # Goodman's (1960) unbiased variance of a product, floored at var a var b.
     first_order = one.value**2 * other.variance + other.value**2 * one.variance
     both = one.variance * other.variance
     se = np.sqrt(np.maximum(first_order - both, both))
-    return _listed(one.value * other.value, se, products.min(axis=0), products.max(axis=0))
+    ends = products.min(axis=0), products.max(axis=0)
+    return _listed(one.value * other.value, se, *ends, np.minimum(one.df, other.df))
 
 
 def risk_difference(value: float, odds: Odds) -> RiskDifference:
@@ -51,11 +53,14 @@ def risk_difference(value: float, odds: Odds) -> RiskDifference:
     ends = np.append(sign * (expit(owns + sign * ratios) - expit(owns)), value)
     # The delta method's standard error vanishes as a risk nears 0 or 1, however wide the range.
     se = np.ptp(ends) * ratio.se / (ratio.upper - ratio.lower + TINY)
-    return RiskDifference(value, float(se), float(ends.min()), float(ends.max()), odds)
+    return RiskDifference(value, float(se), float(ends.min()), float(ends.max()), odds, df=ratio.df)
 
 
 def fieller(part: Estimate, whole: Estimate, rest: Estimate) -> Share | None:
-    """The shares s for which part - s whole cannot be told from zero; None if unbounded."""
+    """Fieller's (1954) interval: the shares s for which part - s whole cannot be told from zero.
+
+    It is None where it would be unbounded. `rest` = whole - part gives their covariance.
+    """
     if not whole.excludes_zero:
         return None
     correlation = (part.se**2 + whole.se**2 - rest.se**2) / (2 * part.se * whole.se + TINY)
@@ -74,4 +79,4 @@ def _margin(estimates: Estimates) -> Array:
 
 
 def _listed(*columns: Array) -> list[Estimate]:
-    return [Estimate(*row) for row in np.column_stack(columns).tolist()]
+    return [Estimate(*row, df=df) for *row, df in np.column_stack(columns).tolist()]

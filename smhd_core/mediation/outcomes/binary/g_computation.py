@@ -1,4 +1,4 @@
-"""What the reference group's profiles would do to the comparison group's log odds."""
+"""G-computation: the comparison group's risk, had it the reference group's profiles."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from smhd_core.mediation.calibrated.logistic import WorkingModel
-from smhd_core.mediation.calibrated.sampling import Array
+from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.observations import Observations
-from smhd_core.mediation.risks import AverageRisk, effective_shifts
+from smhd_core.mediation.outcomes.binary.logistic import WorkingModel
+from smhd_core.mediation.outcomes.binary.risks import AverageRisk, effective_shifts
 
-_BACKGROUNDS = 32  # blocks of the sample that stand for its covariates
+_BACKGROUNDS = 32  # strata of the sample that stand for its covariates
 
 
 @dataclass(frozen=True, eq=False)
-class Swap:
+class GComputation:
     """The comparison group's model on each group's profiles, at everyone's covariates.
 
     Near the penalised fit, the log odds ratio of the two risks is `gradient @ slopes + constant`.
@@ -28,32 +28,32 @@ class Swap:
     effective_shifts: Callable[[], Array]
 
 
-def swap_profiles(data: Observations, terms: Array, model: WorkingModel) -> Swap:
-    group, slopes, at = data.in_comparison, model.slopes, model.tangent
-    logs = data.logs - data.logs[group].mean(axis=0)
+def g_computation(data: Observations, terms: Array, model: WorkingModel) -> GComputation:
+    group, slopes, at = data.in_comparison, model.slopes, model.irls
+    logs = data.logs - data.design.mean(data.logs, group)
     # The mediator model: covariates move a profile and leave its residual as it is.
     drift = np.linalg.lstsq(np.column_stack([terms, group]), logs)[0][:-1]
     drift[0] = 0
     profiles = logs - terms @ drift
     combined = model.coefficients + drift @ slopes
-    blocks = _blocks(terms, combined)
-    backgrounds = blocks @ combined
+    strata = _strata(terms, combined)
+    backgrounds = strata @ combined
 
     sides = profiles[~group], profiles[group]
     swapped, own = (AverageRisk.of(side @ slopes, backgrounds) for side in sides)
-    by_terms = (own.pull.sum(axis=0) - swapped.pull.sum(axis=0)) @ blocks
-    by_slopes = own.pull.sum(axis=1) @ sides[1] - swapped.pull.sum(axis=1) @ sides[0]
+    by_terms = (own.derivative.sum(axis=0) - swapped.derivative.sum(axis=0)) @ strata
+    by_slopes = own.derivative.sum(axis=1) @ sides[1] - swapped.derivative.sum(axis=1) @ sides[0]
     # As the slopes move, the other terms' coefficients move to keep the fit.
     weights = at.weights(by_terms)
     gradient = by_slopes + by_terms @ drift - (weights * at.sd) @ logs
     constant = own.log_odds - swapped.log_odds + weights @ at.residuals - gradient @ slopes
     relative = np.r_[swapped.relative, own.relative]  # the reference group's rows come first
     shifts = partial(effective_shifts, *sides, slopes, backgrounds)
-    return Swap(gradient, constant, relative, weights, shifts)
+    return GComputation(gradient, constant, relative, weights, shifts)
 
 
-def _blocks(terms: Array, coefficients: Array) -> Array:
-    """The mean terms of equal blocks of samples with like log odds.
+def _strata(terms: Array, coefficients: Array) -> Array:
+    """The mean terms of equal strata of samples with like log odds.
 
     Pairing every profile with every sample's covariates would take quadratic time.
     """

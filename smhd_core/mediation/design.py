@@ -1,64 +1,28 @@
-"""Variances and degrees of freedom from each sample's influence, with clusters kept whole."""
+"""Who is contrasted with whom, and how they were sampled.
+
+Estimators take their means, contrasts and variances from a `Design`, so that a new way of
+sampling is added here alone.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.algebra import TINY, Array, Codes, Rows, orthonormal_basis, residualise
+from smhd_core.mediation.estimates import Estimates
 
-Array = NDArray[np.float64]
-Rows = NDArray[np.bool_]
-Codes = NDArray[np.intp]
-
-TINY = 1e-150  # keeps 0 / 0 at 0
 _FITTED_EXACTLY = 1e-6  # of 1 - leverage
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
-    """Several estimates. Each one's sampling error is about the sum of a column of `influence`."""
-
-    value: Array
-    influence: Array  # samples x estimates
-    variance: Array  # with the allowance
-    df: Array
-    allowance: Array | float = 0.0  # for bias
-
-    @property
-    def se(self) -> Array:
-        return np.sqrt(self.variance)
-
-    @property
-    def t(self) -> Array:
-        return self.value / (self.se + TINY)
-
-    def times(self, factor: float) -> Self:
-        return replace(
-            self,
-            value=self.value * factor,
-            influence=self.influence * factor,
-            variance=self.variance * factor**2,
-            allowance=self.allowance * factor**2,
-        )
-
-    def allowing(self, bias_variance: Array) -> Self:
-        """With a known variance added, which raises Satterthwaite's degrees of freedom."""
-        variance = self.variance + bias_variance
-        sampled = self.variance / (variance + TINY)
-        df = self.df / (sampled**2 + TINY)
-        return replace(self, variance=variance, df=df, allowance=bias_variance)
-
-
-@dataclass(frozen=True, eq=False)
-class Residuals:
-    """A fit's residuals, enlarged to undo what the fit took from them."""
+class AdjustedResiduals:
+    """A fit's residuals, corrected for leverage so that their squares estimate the noise."""
 
     values: Array  # samples x responses
     spread: Array  # their root mean square in each sample's group
-    ties: Array  # the product of two samples' is about their squared entry of the hat matrix
+    coupling: Array  # coupling[i] * coupling[j] approximates H[i, j]², for the degrees of freedom
     least: Array | None = None  # each sample's standard deviation, where the model fixes it
 
     def influence(self, weights: Array) -> Array:
@@ -74,16 +38,53 @@ class Residuals:
 
 
 @dataclass(frozen=True, eq=False)
-class Sampling:
-    """How the samples were drawn. Clusters and pairs may cross each other and the groups."""
+class Design:
+    """Two groups of samples, in clusters and pairs that may cross each other and the groups.
+
+    Examples
+    --------
+    >>> design = Design(np.array([False, False, True, True]))
+    >>> gap, _ = design.contrast(np.array([[1.0], [3], [5], [9]]))
+    >>> gap.value.round(3), gap.variance.round(3)  # Welch's variance: 2 / 2 + 8 / 2
+    (array([5.]), array([5.]))
+    """
 
     in_comparison: Rows
-    cluster: Codes | None = None
-    pair: Codes | None = None
+    cluster: Codes | None = None  # households or subjects
+    pair: Codes | None = None  # of matched samples
 
-    @classmethod
-    def of(cls, data: Observations) -> Self:
-        return cls(data.in_comparison, data.cluster, data.pair)
+    @property
+    def clusters(self) -> Codes:
+        """`cluster`, or else each sample as one of its own."""
+        return np.arange(len(self.in_comparison)) if self.cluster is None else self.cluster
+
+    def within(self, rows: Rows) -> Self:
+        """For a model of these rows alone, in which no pair is whole."""
+        cluster = None if self.cluster is None else self.cluster[rows]
+        return replace(self, in_comparison=rows[rows], cluster=cluster, pair=None)
+
+    def mean(self, values: Array, rows: Rows | None = None) -> Array:
+        """Of each column, over all samples or over `rows`."""
+        return (values if rows is None else values[rows]).mean(axis=0)
+
+    def residualise(self, values: Array, covariates: Array) -> Array:
+        """The residuals of least squares on the group and the covariates."""
+        group = self.in_comparison.astype(float)
+        return residualise(values, orthonormal_basis(np.ones(len(group)), group, covariates))
+
+    def contrast(self, responses: Array, *terms: Array) -> tuple[Estimates, Array]:
+        """Comparison less reference at equal `terms`, and each sample's weight in that.
+
+        It is the group's coefficient in least squares, by the Frisch-Waugh-Lovell theorem.
+        """
+        others = orthonormal_basis(np.ones(len(responses)), *terms)
+        group = residualise(self.in_comparison[:, None].astype(float), others)
+        length = np.linalg.norm(group)
+        basis = np.column_stack([others, group / length])
+        responses = responses - self.mean(responses)
+        weights = group / length**2
+        residuals = self.residuals(residualise(responses, basis), basis)
+        return self.linear(weights[:, 0] @ responses, weights, residuals), weights
 
     def units(self, rows: Rows) -> int:
         """The number of independent subjects, clusters or pairs among one group's rows."""
@@ -92,12 +93,19 @@ class Sampling:
             [int(rows.sum()), *(int(np.count_nonzero(np.bincount(codes))) for codes in groupings)]
         )
 
+    def unit(self, rows: Rows) -> str:
+        """The noun for what `units` counts."""
+        return "subject" if self.units(rows) == rows.sum() else "independent cluster"
+
     def unrelated_to(self, rows: Rows) -> Rows:
         """The rows that share no cluster with `rows`."""
         return ~rows if self.cluster is None else ~np.isin(self.cluster, self.cluster[rows])
 
-    def residuals(self, raw: Array, basis: Array, least: Array | None = None) -> Residuals:
-        """(I - H)^(-1/2) e within each cluster, for H = basis basis': HC2, or CR2."""
+    def residuals(self, raw: Array, basis: Array, least: Array | None = None) -> AdjustedResiduals:
+        """(I - H)^(-1/2) e within each cluster, for the hat matrix H = basis basis'.
+
+        This is Bell and McCaffrey's (2002) CR2, which is HC2 where there are no clusters.
+        """
         leverage = np.einsum("ij,ij->i", basis, basis)
         values = raw * _enlargement(leverage)[:, None]
         of_cluster = leverage.copy()
@@ -114,17 +122,17 @@ class Sampling:
                 spread[group] = np.sqrt(np.mean(values[group & seen] ** 2, axis=0))
         # A sample that is fitted exactly shows nothing of its noise, so it takes its group's.
         values[~seen] = spread[~seen]
-        ties = of_cluster / np.sqrt(leverage @ np.abs(1 - of_cluster) + TINY)
-        return Residuals(values, spread, ties, least)
+        coupling = of_cluster / np.sqrt(leverage @ np.abs(1 - of_cluster) + TINY)
+        return AdjustedResiduals(values, spread, coupling, least)
 
-    def linear(self, value: Array, weights: Array, residuals: Residuals) -> Estimates:
-        """Weighted sums: of one response in several ways, or of several in one way."""
+    def linear(self, value: Array, weights: Array, residuals: AdjustedResiduals) -> Estimates:
+        """Estimates of the form weights' y, for several columns of weights or several responses."""
         influence = residuals.influence(weights)
-        df = self._df(weights * residuals.spread, residuals.ties)
+        df = self._df(weights * residuals.spread, residuals.coupling)
         return Estimates(value, influence, self.variance(influence), df)
 
     def variance(self, influence: Array) -> Array:
-        """Of each column's sum. Crossed groupings add, less their overlap."""
+        """The sandwich variance of each column's sum, two-way as in Cameron et al. (2011)."""
         if self.cluster is None or self.pair is None:
             return _squared_totals(influence, self.pair if self.cluster is None else self.cluster)
         both = np.unique(self.cluster * len(self.pair) + self.pair, return_inverse=True)[1]
@@ -136,10 +144,10 @@ class Sampling:
     def by_cluster(self, influence: Array) -> Array:
         return _totals(influence, self.cluster)
 
-    def _df(self, weights: Array, ties: Array) -> Array:
+    def _df(self, weights: Array, coupling: Array) -> Array:
         """Satterthwaite's degrees of freedom for the variance of each column's weighted sum.
 
-        They fall when a few units carry the weight, and when the fit ties residuals together.
+        They fall when a few units carry the weight, and when the fit correlates the residuals.
         """
         squares = weights**2
         unevenness = _concentration(_totals(squares, self.pair))
@@ -147,8 +155,8 @@ class Sampling:
             # Each cluster's variance, were its members correlated by a half.
             parts = _totals(squares, self.cluster) + _totals(weights, self.cluster) ** 2
             unevenness = np.maximum(unevenness, _concentration(parts))
-        tied = (ties @ squares / (squares.sum(axis=0) + TINY)) ** 2
-        return np.maximum(1 / (unevenness + tied + TINY), 1)
+        coupled = (coupling @ squares / (squares.sum(axis=0) + TINY)) ** 2
+        return np.maximum(1 / (unevenness + coupled + TINY), 1)
 
 
 def design_effect(scores: Array, cluster: Codes | None) -> float:

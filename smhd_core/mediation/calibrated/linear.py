@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.difference import fit_shifts
-from smhd_core.mediation.calibrated.outcome import OutcomeModel, own_model
-from smhd_core.mediation.calibrated.sampling import Array, Estimates, Sampling
+from smhd_core.mediation.calibrated.outcome_model import OutcomeModel, own_model
 from smhd_core.mediation.calibrated.slopes import Slopes, debiased_slopes, whole_slopes
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.observations import Observations
 
 
@@ -23,7 +24,7 @@ class LinearFit:
 
     @classmethod
     def of(cls, data: Observations, estimator: str) -> Self:
-        return cls(data, shifts_of(data), estimator == "whole")
+        return cls(data, fit_shifts(data), estimator == "whole")
 
     def without_covariate(self, name: str) -> Self:
         """With the same shifts."""
@@ -53,10 +54,10 @@ class LinearFit:
     @cached_property
     def slopes(self) -> Slopes:
         model = self._model()
-        sampling = Sampling(model.group, model.cluster)
+        design = self.data.design.within(self.data.in_comparison)
         if self.is_whole:
-            return whole_slopes(model, sampling)
-        return debiased_slopes(model, sampling, self.shifts.value)
+            return whole_slopes(model, design)
+        return debiased_slopes(model, design, self.shifts.value)
 
     @cached_property
     def weights(self) -> Array:
@@ -84,7 +85,3 @@ class LinearFit:
         pull = self.unit * self.shifts.influence @ self.slopes.penalised().value
         pull[self.data.in_comparison] += self.weights * self.noise
         return pull
-
-
-def shifts_of(data: Observations) -> Estimates:
-    return fit_shifts(data, Sampling.of(data))

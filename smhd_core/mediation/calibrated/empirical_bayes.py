@@ -1,12 +1,12 @@
-"""How large each taxon's slope seems, under a prior that runs from one taxon acting to all."""
+"""Each slope's prior variance, by empirical Bayes under a spike-and-slab prior."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from smhd_core.mediation.calibrated.outcome import OutcomeModel
-from smhd_core.mediation.calibrated.sampling import TINY, Array
+from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
 
 _GRID = 7  # values of each of the prior's two parameters
 _LEAST_EXPLAINED = 0.01
@@ -15,25 +15,25 @@ _LEAST_NOISE = 1e-6  # of the outcome's variance, for an outcome that is fitted 
 
 
 @dataclass(frozen=True, eq=False)
-class Learnt:
-    sizes: Array  # each slope's posterior mean square
+class Posterior:
+    prior: Array  # for the next fit: each slope's posterior mean square
     acts: Array  # 2 x taxa: the chance that it is detectably positive, and detectably negative
     noise: float
 
 
-def learn(model: OutcomeModel, rounds: int) -> Learnt:
-    """Each round estimates every slope with the others penalised by the last round's sizes."""
+def empirical_bayes(model: OutcomeModel, rounds: int) -> Posterior:
+    """Each round estimates every slope with the others penalised by the last round's variances."""
     total = model.variance(model.outcome)
-    largest = model.sizes_explaining(model.scale, np.ones(model.logs.shape[1]))
-    sizes, noise = largest / 2, total
+    largest = model.prior_explaining(model.scale, np.ones(model.logs.shape[1]))
+    prior, noise = largest / 2, total
     for _ in range(rounds):
-        fit = model.ridge(sizes, noise)
+        fit = model.ridge(prior, noise)
         coefficients = fit.debiased(fit.slopes)
         value = coefficients @ (model.outcome @ fit.left)
-        sizes, acts = _posterior(value, fit.error_variance(coefficients, fit.slopes), largest)
+        prior, acts = _posterior(value, fit.error_variance(coefficients, fit.slopes), largest)
         left_over = model.variance(model.outcome - fit.fitted(model.outcome))
         noise = max(left_over / (1 - fit.kept.sum() / model.df), _LEAST_NOISE * total)
-    return Learnt(sizes, acts, noise)
+    return Posterior(prior, acts, noise)
 
 
 def _posterior(value: Array, variance: Array, largest: Array) -> tuple[Array, Array]:

@@ -1,0 +1,41 @@
+"""The linear algebra behind every calibrated fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Rows = NDArray[np.bool_]  # a mask of samples
+Codes = NDArray[np.intp]  # labels, numbered from 0
+
+TINY = 1e-150  # added to a divisor, it keeps 0 / 0 at 0
+_NEGLIGIBLE = 1e-11  # of a squared singular value, against the largest or 1
+
+
+class SVD(NamedTuple):
+    """matrix = left diag(values) right', without the directions in which it is zero."""
+
+    left: Array
+    values: Array
+    right: Array
+
+
+def svd(matrix: Array) -> SVD:
+    """From the smaller Gram matrix, which is several times faster than a direct SVD."""
+    if len(matrix) < matrix.shape[1]:
+        return SVD(*reversed(svd(matrix.T)))
+    squares, right = np.linalg.eigh(matrix.T @ matrix)
+    kept = squares > _NEGLIGIBLE * squares.max(initial=1)
+    values, right = np.sqrt(squares[kept]), right[:, kept]
+    return SVD(matrix @ (right / values), values, right)
+
+
+def orthonormal_basis(*columns: Array) -> Array:
+    """Of the space that the columns span. They may be collinear."""
+    return svd(np.column_stack(columns)).left
+
+
+def residualise(columns: Array, basis: Array) -> Array:
+    """The residuals of least squares on an orthonormal basis."""
+    return columns - basis @ (basis.T @ columns)
