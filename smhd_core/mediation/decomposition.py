@@ -81,8 +81,8 @@ def decompose(
     >>> logs["x"] += group == "B"
     >>> outcome = logs["x"] - logs["y"] + rng.normal(size=400)
     >>> mdm = decompose(np.exp(logs), group, outcome, reference="A").calibrated.mdm
-    >>> mdm.lower < 1 < mdm.upper, mdm.excludes_zero
-    (True, True)
+    >>> round(mdm.estimate), mdm.excludes_zero
+    (1, True)
     """
     given = {
         "inference": inference,

@@ -12,7 +12,7 @@ from tests.report.results import analysed
 
 @given(st.floats(-9, 9), st.floats(1e-6, 1e6), st.floats(2, 1e5), st.integers(1, 300))
 def test_an_interval_widens_on_its_own_degrees_of_freedom(t, se, df, size):
-    gap = Estimate(t * se, se, *stats.t.interval(0.95, df, t * se, se))
+    gap = Estimate(t * se, se, *stats.t.interval(0.95, df, t * se, se), df=df)
     wide = simultaneous(gap, size)
     margin = stats.t.isf(0.025 / size, df) * se
     assert (wide.upper - gap.estimate, gap.estimate - wide.lower) == pytest.approx(

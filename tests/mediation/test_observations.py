@@ -59,7 +59,7 @@ def test_constant_and_collinear_covariates_are_left_out_with_a_note():
 def test_samples_without_a_family_are_each_on_their_own():
     given = inputs()
     family = pd.Series(["x", "x"] + [None] * 28, given["group"].index)
-    assert len(set(observe(**given, cluster=family).cluster)) == 29
+    assert len(set(observe(**given, cluster=family).design.cluster)) == 29
 
 
 @pytest.mark.parametrize(

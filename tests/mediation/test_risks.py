@@ -34,10 +34,12 @@ def test_a_wider_spread_raises_a_rare_risk_and_is_credited_to_its_taxon():
     assert parts[0] > 3 * np.abs(parts[1:]).max()
 
 
-def test_pull_is_the_derivative_of_the_log_odds():
+def test_the_derivative_is_that_of_the_log_odds():
     terms, step = PROFILES @ SLOPES, 1e-6 * PROFILES[:, 0]
     before, after = (AverageRisk.of(each, BACKGROUNDS) for each in (terms, terms + step))
-    assert after.log_odds - before.log_odds == approx(before.pull.sum(axis=1) @ step, rel=1e-4)
+    assert after.log_odds - before.log_odds == approx(
+        before.derivative.sum(axis=1) @ step, rel=1e-4
+    )
 
 
 def test_the_secant_becomes_the_tangent():

@@ -7,8 +7,8 @@ from scipy.special import expit, logit
 
 from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.difference import covariate_terms
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
-from smhd_core.mediation.matrix import Design
 from smhd_core.mediation.outcomes.binary.logistic import linearise, penalised_fit
 
 
