@@ -20,7 +20,7 @@ _ONE_THREAD = Lock()
 
 
 def cached(function: Callable, **options: Any) -> Any:
-    """For Python to call: kept on disk, and free of the interpreter's lock."""
+    """`numba.njit`, with the code cached on disk and the interpreter's lock released."""
     compile_once = njit(cache=True, nogil=True, **options)
     try:
         return compile_once(function)
@@ -60,7 +60,7 @@ def prepare(what: str, function: Any, *arguments: object) -> None:
         with during(f"Compiling {what} (first run only)"), ExitStack() as held:
             with suppress(OSError, NotImplementedError):  # a file system without locks
                 held.enter_context(FileLock(Path(function.stats.cache_path, "compiling.lock")))
-            if gc.isenabled():  # its searches would be a tenth of the wait
+            if gc.isenabled():  # garbage collection would be a tenth of the wait
                 gc.disable()
                 held.callback(gc.enable)
             function.compile(types)
@@ -71,6 +71,8 @@ class _NotCached(Exception):
 
 
 class _LoadOnly(Listener):
+    """Stops numba as it starts to compile, which it does only if its cache has no such code."""
+
     def __init__(self, function: Any) -> None:
         self.function = function
 

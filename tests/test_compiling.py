@@ -17,6 +17,7 @@ with listening(lambda step, done, total: done or print(step)):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="numba's folder is moved by XDG_CACHE_HOME")
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_a_read_only_install_compiles_once_and_says_so(tmp_path, home_is_writable):

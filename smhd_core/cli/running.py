@@ -22,7 +22,7 @@ Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")
 ]
 NoCache = Annotated[
-    bool, typer.Option("--no-cache", help="Recompute every result, and keep none on disk.")
+    bool, typer.Option("--no-cache", help="Recompute every result, and keep none.")
 ]
 Scheduler = Annotated[
     str | None,
@@ -53,9 +53,10 @@ def running(
     from smhd_core.cache import without_cache
     from smhd_core.runtime import workers
 
+    # A request to end, such as Slurm's at its time limit, cleans up as Ctrl-C does.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
-            _ending_in_order(),
             showing_progress(),
             without_cache() if no_cache else nullcontext(),
             workers(jobs, scheduler),
@@ -68,16 +69,8 @@ def running(
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise InputError(
-            f"{error.strerror}. Make room, as with `smhd cache --clear`, or set SMHD_CACHE to a "
-            "folder on another disk: reports are built there."
+            f"{error.strerror}. Make room, as with `smhd cache --clear`, or choose folders on "
+            "another disk for the output and for SMHD_CACHE."
         ) from error
-
-
-@contextmanager
-def _ending_in_order() -> Iterator[None]:
-    """A request to end, such as Slurm's at its time limit, cleans up as Ctrl-C does."""
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
     finally:
         signal.signal(signal.SIGTERM, handler)

@@ -1,6 +1,6 @@
 from rich.console import Console
 
-from smhd_core.cli.terminal import Log, Steps, _table
+from smhd_core.cli.terminal import Steps
 from smhd_core.progress import during, listening, track
 
 
@@ -8,12 +8,11 @@ class Watch:
     def __init__(self):
         self.now, self.lines = 0, []
         self.steps = Steps(lambda: self.now)
-        self.log = Log(self.steps)
 
     def wait(self, seconds):
         for _ in range(seconds):
             self.now += 1
-            self.lines += self.log.new_lines()
+            self.lines += self.steps.new_lines()
 
 
 def test_a_log_names_slow_steps_now_and_then_and_quick_ones_never():
@@ -31,11 +30,12 @@ def test_a_log_names_slow_steps_now_and_then_and_quick_ones_never():
 def test_a_bar_gives_the_count_and_the_time_left_and_a_name_stays_text():
     watch, console = Watch(), Console(width=120)
     watch.steps.hear("[bold]Permutations", 0, 1000)
-    watch.wait(30)
-    watch.steps.hear("[bold]Permutations", 250, 1000)
+    for done in (125, 250):
+        watch.wait(15)
+        watch.steps.hear("[bold]Permutations", done, 1000)
     watch.steps.hear("Just begun", 0, 5)
     with console.capture() as shown:
-        console.print(_table(watch.steps))
+        console.print(watch.steps.bars())
     (line,) = shown.get().splitlines()
     assert line.startswith("[bold]Permutations")
-    assert line.endswith("250 of 1,000  0:30, about 1:30 left")
+    assert line.endswith("250 of 1,000 0:00:30 0:01:30")
