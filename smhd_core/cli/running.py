@@ -21,9 +21,7 @@ StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")
 ]
-NoCache = Annotated[
-    bool, typer.Option("--no-cache", help="Recompute every result, and keep none.")
-]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Recompute every result, and keep none.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(
