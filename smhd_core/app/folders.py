@@ -10,7 +10,7 @@ from tempfile import gettempdir
 from filelock import Timeout
 
 from smhd_core.cache import cache_folder
-from smhd_core.report.staging import holding
+from smhd_core.report.locking import holding
 
 # Short, as a notebook's socket lies below it, and a socket's path is limited to about 100 bytes.
 PREFIX = "smhd-visit-"

@@ -17,7 +17,7 @@ from smhd_core.app.folders import PREFIX
 from smhd_core.app.processes import HEADER, Job, framed, kill_tree
 from smhd_core.errors import InputError
 from smhd_core.progress import listening
-from smhd_core.report.staging import lock_of
+from smhd_core.report.locking import lock_of
 
 _SECONDS_BETWEEN_COUNTS = 0.2
 _LEAVING = Lock()

@@ -18,7 +18,7 @@ KeepDownloads = Annotated[
 _HOLDS = {
     "results": "Results, parsed files and notebooks, with people's data",
     "downloads": "Public data",
-    "builds": "Reports being built",
+    "builds": "What killed builds of former releases left",
     "copies": "Notes of where your copies of public data lie",
     "compiled": "Compiled code that has no other place",
 }
@@ -53,14 +53,9 @@ def _held(kind: str) -> dict[str, int]:
 
 
 def _clear(kind: str) -> None:
-    from smhd_core.cache.folders import cache_root
     from smhd_core.cache.upkeep import entries
-    from smhd_core.report.staging import clear_killed_builds
 
     with suppress(OSError):  # what could not be deleted is listed afterwards
-        if kind == "builds":
-            clear_killed_builds(cache_root() / kind)
-            return
         for entry in entries(kind):
             if not entry.is_in_use:
                 entry.delete()

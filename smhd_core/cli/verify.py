@@ -25,7 +25,7 @@ def verify(
     report: Report, study_file: StudyOption = None, as_json: AsJson = False, jobs: Jobs = None
 ) -> None:
     """Recompute a report, and say what differs. Exits with 0 only if its numbers agree."""
-    from smhd_core.report.provenance.verdict import printable
+    from smhd_core.report.provenance.verification import printable
     from smhd_core.study.loading import load_study
 
     try:
@@ -33,8 +33,8 @@ def verify(
         with running(jobs):
             from smhd_core.report.provenance.verifying import verify_report
 
-            verdict = verify_report(report, study)
+            verification = verify_report(report, study)
     except InputError as error:
         raise InputError("\n".join(map(printable, str(error).split("\n")))) from error
-    print(json.dumps(verdict.to_dict(), indent=2) if as_json else verdict.summary())
-    raise typer.Exit(0 if verdict.verified else 1)
+    print(json.dumps(verification.to_dict(), indent=2) if as_json else verification.summary())
+    raise typer.Exit(0 if verification.verified else 1)

@@ -8,8 +8,8 @@ from smhd_core.analysis import Analysis, losses_in, run_study
 from smhd_core.cache import Remembered
 from smhd_core.datasets.registry import open_datasets
 from smhd_core.report.provenance.bundling import bundle_data
-from smhd_core.report.provenance.checksums import altered, checksum, checksums
-from smhd_core.report.provenance.finding import remember_copies
+from smhd_core.report.provenance.files import altered, checksum, checksums
+from smhd_core.report.provenance.locating import remember_copies
 from smhd_core.report.provenance.manifest import MANIFEST, Manifest, read_manifest
 from smhd_core.report.provenance.recording import describe, seal, write_records
 from smhd_core.report.provenance.resolving import paths_in
@@ -17,7 +17,6 @@ from smhd_core.report.publishing import claim
 from smhd_core.report.rendering.markup import BOOK, SHIPPED
 from smhd_core.report.rendering.outline import Outline
 from smhd_core.report.rendering.reuse import signature
-from smhd_core.report.staging import staging
 from smhd_core.study.schema import Study
 from smhd_core.table import Loss
 
@@ -42,9 +41,8 @@ def build_report(study: Study, output: Path, *, include_data: bool = False) -> B
         # An author's pages and notebooks may draw on any file, so they are never known unchanged.
         unchanged = not additions and _is_current(folder, manifest, analyses)
         if not unchanged:
-            with staging() as site:
-                _fill(site, study, analyses, manifest)
-                destination.publish(site)
+            _fill(destination.site, study, analyses, manifest)
+            destination.publish()
             _receipt(folder, manifest, analyses).keep("built")
         remember_copies(manifest, adapters)
         return Built(folder, unchanged, tuple(destination.set_aside), losses_in(analyses.values()))
@@ -54,9 +52,9 @@ def _fill(site: Path, study: Study, analyses: dict[str, Analysis], manifest: Man
     from smhd_core.report.site import render_site
 
     write_records(manifest, analyses, site)
-    if manifest.bundled:
-        bundle_data(study, analyses, manifest, site)
     render_site(study, analyses, manifest, site)
+    if manifest.bundled:  # last, so that a killed build seldom leaves people's values behind
+        bundle_data(study, analyses, manifest, site)
     seal(manifest, site)
 
 

@@ -36,8 +36,8 @@ def built(clinic, tmp_path_factory):
     return folder
 
 
-def faults(verdict):
-    checks = (check for check in verdict.checks if check.subject != "software")
+def faults(found):
+    checks = (check for check in found.checks if check.subject != "software")
     return [line for check in checks for line in (*check.differences, *check.unchecked)]
 
 
@@ -61,7 +61,7 @@ def test_changed_pooled_and_corrected_numbers_are_found(built, tmp_path):
         stored["corrected"]["mdm"]["lower"] += 1
     found = " ".join(faults(verify_report(report)))
     assert "pooled.json > both > mdm > lower" in found
-    assert "gap-Valley > corrected > mdm > lower" in found
+    assert "gap-Valley/results.json > corrected > mdm > lower" in found
 
 
 def test_numbered_taxa_of_one_table_are_pooled_from_a_bundle_too(tmp_path):

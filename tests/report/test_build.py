@@ -4,7 +4,6 @@ import pytest
 from typer.testing import CliRunner
 
 from smhd_core import InputError, load_study
-from smhd_core.cache import cache_folder
 from smhd_core.cli.commands import commands
 from smhd_core.report import build as building
 from smhd_core.report.provenance import recording
@@ -86,7 +85,7 @@ def test_a_failure_while_drawing_leaves_the_last_report(study, report):
     replace_in(study, "top: 5", "top: 6")
     with drawing(fail), pytest.raises(InputError, match="A notebook failed"):
         building.build_report(load_study(study), report)
-    assert contents(report) == before and not list(cache_folder("builds").iterdir())
+    assert contents(report) == before
     assert sorted(path.name for path in report.parent.iterdir()) == ["report", "study"]
 
 

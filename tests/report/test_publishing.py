@@ -8,14 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from smhd_core.cache import cache_folder
 from smhd_core.errors import InputError
-from smhd_core.report import publishing
-from smhd_core.report.provenance.checksums import altered
-from smhd_core.report.provenance.manifest import read_manifest, write_text
+from smhd_core.report.provenance.files import altered, write_text
+from smhd_core.report.provenance.manifest import read_manifest
 from smhd_core.report.provenance.recording import seal
-from smhd_core.report.publishing import claim
-from smhd_core.report.staging import staging
+from smhd_core.report.publishing import Destination, claim
 from tests.report.provenance.reports import FORMAT_1, contents
 
 OLD = {"index.html": "old", "same.css": "same", "results/gone/results.json": "1"}
@@ -31,10 +28,10 @@ def write(folder, files):
 
 
 def publish(output, files, inputs=()):
-    with claim(output, inputs=inputs) as destination, staging() as site:
-        write(site, files)
-        seal(read_manifest(FORMAT_1), site)
-        destination.publish(site)
+    with claim(output, inputs=inputs) as destination:
+        write(destination.site, files)
+        seal(read_manifest(FORMAT_1), destination.site)
+        destination.publish()
     return destination.set_aside
 
 
@@ -48,10 +45,10 @@ def is_whole(folder):
     return not altered(folder, read_manifest(folder).files)
 
 
-@pytest.fixture(params=["in one step", "file by file"])
+@pytest.fixture(params=["as a whole", "file by file"])
 def output(request, tmp_path, monkeypatch):
     if request.param == "file by file":
-        monkeypatch.setattr(publishing, "_exchange", lambda *_: False)
+        monkeypatch.setattr(Destination, "_can_be_replaced", lambda _: False)
     return tmp_path / "résultats {final} 2"
 
 
@@ -61,7 +58,6 @@ def test_a_new_report_replaces_the_former_and_leaves_nothing_behind(output):
     assert held(output) == NEW and is_whole(output)
     assert not (output / "results" / "gone").exists()
     assert list(output.parent.iterdir()) == [output]
-    assert not list(cache_folder("builds").iterdir())
 
 
 def test_what_the_user_added_stays_where_it_is(output):
@@ -101,12 +97,12 @@ def test_a_folder_of_other_things_is_refused_untouched(tmp_path, files):
 
 
 def test_files_that_arrive_during_the_build_are_safe(tmp_path):
-    with claim(tmp_path / "out") as destination, staging() as site:
-        write(site, NEW)
-        seal(read_manifest(FORMAT_1), site)
+    with claim(tmp_path / "out") as destination:
+        write(destination.site, NEW)
+        seal(read_manifest(FORMAT_1), destination.site)
         write(tmp_path / "out", {"index.html": "mine"})
         with pytest.raises(InputError, match="may be your own files"):
-            destination.publish(site)
+            destination.publish()
     assert held(tmp_path / "out") == {"index.html": "mine"}
 
 
@@ -190,22 +186,29 @@ def killed_at(step, output):
     return process.exitcode != 0
 
 
-@pytest.mark.skipif(sys.platform not in ("linux", "darwin"), reason="needs an atomic swap")
+@posix
+@pytest.mark.slow
 def test_a_build_killed_at_any_step_leaves_a_whole_report(tmp_path):
-    output, seen = tmp_path / "out", []
+    output, seen, absences = tmp_path / "out", [], 0
     publish(output, OLD)
     for step in itertools.count():
         if not killed_at(step, output):
             break
-        assert is_whole(output)
+        if not output.exists():  # between the two renames
+            absences += 1
+            assert held(tmp_path / "out.smhd-unfinished" / "former") == OLD
+            with claim(output):
+                assert held(output) == NEW
+        assert is_whole(output) and not list(tmp_path.glob(".*"))
         seen.append(held(output))
         publish(output, OLD)
         assert list(tmp_path.iterdir()) == [output]
-        assert not list(cache_folder("builds").iterdir())
+    assert absences == 1
     assert OLD in seen and NEW in seen and all(each in (OLD, NEW) for each in seen)
 
 
 @posix
+@pytest.mark.slow
 def test_among_the_users_files_a_killed_build_is_finished_by_the_next(tmp_path):
     output, seen = tmp_path / "out", []
     publish(output, OLD)

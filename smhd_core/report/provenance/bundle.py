@@ -13,7 +13,7 @@ from smhd_core.study.rules import Rule
 from smhd_core.study.settings import beside_study
 
 if TYPE_CHECKING:
-    from smhd_core.report.provenance.bundle_files import Contents
+    from smhd_core.report.provenance.bundle_files import StoredTable
     from smhd_core.table import Samples, Table
 
 
@@ -33,7 +33,7 @@ class Bundle(Adapter):
         return self._contents.candidates
 
     @cached_property
-    def _contents(self) -> Contents:
+    def _contents(self) -> StoredTable:
         from smhd_core.report.provenance import bundle_files
 
         return bundle_files.read_contents(self.folder)

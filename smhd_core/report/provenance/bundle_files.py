@@ -8,14 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from smhd_core.report.provenance.manifest import (
-    Record,
-    as_record,
-    damaged,
-    own_file,
-    read_json,
-    write_text,
-)
+from smhd_core.report.provenance.files import damaged, own_file, read_json, write_text
+from smhd_core.report.provenance.manifest import Record, as_record
 from smhd_core.study.rules import Rule
 from smhd_core.table import ROLES, Loss, Samples, Source, Table
 
@@ -24,13 +18,13 @@ MOST_SHEET_BYTES = 2 * 2**30
 _SHORTEST_ENTRY = len("1 1 1\n")
 
 
-class Sheet(Record):
+class StoredFrame(Record):
     name: str | None  # of the IDs
     ids: list[str]
     columns: dict[str, list[bool | int | float | str | None]]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Sheet":
+    def of(cls, frame: pd.DataFrame) -> "StoredFrame":
         columns = {str(name): list(map(_plain, cells.tolist())) for name, cells in frame.items()}
         return cls(name=frame.index.name, ids=list(frame.index), columns=columns)
 
@@ -39,7 +33,7 @@ class Sheet(Record):
         return frame.where(frame.notna(), np.nan)
 
 
-class Contents(Record):
+class StoredTable(Record):
     format: Literal[1]
     description: str
     citation: str
@@ -53,8 +47,8 @@ class Contents(Record):
     losses: tuple[tuple[str, int], ...]
     presets: dict[str, tuple[Rule, ...]]
     candidates: tuple[str, ...]
-    samples: Sheet  # the rows of the abundances
-    taxonomy: Sheet  # their columns
+    samples: StoredFrame  # the rows of the abundances
+    taxonomy: StoredFrame  # their columns
 
     def read_samples(self, folder: Path) -> Samples:
         roles: dict[str, Any] = {role: self.roles.get(role) for role in ROLES}
@@ -81,8 +75,8 @@ class Contents(Record):
             raise damaged(SHEETS, str(error)) from error
 
 
-def read_contents(folder: Path) -> Contents:
-    contents = as_record(Contents, read_json(folder, SHEETS, MOST_SHEET_BYTES), SHEETS)
+def read_contents(folder: Path) -> StoredTable:
+    contents = as_record(StoredTable, read_json(folder, SHEETS, MOST_SHEET_BYTES), SHEETS)
     for sheet in (contents.samples, contents.taxonomy):
         if any(len(cells) != len(sheet.ids) for cells in sheet.columns.values()):
             raise damaged(SHEETS, "its columns differ in length")
@@ -93,8 +87,6 @@ def _abundance(folder: Path, shape: tuple[int, int]) -> sparse.csr_array:
     from scipy.io import mminfo, mmread
 
     path = own_file(folder, ABUNDANCE)
-    if path is None:
-        raise damaged(ABUNDANCE, "it is missing, or a link")
     try:
         rows, columns, entries, *form = mminfo(path)
         if (rows, columns) != shape or form != ["coordinate", "real", "general"]:
@@ -117,7 +109,7 @@ def write_bundle(
     from scipy.io import mmwrite
 
     samples = samples or table.samples
-    contents = Contents(
+    contents = StoredTable(
         format=1,
         description=samples.description,
         citation=samples.citation,
@@ -131,8 +123,8 @@ def write_bundle(
         losses=tuple((loss.reason, loss.count) for loss in samples.losses),
         presets=dict(presets or {}),
         candidates=candidates,
-        samples=Sheet.of(samples.sheet),
-        taxonomy=Sheet.of(table.taxonomy),
+        samples=StoredFrame.of(samples.sheet),
+        taxonomy=StoredFrame.of(table.taxonomy),
     )
     write_text(folder / SHEETS, contents.model_dump_json(by_alias=True) + "\n")
     cells = table.abundance.tocoo()

@@ -19,8 +19,8 @@ from smhd_core.errors import InputError, concerning
 from smhd_core.report.provenance.bundle import Bundle
 from smhd_core.report.provenance.bundle_files import write_bundle
 from smhd_core.report.provenance.differences import differences
-from smhd_core.report.provenance.manifest import DATA, STUDY, Manifest, write_yaml
-from smhd_core.report.provenance.resolving import computing_part
+from smhd_core.report.provenance.files import write_yaml
+from smhd_core.report.provenance.manifest import DATA, STUDY, Manifest
 from smhd_core.study.rules import Rule
 from smhd_core.study.schema import Study
 
@@ -35,7 +35,7 @@ def bundle_data(
             folder = site / DATA / table_folder(name)
             _write(open_dataset(study, analysis.settings.dataset), analysis, folder)
             _confirm(Bundle(folder=folder), analysis)
-    write_yaml(site / DATA / STUDY, on_bundled_data(computing_part(manifest.study)))
+    write_yaml(site / DATA / STUDY, on_bundled_data(manifest.study))
 
 
 def table_folder(comparison: str) -> str:
@@ -43,10 +43,12 @@ def table_folder(comparison: str) -> str:
 
 
 def on_bundled_data(settings: dict[str, Any]) -> dict[str, Any]:
-    """The same study, with each comparison reading its own bundle."""
+    """The same study, with each comparison reading its own bundle, and no author's file."""
     names = [comparison["name"] for comparison in settings["comparisons"]]
     return {
         **settings,
+        "pages": [],
+        "templates": [],
         "datasets": {name: {"adapter": "bundle", "folder": table_folder(name)} for name in names},
         "comparisons": [{**each, "dataset": each["name"]} for each in settings["comparisons"]],
     }

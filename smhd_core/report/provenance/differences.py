@@ -1,4 +1,4 @@
-"""Where two trees of settings or results part ways."""
+"""The differences between two trees of settings or results."""
 
 import math
 from collections.abc import Iterator
@@ -19,10 +19,6 @@ class Difference:
     place: tuple[str, ...]
     stored: Any
     found: Any
-
-    @property
-    def is_on_both_sides(self) -> bool:
-        return self.stored is not ABSENT and self.found is not ABSENT
 
     def between(self, stored_in: str, found_in: str) -> str:
         stored, found = (

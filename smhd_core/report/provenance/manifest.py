@@ -1,14 +1,16 @@
 """The record of what a report was made from. Every later release must read format 1 whole."""
 
-import json
 from datetime import date
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from smhd_core.errors import InputError
+from smhd_core.report.provenance.files import damaged, inside, read_json
+from smhd_core.source import Source
+from smhd_core.study.loading import validate
+from smhd_core.study.schema import Study
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -16,18 +18,9 @@ REQUIREMENTS = "requirements.txt"
 STUDY = "study.yaml"
 POOLED = "pooled.json"
 DATA = "data"
-MOST_JSON_BYTES = 64 * 2**20
-
-
-def _inside(path: str) -> str:
-    for part in path.split("/"):
-        if part in ("", "..") or PureWindowsPath(part).name != part:
-            raise ValueError("a file's path must lie inside the report")
-    return path
-
 
 Checksum = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-ReportPath = Annotated[str, AfterValidator(_inside)]
+ReportPath = Annotated[str, AfterValidator(inside)]
 
 
 class Record(BaseModel):
@@ -37,11 +30,6 @@ class Record(BaseModel):
 Stored = TypeVar("Stored", bound=Record)
 
 
-class Input(Record):
-    name: str
-    sha256: Checksum
-
-
 class DatasetRecord(Record):
     adapter: str
     package: str  # the adapter's, with its version
@@ -49,7 +37,7 @@ class DatasetRecord(Record):
     citation: str
     simulated: bool
     public: bool  # anyone can get it, so verifying needs no study file
-    inputs: tuple[Input, ...]
+    inputs: tuple[Source, ...]
 
 
 class Software(Record):
@@ -59,6 +47,7 @@ class Software(Record):
     python: str
     platform: str
     packages: dict[str, str]  # what smhd needs, directly or not, with the installed versions
+    sections: dict[str, str] = {}  # the other packages that add sections, likewise
 
 
 class Manifest(Record):
@@ -75,6 +64,19 @@ class Manifest(Record):
     def needs_study(self) -> bool:
         """Whether verifying takes a study file, to find private data."""
         return not (self.bundled or all(dataset.public for dataset in self.datasets.values()))
+
+    def checked_study(self) -> Study:
+        """The study, without its authors' own files. To open its datasets, use `locate`."""
+        try:
+            study = validate(Study, {**self.study, "pages": [], "templates": []})
+        except InputError as error:
+            raise InputError(
+                f"The study in the report's {MANIFEST} is damaged, or needs a newer smhd than this "
+                f"one.\n{error}"
+            ) from error
+        if study.datasets.keys() != self.datasets.keys():
+            raise damaged(MANIFEST, "its datasets are not its study's")
+        return study
 
 
 def results_path(comparison: str) -> str:
@@ -105,45 +107,3 @@ def as_record(record: type[Stored], stored: Any, name: str) -> Stored:
     except ValidationError as error:
         first = error.errors()[0]
         raise damaged(name, f"{' > '.join(map(str, first['loc']))!r}: {first['msg']}") from error
-
-
-def read_json(report: Path, name: str, most_bytes: int = MOST_JSON_BYTES) -> Any:
-    path = own_file(report, name)
-    if path is None:
-        raise damaged(name, "it is missing, or a link")
-    if path.stat().st_size > most_bytes:
-        raise damaged(name, f"it is over {most_bytes // 2**20} MiB, the limit")
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise damaged(name, "it cannot be read as JSON") from error
-
-
-def write_json(path: Path, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
-
-
-def write_yaml(path: Path, value: Any) -> None:
-    write_text(path, yaml.safe_dump(value, sort_keys=False, allow_unicode=True))
-
-
-def write_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", newline="\n")
-
-
-def own_file(report: Path, name: str) -> Path | None:
-    """The report's file of that name, if it is a plain file that no link leads to."""
-    path = report
-    try:
-        for part in _inside(name).split("/"):
-            path /= part
-            if path.is_symlink():
-                return None
-        return path if path.is_file() else None
-    except (OSError, ValueError):  # not a name that this system allows
-        return None
-
-
-def damaged(name: str, cause: str) -> InputError:
-    return InputError(f"The report's {name} is damaged ({cause}). Ask for a fresh copy.")

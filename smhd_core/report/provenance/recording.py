@@ -4,25 +4,23 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from smhd_core.analysis import Analysis
 from smhd_core.datasets.registry import GROUP, open_datasets
-from smhd_core.report.provenance.checksums import checksums
+from smhd_core.report.provenance.files import checksums, write_json, write_text, write_yaml
 from smhd_core.report.provenance.manifest import (
     MANIFEST,
     POOLED,
     REQUIREMENTS,
     STUDY,
     DatasetRecord,
-    Input,
     Manifest,
     results_path,
-    write_json,
-    write_text,
-    write_yaml,
 )
 from smhd_core.report.provenance.resolving import resolve, withhold_ids
 from smhd_core.report.provenance.software import requirements, running_software
+from smhd_core.source import Source
 from smhd_core.study.schema import Study
 from smhd_core.synthesis.pooling import pooled_results
 from smhd_core.table import Table
@@ -54,22 +52,28 @@ def write_records(manifest: Manifest, analyses: Mapping[str, Analysis], site: Pa
     write_json(site / MANIFEST, manifest.model_dump(mode="json"))
     write_text(site / REQUIREMENTS, requirements(manifest))
     write_yaml(site / STUDY, manifest.study)
-    for name, analysis in analyses.items():
-        write_json(site / results_path(name), analysis.to_dict())
-    if pooled := pooled_results(analyses.values()):
-        write_json(site / POOLED, pooled)
+    for name, result in result_files(analyses).items():
+        write_json(site / name, result)
+
+
+def result_files(analyses: Mapping[str, Analysis]) -> dict[str, Any]:
+    """All of a report's numbers, by the path of the file that holds them."""
+    files = {results_path(name): analysis.to_dict() for name, analysis in analyses.items()}
+    pooled = pooled_results(analyses.values())
+    return {**files, POOLED: pooled} if pooled else files
 
 
 def seal(manifest: Manifest, site: Path) -> Manifest:
     """Add the checksums of the finished report's files to its manifest."""
-    sealed = Manifest(**{**dict(manifest), "files": checksums(site)})
+    files = {name: sha for name, sha in checksums(site).items() if name != MANIFEST}
+    sealed = Manifest(**{**dict(manifest), "files": files})
     write_json(site / MANIFEST, sealed.model_dump(mode="json"))
     return sealed
 
 
-def inputs_of(tables: Iterable[Table]) -> tuple[Input, ...]:
+def inputs_of(tables: Iterable[Table]) -> tuple[Source, ...]:
     sources = (source for table in tables for source in (*table.samples.sources, *table.sources))
-    return tuple(Input(name=each.name, sha256=each.sha256) for each in dict.fromkeys(sources))
+    return tuple(dict.fromkeys(sources))
 
 
 def _dataset(adapter: str, tables: list[Table], *, public: bool) -> DatasetRecord:

@@ -17,19 +17,18 @@ from smhd_core.errors import InputError
 from smhd_core.study.schema import Study
 
 WITHHELD = "(withheld)"
-AUTHORS_FILES = ("pages", "templates")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+://")
 _ABSOLUTE = re.compile(r"~?/[^/]+/|[A-Za-z]:[\\/]|\\\\")
 
 
 def resolve(study: Study, adapters: dict[str, Adapter]) -> dict[str, Any]:
-    resolved = _published(study.model_dump(by_alias=True))
-    for setting in AUTHORS_FILES:
+    resolved = published(study.model_dump(by_alias=True))
+    for setting in ("pages", "templates"):
         resolved[setting] = [PureWindowsPath(file).name for file in resolved[setting]]
     resolved["datasets"] = {
         name: {
             "adapter": study.datasets[name].adapter or _name_of(type(adapter)),
-            **_published(adapter.model_dump(by_alias=True, exclude={"mirror"}), addresses=True),
+            **published(adapter.model_dump(by_alias=True, exclude={"mirror"}), addresses=True),
         }
         for name, adapter in adapters.items()
     }
@@ -46,11 +45,6 @@ def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[
                 rule.update({verb: [WITHHELD] * len(rule[verb]) for verb in ("is", "is_not")})
                 concerned.add(comparison["dataset"])
     return concerned
-
-
-def computing_part(resolved: dict[str, Any]) -> dict[str, Any]:
-    """Without the authors' pages and notebooks, which change no number."""
-    return {name: value for name, value in resolved.items() if name not in AUTHORS_FILES}
 
 
 def locations(adapter: type[Adapter]) -> set[str]:
@@ -80,11 +74,12 @@ def _holds_path(annotation: Any) -> bool:
     return annotation is Path or any(map(_holds_path, get_args(annotation)))
 
 
-def _published(value: Any, addresses: bool = False) -> Any:
+def published(value: Any, addresses: bool = False) -> Any:
+    """Settings as JSON, with each path, and with `addresses` each URL, cut to its file's name."""
     if isinstance(value, dict):
-        return {key: _published(each, addresses) for key, each in value.items()}
+        return {key: published(each, addresses) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_published(each, addresses) for each in value]
+        return [published(each, addresses) for each in value]
     if isinstance(value, PurePath):
         return value.name
     plain = to_jsonable_python(value, fallback=str)

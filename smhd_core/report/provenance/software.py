@@ -4,16 +4,14 @@ import json
 import platform
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, distribution
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.metadata import PackageNotFoundError, distribution, entry_points
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from smhd_core.report.provenance.manifest import Manifest, Software
+from smhd_core.report.provenance.manifest import REQUIREMENTS, Manifest, Software
+from smhd_core.software import source_digest
 
 PROJECT = "smhd"
 
@@ -22,45 +20,40 @@ PROJECT = "smhd"
 def running_software() -> Software:
     project = distribution(PROJECT)
     origin = json.loads(project.read_text("direct_url.json") or "{}")
+    offering = [entry.dist for entry in entry_points(group="smhd.sections")]
     return Software(
         version=project.version,
-        source_sha256=_source_digest(
-            {entry.module.split(".")[0] for entry in project.entry_points}
+        source_sha256=source_digest(
+            *{entry.module.split(".")[0] for entry in project.entry_points}
         ),
         commit=origin.get("vcs_info", {}).get("commit_id"),
         python=platform.python_version(),
         platform=f"{platform.system()} {platform.machine()}",
         packages=_dependencies(),
+        sections={each.name: each.version for each in offering if each and each.name != PROJECT},
+    )
+
+
+def how_to_install(manifest: Manifest) -> tuple[str, ...]:
+    """How to get the software that made a report, a line at a time."""
+    software = manifest.software
+    commit = f", commit {software.commit}" if software.commit else ""
+    plugins = {each.package for each in manifest.datasets.values()}
+    plugins |= {f"{name}=={version}" for name, version in software.sections.items()}
+    plugins -= {f"{PROJECT}=={software.version}"}
+    return (
+        f"Made with smhd {software.version}{commit}, on Python {software.python}.",
+        "smhd is not on PyPI. Get its source from its repository or from the report's authors.",
+        f"Read the report's {REQUIREMENTS}, then run in a new environment:",
+        f"    pip install -r {REQUIREMENTS} FOLDER_OF_SMHD",
+        *(f"Also install the plugin {plugin}." for plugin in sorted(plugins)),
     )
 
 
 def requirements(manifest: Manifest) -> str:
     """The packages in the form that `pip install -r` takes."""
-    software = manifest.software
-    commit = f", commit {software.commit}" if software.commit else ""
-    plugins = {each.package for each in manifest.datasets.values()} - {
-        f"{PROJECT}=={software.version}"
-    }
-    lines = [
-        f"# Made with smhd {software.version}{commit}, on Python {software.python}.",
-        "# smhd is not on PyPI. Get its source from its repository or from the report's authors:",
-        "#     pip install -r requirements.txt FOLDER_OF_SMHD",
-        *(f"# Also install the adapter's package, {plugin}." for plugin in sorted(plugins)),
-        *(f"{name}=={version}" for name, version in software.packages.items()),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _source_digest(packages: set[str]) -> str:
-    """The same for a checkout and a wheel, and whatever the line endings."""
-    digest = sha256()
-    for spec in filter(None, map(find_spec, sorted(packages))):
-        for folder in map(Path, spec.submodule_search_locations or ()):
-            for name in sorted(path.relative_to(folder).parts for path in folder.rglob("*.py")):
-                if "shipped" not in name:  # the templates, which only a wheel keeps here
-                    source = folder.joinpath(*name).read_bytes().replace(b"\r\n", b"\n")
-                    digest.update(sha256("/".join(name).encode() + source).digest())
-    return digest.hexdigest()
+    pins = [f"{name}=={version}\n" for name, version in manifest.software.packages.items()]
+    return "".join([*(f"# {line}\n" for line in how_to_install(manifest)), *pins])
 
 
 def _dependencies() -> dict[str, str]:

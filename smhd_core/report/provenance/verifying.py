@@ -1,149 +1,115 @@
 """Recomputes a report from its inputs. Nothing in the report is run, and no result is reused."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from smhd_core.analysis import Analysis, analyse, attempt
+from smhd_core.analysis import Analysis, analyse, run_study
 from smhd_core.cache import without_cache
-from smhd_core.entries.expansion import expand_study, leave_out
 from smhd_core.errors import InputError
-from smhd_core.progress import track
-from smhd_core.report.provenance.checks import (
-    check_files,
-    check_results,
-    check_settings,
-    check_software,
-    input_differences,
-    pooled_differences,
-)
-from smhd_core.report.provenance.checksums import altered
-from smhd_core.report.provenance.finding import GIVE_A_STUDY, recorded_study, study_for
-from smhd_core.report.provenance.manifest import DATA, Manifest, read_manifest
-from smhd_core.report.provenance.recording import inputs_of
-from smhd_core.report.provenance.software import running_software
-from smhd_core.report.provenance.verdict import Check, Verdict
+from smhd_core.report.provenance import checks
+from smhd_core.report.provenance.files import altered
+from smhd_core.report.provenance.locating import locate
+from smhd_core.report.provenance.manifest import DATA, POOLED, Manifest, read_manifest
+from smhd_core.report.provenance.recording import result_files
+from smhd_core.report.provenance.verification import Check, Verification
 from smhd_core.study.schema import Study
-from smhd_core.synthesis.pooling import pooled_results
+
+_GIVE_A_STUDY = "Give --study FILE, a study file whose paths lead to the data."
 
 
-def verify_report(report: Path, study: Study | None = None) -> Verdict:
-    """`study` leads to the data. Without it, only bundled and public data are used."""
+def verify_report(report: Path, study: Study | None = None) -> Verification:
+    """Recompute a report, and compare it with what its folder holds.
+
+    Parameters
+    ----------
+    report : Path
+        The folder that `smhd report` wrote.
+    study : Study, optional
+        A study whose paths lead to the data. Bundled and public data need none.
+
+    Returns
+    -------
+    Verification
+        `verified` says whether everything was compared and agrees, and `summary()` what differs.
+    """
     report = Path(report).resolve()
     manifest = read_manifest(report)
-    recorded = recorded_study(manifest)
-    changed = altered(report, manifest.files)
     with without_cache():
-        study = study and _written_out(study, recorded)
-        analyses, failures = _recompute(report, manifest, recorded, study)
-    if manifest.bundled and study is None:
-        data = _check_bundle(changed, failures)
-    else:
-        data = _check_inputs(manifest, recorded, analyses, failures)
-        if data.differences and study is None:
-            data = replace(
-                data, remarks=(f"The report was made from other copies. {GIVE_A_STUDY}",)
-            )
-    return Verdict(
+        plain, analyses, failures = _recompute(
+            manifest.checked_study(), lambda names: study or locate(names, manifest, report)
+        )
+    data = _check_data(report, manifest, analyses, failures, has_study=study is not None)
+    return Verification(
         (
-            check_files(report, manifest, changed),
+            checks.check_files(report, manifest),
             data,
-            check_settings(report, manifest, study),
-            check_software(manifest.software, running_software()),
-            _check_numbers(report, manifest, _as_recorded(analyses, recorded), failures),
+            checks.check_settings(report, manifest, plain if study else None),
+            checks.check_software(manifest),
+            _check_numbers(report, manifest, analyses),
         )
     )
 
 
-def _written_out(study: Study, recorded: Study) -> Study:
-    """As the build would record it. Members that the report left out must prove too small again."""
-    reported = {each.name for each in recorded.comparisons}
-    with suppress(InputError):  # recomputing meets the same fault, and says what it is
-        plain = expand_study(study)
-        missing = [each for each in plain.comparisons if each.name not in reported]
-        return leave_out(plain, attempt(study, plain, missing)[1])
-    return study
-
-
 def _recompute(
-    report: Path, manifest: Manifest, recorded: Study, study: Study | None
-) -> tuple[dict[str, Analysis], dict[str, str]]:
-    analyses, failures = {}, {}
-    names = [comparison.name for comparison in recorded.comparisons]
-    for name in track(names, "Recomputing", len(names)):
+    recorded: Study, study_of: Callable[[list[str]], Study]
+) -> tuple[Study | None, dict[str, Analysis], list[str]]:
+    """The study as the build runs it or, where that fails, each comparison that can be run."""
+    names = [each.name for each in recorded.comparisons]
+    plain, found, analyses, failures = None, dict[str, Analysis](), {}, []
+    with suppress(InputError):
+        plain, found = run_study(study_of(names))
+    for each in recorded.comparisons:
         try:
-            analyses[name] = analyse(study or study_for(name, manifest, report), name)
+            analysis = found.get(each.name) or analyse(study_of([each.name]), each.name)
         except InputError as error:
-            is_advised = study or manifest.bundled or GIVE_A_STUDY in str(error)
-            failures[name] = str(error) if is_advised else f"{error} {GIVE_A_STUDY}"
-    return analyses, failures
+            failures.append(str(error))
+            continue
+        # A bundle gives each comparison a dataset of its own. Pooling must know which shared one.
+        settings = analysis.settings.model_copy(update={"dataset": each.dataset})
+        analyses[each.name] = replace(analysis, settings=settings)
+    return plain, analyses, list(dict.fromkeys(failures))
 
 
-def _as_recorded(analyses: dict[str, Analysis], recorded: Study) -> dict[str, Analysis]:
-    """A bundle gives each comparison a dataset of its own. Pooling must know which shared one."""
-    origins = {each.name: {"dataset": each.dataset} for each in recorded.comparisons}
-    return {
-        name: replace(each, settings=each.settings.model_copy(update=origins[name]))
-        for name, each in analyses.items()
-    }
+def _check_data(
+    report: Path,
+    manifest: Manifest,
+    analyses: dict[str, Analysis],
+    failures: list[str],
+    has_study: bool,
+) -> Check:
+    if manifest.bundled and not has_study:
+        bundle = {name: sha for name, sha in manifest.files.items() if name.startswith(f"{DATA}/")}
+        lines = tuple(f"The bundled {name} is not as it was." for name in altered(report, bundle))
+        remark = "These are the bundled data. To check the files that they came from, give --study."
+        return Check("data", lines, tuple(failures), (remark,))
+    lines = tuple(checks.input_differences(manifest, analyses))
+    needs_study = not has_study and bool(lines or failures)
+    return Check("data", lines, tuple(failures), (_GIVE_A_STUDY,) * needs_study)
 
 
-def _check_bundle(changed: list[str], failures: dict[str, str]) -> Check:
+def _check_numbers(report: Path, manifest: Manifest, analyses: dict[str, Analysis]) -> Check:
+    names = [each.name for each in manifest.checked_study().comparisons]
+    unchecked = [f"{name} could not be recomputed." for name in names if name not in analyses]
+    results = json.loads(json.dumps(result_files(analyses)))
+    if unchecked:  # a pool may lack a member
+        results.pop(POOLED, None)
+    elif POOLED in manifest.files:
+        results.setdefault(POOLED, {})
+    lines = [line for each in results.items() for line in checks.result_differences(report, *each)]
     return Check(
-        "data",
-        tuple(
-            f"The bundled {name} is not as it was."
-            for name in changed
-            if name.startswith(f"{DATA}/")
-        ),
-        tuple(dict.fromkeys(failures.values())),
-        ("These are the bundled data. To check the files that they came from, give --study.",),
+        "numbers", tuple(lines), tuple(unchecked), tuple(map(_headline, analyses.values()))
     )
 
 
-def _check_inputs(
-    manifest: Manifest, recorded: Study, analyses: dict[str, Analysis], failures: dict[str, str]
-) -> Check:
-    lines: list[str] = []
-    for dataset, record in manifest.datasets.items():
-        names = [each.name for each in recorded.comparisons if each.dataset == dataset]
-        if not failures.keys() & names:
-            found = inputs_of(analyses[name].cohort.table for name in names)
-            lines.extend(f"{dataset}: {line}" for line in input_differences(record.inputs, found))
-    return Check("data", tuple(lines), tuple(dict.fromkeys(failures.values())))
-
-
-def _check_numbers(
-    report: Path, manifest: Manifest, analyses: dict[str, Analysis], failures: dict[str, str]
-) -> Check:
-    lines: list[str] = []
-    replaced: set[str] = set()
-    headlines = []
-    for name, analysis in analyses.items():
-        result = json.loads(json.dumps(analysis.to_dict()))
-        try:
-            found = check_results(report, name, result, manifest.software)
-            lines.extend(found.differences)
-            replaced.update(found.replaced)
-        except InputError as error:
-            lines.append(str(error))
-        headlines.append(f"{name}, recomputed: {_headline(result)}")
-    if not failures:
-        try:
-            lines.extend(pooled_differences(report, pooled_results(analyses.values())))
-        except InputError as error:
-            lines.append(str(error))
-    unchecked = tuple(f"{name} could not be recomputed." for name in failures)
-    return Check("numbers", tuple(lines), unchecked, tuple(headlines), tuple(sorted(replaced)))
-
-
-def _headline(result: dict[str, Any]) -> str:
-    """For the reviewer to hold against the pages, which are not drawn again."""
+def _headline(analysis: Analysis) -> str:
+    result = analysis.to_dict()
     calibrated = result.get("calibrated", result)
     measures = "; ".join(
         "{} {estimate:.3g} ({lower:.3g} to {upper:.3g})".format(name.upper(), **calibrated[name])
         for name in ("odm", "mdm", "rdm")
     )
-    return f"{measures}{' by calibrated inference' if calibrated is not result else ''}"
+    inference = " by calibrated inference" * (calibrated is not result)
+    return f"{analysis.settings.name}, recomputed: {measures}{inference}"

@@ -24,6 +24,7 @@ FILES = {"abundance": "taxa.csv", "metadata": "samples.csv", "subject": "person"
 ROLES = FILES | {"time": "visit", "cluster": "household", "batch": "run"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -41,8 +42,8 @@ def test_every_design_verifies_from_its_bundle_alone(tmp_path, monkeypatch, sett
     study = write_study(tmp_path / "study", **settings)
     report = build(study, tmp_path / "report", include_data=True).folder
     shutil.rmtree(tmp_path / "study")
-    verdict = verify_report(report)
-    assert verdict.verified, verdict.summary()
+    found = verify_report(report)
+    assert found.verified, found.summary()
     assert b"Private Lane" not in b"".join(contents(report).values())
 
 
@@ -91,5 +92,5 @@ def test_a_changed_value_in_it_is_blamed_on_the_data(moved):
 )
 def test_damage_to_it_gets_a_message(moved, name, old, new):
     replace_in(moved / "bundled" / TABLE / name, old, new)
-    verdict = verify_report(moved / "bundled")
-    assert not verdict.verified and f"{name} is damaged" in verdict.summary()
+    found = verify_report(moved / "bundled")
+    assert not found.verified and f"{name} is damaged" in found.summary()

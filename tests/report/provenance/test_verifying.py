@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+import yaml
 from typer.testing import CliRunner
 
 from smhd_core import analysis
@@ -12,7 +13,14 @@ from smhd_core.report.provenance.recording import seal
 from smhd_core.report.provenance.verifying import verify_report
 from smhd_core.study.loading import load_study
 from tests.cache.counting import computed
-from tests.report.provenance.reports import RESULTS, build, editing, replace_in, write_study
+from tests.report.provenance.reports import (
+    COMPARISON,
+    RESULTS,
+    build,
+    editing,
+    replace_in,
+    write_study,
+)
 
 
 def verify(moved):
@@ -40,7 +48,7 @@ def test_a_report_verifies_after_it_and_its_renamed_data_have_moved(moved):
 def test_without_the_data_the_rest_is_checked_and_it_does_not_pass(moved):
     run = command(moved / "report", "--json")
     checks = json.loads(run.stdout)["checks"]
-    assert run.exit_code == 1 and "--study" in checks["data"]["unchecked"][0]
+    assert run.exit_code == 1 and "--study" in checks["data"]["remarks"][0]
     assert [check["status"] for check in checks.values()] == [
         *("same", "not checked", "same", "same", "not checked")
     ]
@@ -48,16 +56,16 @@ def test_without_the_data_the_rest_is_checked_and_it_does_not_pass(moved):
 
 def test_a_study_whose_files_are_gone_does_not_pass(moved):
     (moved / "study" / "samples.csv").unlink()
-    verdict = verify(moved)
-    assert not verdict.verified and not verdict.failed and "samples.csv" in verdict.summary()
+    found = verify(moved)
+    assert not found.verified and not found.failed and "samples.csv" in found.summary()
 
 
 def test_a_changed_input_value_is_blamed_on_the_data(moved):
     replace_in(moved / "study" / "samples.csv", "Private Lane", "Public Lane")
-    verdict = verify(moved)
-    assert verdict.failed == ["data"]
-    assert "samples.csv has other content" in verdict.summary()
-    assert "taxa.csv" not in verdict.summary()
+    found = verify(moved)
+    assert found.failed == ["data"]
+    assert "samples.csv has other content" in found.summary()
+    assert "taxa.csv" not in found.summary()
 
 
 @pytest.mark.parametrize(
@@ -71,16 +79,16 @@ def test_a_changed_input_value_is_blamed_on_the_data(moved):
 )
 def test_a_changed_setting_is_named(moved, old, new, said):
     replace_in(moved / "study" / "study.yaml", old, new)
-    verdict = verify(moved)
-    assert "settings" in verdict.failed and not {"data", "files"} & {*verdict.failed}
-    assert said in verdict.summary()
+    found = verify(moved)
+    assert "settings" in found.failed and not {"data", "files"} & {*found.failed}
+    assert said in found.summary()
 
 
 def test_a_setting_changed_in_the_manifest_is_named(moved):
     with editing(moved / "bundled" / "manifest.json") as manifest:
         manifest["study"]["comparisons"][0]["match"]["caliper"] = 0.3
-    verdict = verify_report(moved / "bundled")
-    assert "settings" in verdict.failed and "caliper: 0.3 in manifest.json" in verdict.summary()
+    found = verify_report(moved / "bundled")
+    assert "settings" in found.failed and "caliper: 0.3 in manifest.json" in found.summary()
 
 
 @pytest.mark.parametrize(("factor", "failed"), [(1 + 1e-9, []), (1 + 1e-5, ["numbers"])])
@@ -89,70 +97,61 @@ def test_a_changed_result_is_found_even_with_new_checksums(moved, factor, failed
         result["mdm"]["estimate"] *= factor
     assert verify(moved).failed == ["files", *failed]
     cover_tracks(moved / "report")
-    verdict = verify(moved)
-    assert verdict.failed == failed
-    assert ("gap > mdm > estimate" in verdict.summary()) == bool(failed)
-
-
-def test_results_that_are_emptied_do_not_pass_as_older_ones(moved):
-    (moved / "report" / RESULTS).write_text('{"format": 1}')
-    with editing(moved / "report" / "manifest.json") as manifest:
-        manifest["software"]["source_sha256"] = "0" * 64
-    cover_tracks(moved / "report")
-    assert verify(moved).failed == ["numbers"]
+    found = verify(moved)
+    assert found.failed == failed
+    assert (f"{RESULTS} > mdm > estimate" in found.summary()) == bool(failed)
 
 
 def test_an_edited_page_fails_and_an_added_one_is_mentioned(moved):
     (moved / "report" / "letter.pdf").touch()
     assert verify(moved).verified and "letter.pdf" in verify(moved).summary()
     (moved / "report" / "index.html").write_text("Everything is explained.")
-    verdict = verify(moved)
-    assert verdict.failed == ["files"] and "index.html was changed" in verdict.summary()
+    found = verify(moved)
+    assert found.failed == ["files"] and "index.html was changed" in found.summary()
 
 
-def test_other_software_is_said_and_may_add_results_or_reword_notes(moved):
-    with editing(moved / "report" / RESULTS) as result:
-        result["notes"] = ["Worded in another way."]
-        del result["community"]
-    cover_tracks(moved / "report")
-    assert verify(moved).failed == ["numbers"]
-    with editing(moved / "report" / "manifest.json") as manifest:
-        manifest["software"]["source_sha256"] = "0" * 64
+def claim_other_software(report):
+    with editing(report / "manifest.json") as manifest:
+        manifest["software"] |= {"source_sha256": "0" * 64, "sections": {"smhd-extra": "2.1"}}
         manifest["software"]["packages"]["numpy"] = "1.0"
-    verdict = verify(moved)
-    assert verdict.verified and "under other software" in verdict.conclusion
-    assert "numpy: '1.0' in the report" in verdict.summary()
+
+
+def test_other_software_is_named_with_the_way_to_get_the_authors(moved):
+    claim_other_software(moved / "report")
+    found = verify(moved)
+    assert found.verified and "under other software" in found.conclusion
+    for said in ("numpy: '1.0' in the report", "pip install -r", "plugin smhd-extra==2.1"):
+        assert said in found.summary()
 
 
 @pytest.mark.parametrize(
-    ("version", "check", "key", "verified", "is_named"),
+    ("change", "said"),
     [
-        ("0.1.0", "residuals", "spread_p", True, True),
-        ("0.1.0", "confounding", "scale", False, False),
-        ("0.2.0", "residuals", "spread_p", False, False),
+        (lambda result: result["mdm"].pop("lower"), "mdm > lower: absent in the report"),
+        (lambda result: result.update(cautions="None."), "cautions: 'None.' in the report"),
+        (lambda result: result.update(extra={"n": 1}), "extra: {'n': 1} in the report, absent"),
+        (lambda result: result.clear(), "format: absent in the report"),
     ],
 )
-def test_only_what_a_release_is_known_to_have_got_wrong_goes_uncompared(
-    moved, version, check, key, verified, is_named
-):
+def test_other_software_excuses_no_difference(moved, change, said):
     with editing(moved / "report" / RESULTS) as result:
-        result["robustness"][check][key] *= 0.9
+        change(result)
     cover_tracks(moved / "report")
-    with editing(moved / "report" / "manifest.json") as manifest:
-        manifest["software"] |= {"source_sha256": "0" * 64, "version": version}
-    verdict = verify(moved)
-    assert verdict.verified == verified
-    assert ("Not compared: robustness > residuals," in verdict.conclusion) == is_named
+    claim_other_software(moved / "report")
+    found = verify(moved)
+    assert found.failed == ["numbers"] and said in found.summary()
+    assert "The software differs" in found.conclusion
 
 
-def test_other_software_may_run_a_check_that_the_report_skipped(moved):
-    with editing(moved / "report" / RESULTS) as result:
-        result["robustness"]["confounding"] = {"skipped": "Not for this outcome."}
-    cover_tracks(moved / "report")
-    assert verify(moved).failed == ["numbers"]
-    with editing(moved / "report" / "manifest.json") as manifest:
-        manifest["software"]["source_sha256"] = "0" * 64
-    assert verify(moved).verified
+def test_what_can_be_recomputed_is_when_the_rest_cannot(tmp_path):
+    study = write_study(tmp_path / "study")
+    settings = yaml.safe_load(study.read_text())
+    settings["datasets"]["open"] = {"adapter": "simulated", "subjects": 200, "species": 20}
+    settings["comparisons"].append(COMPARISON | {"name": "second", "dataset": "open"})
+    study.write_text(yaml.safe_dump(settings))
+    numbers = verify_report(build(study, tmp_path / "report").folder).to_dict()["checks"]["numbers"]
+    assert numbers["unchecked"] == ("gap could not be recomputed.",)
+    assert not numbers["differences"] and "second, recomputed" in numbers["remarks"][0]
 
 
 def test_no_cached_result_is_used(moved):

@@ -22,6 +22,8 @@ from smhd_core.report.provenance.verifying import verify_report
 from tests.report.hostile import SAMPLE, SUBJECT
 from tests.report.provenance.reports import contents, write_study
 
+pytestmark = pytest.mark.slow
+
 EMBEDDED = re.compile(rb'(?:;base64,|"image/png": ")((?:[\w+/=\s]|\\n){40,})')
 STYLE_OR_SCRIPT = re.compile(rb"<(style|script)\b.*?</\1>|" + EMBEDDED.pattern, re.S)
 
@@ -89,8 +91,8 @@ def test_it_verifies_until_a_figure_is_edited(hostile, tmp_path):
     assert verify_report(site, study).verified
     figure = next(site.glob("files/*/*.svg"))
     figure.write_bytes(figure.read_bytes() + b" ")
-    verdict = verify_report(site, study)
-    assert verdict.failed == ["files"] and figure.name in verdict.summary()
+    found = verify_report(site, study)
+    assert found.failed == ["files"] and figure.name in found.summary()
 
 
 def test_a_failed_notebook_fails_the_command_and_leaves_the_last_report(hostile, tmp_path):

@@ -1,7 +1,7 @@
 """What verifying a report found."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 MOST_LINES = 12
 MOST_CHARACTERS = 600
@@ -11,11 +11,10 @@ MOST_CHARACTERS = 600
 class Check:
     """One thing that was held against the report. Each entry is a line for the reviewer."""
 
-    subject: Literal["files", "data", "settings", "software", "numbers"]
+    subject: str
     differences: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
-    replaced: tuple[str, ...] = ()  # results that are not compared, as their method was mended
 
     @property
     def status(self) -> str:
@@ -23,7 +22,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     checks: tuple[Check, ...]
 
     @property
@@ -37,19 +36,15 @@ class Verdict:
 
     @property
     def conclusion(self) -> str:
+        other = any(c.differences for c in self.checks if c.subject == "software")
+        if self.verified:
+            return f"Verified: the recomputed numbers agree{', under other software' * other}."
+        cause = "the numbers could not all be recomputed"
         if self.failed:
-            *others, last = self.failed
-            return f"Not verified: the {', '.join(others)}{' and ' * bool(others)}{last} differ."
-        if not self.verified:
-            return "Not verified: the numbers could not all be recomputed."
-        other = any(check.differences for check in self.checks)
-        agree = f"Verified: the recomputed numbers agree{', under other software' * other}."
-        if replaced := [name for check in self.checks for name in check.replaced]:
-            return (
-                f"{agree} Not compared: {' and '.join(replaced)}, which the release that made the "
-                "report computed in a way that has since been mended. See the changelog."
-            )
-        return agree
+            *first, last = self.failed
+            cause = f"the {', '.join(first)}{' and ' * bool(first)}{last} differ"
+        advice = " The software differs from the authors': verify with theirs, as described above."
+        return f"Not verified: {cause}.{advice * other}"
 
     def to_dict(self) -> dict[str, Any]:
         checks = {c.subject: {"status": c.status, **asdict(c)} for c in self.checks}
@@ -58,12 +53,11 @@ class Verdict:
     def summary(self) -> str:
         lines = []
         for check in self.checks:
-            lines.append(f"{check.subject.capitalize()}: {check.status}")
             found = list(check.differences[:MOST_LINES])
             if rest := len(check.differences[MOST_LINES:]):
                 found.append(f"and {rest:,} more, which --json lists")
-            lines.extend(f"  {printable(line)}" for line in (*found, *check.unchecked))
-            lines.extend(f"  {printable(line)}" for line in check.remarks)
+            lines.append(f"{check.subject.capitalize()}: {check.status}")
+            lines += [f"  {printable(line)}" for line in (*found, *check.unchecked, *check.remarks)]
         return "\n".join([*lines, "", self.conclusion])
 
 

@@ -71,8 +71,8 @@ def test_a_report_from_a_local_mirror_verifies_here_from_it_and_elsewhere_by_dow
     assert verify_report(report).verified and not host.requests
     shutil.rmtree(tmp_path / "cache")
     host.faults[""] = 403
-    verdict = verify_report(report)
-    assert not verdict.verified and not verdict.failed and "--study" in verdict.summary()
+    found = verify_report(report)
+    assert not found.verified and not found.failed and "--study" in found.summary()
     host.faults.clear()
     assert verify_report(report).verified
     host.faults[""] = 403
@@ -119,8 +119,8 @@ def test_a_manifest_lists_no_file_outside_the_report(moved, name):
 def test_links_out_of_the_report_are_not_followed(moved, name):
     (moved / "bundled" / name).rename(moved / "outside")
     (moved / "bundled" / name).symlink_to(moved / "outside")
-    verdict = verify_report(moved / "bundled")
-    assert verdict.checks[-1].status != "same" and "missing, or a link" in verdict.summary()
+    found = verify_report(moved / "bundled")
+    assert found.checks[-1].status != "same" and "missing, or a link" in found.summary()
 
 
 def test_the_authors_notebooks_are_not_run_or_looked_for(tmp_path):
@@ -154,6 +154,7 @@ def places(tree, path=()):
             yield from places(tree[key], (*path, key))
 
 
+@pytest.mark.slow
 def test_no_damage_to_a_manifest_gives_a_traceback(moved):
     path = moved / "report" / "manifest.json"
     whole = path.read_text()
