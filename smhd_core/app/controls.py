@@ -3,18 +3,24 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from smhd_core.study.settings import NAMES_A_COLUMN
+
 Choices = Mapping[str, Any]  # as the browser sent them, by key: nothing about them is trusted
-Kind = Literal["text", "lines", "one", "many", "switch", "group", "optional", "list", "fold"]
+Container = Literal["group", "optional", "list", "mapping", "fold"]
+Kind = Literal["text", "lines", "one", "many", "switch"] | Container
 Options = tuple[tuple[str, str], ...]  # value, label
 
 NOTHING = "none"  # typed for a setting that has a default, but may be left without a value
+CONTAINERS = get_args(Container)
+MOST_ROWS = 100  # of a list of rules, or of a mapping
 
 _UNSET: Any = object()
+_NO_CHOICES: Choices = {}
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
 
@@ -33,6 +39,7 @@ class Control:
     bounds: str = ""
     required: bool = False
     nullable: bool = False
+    names_columns: bool = False
     parts: tuple["Control", ...] = ()
 
     def offering(self, options: Options, likely: int = 0) -> "Control":
@@ -41,7 +48,7 @@ class Control:
 
     def value(self, choices: Choices) -> Any:
         """The setting. A choice that is not among those offered counts as not made."""
-        if self.kind in ("switch", "optional", "group", "list"):
+        if self.kind in ("switch", *CONTAINERS):
             return self._compound(choices)
         given = choices.get(self.key)
         if self.kind == "many":
@@ -73,6 +80,9 @@ class Control:
             return [x for item in items for x in (item if isinstance(item, list) else [item])] or (
                 _UNSET
             )
+        if self.kind == "mapping":
+            rows = [gather(part.parts, choices) for part in self.parts]
+            return {row["name"]: row["value"] for row in rows if "value" in row} or _UNSET
         if not is_on:
             return (None if self.nullable else False) if was_on else _UNSET
         settings = gather(self.parts, choices)
@@ -99,7 +109,10 @@ def open_questions(controls: Iterable[Control], choices: Choices) -> Iterator[st
 
 
 def controls_of(
-    model: type[BaseModel], prefix: str = "", without: Collection[str] = ()
+    model: type[BaseModel],
+    prefix: str = "",
+    without: Collection[str] = (),
+    choices: Choices = _NO_CHOICES,
 ) -> dict[str, Control]:
     """A control for each setting, but never for one that says where a file lies."""
     fields = {
@@ -107,7 +120,9 @@ def controls_of(
         for name, field in model.model_fields.items()
         if model not in _types(field.annotation)  # a rule may hold rules, but a form must end
     }
-    made = (_control(name, field, prefix + name, without) for name, field in fields.items())
+    made = (
+        _control(name, field, prefix + name, without, choices) for name, field in fields.items()
+    )
     return {control.name: control for control in made if control}
 
 
@@ -115,39 +130,56 @@ def as_options(values: Iterable[str]) -> Options:
     return tuple((value, value) for value in values)
 
 
-def _control(name: str, field: FieldInfo, key: str, without: Collection[str]) -> Control | None:
-    types = list(_types(field.annotation))
+def _control(
+    name: str, field: FieldInfo, key: str, without: Collection[str], choices: Choices
+) -> Control | None:
+    types = [*_types(field.annotation), *field.metadata]
     default = None if field.is_required() else field.get_default(call_default_factory=True)
     control = Control(
         name,
         key,
         field.title or name.replace("_", " ").capitalize(),
-        "lines" if {tuple, list} & {*types} else "text",
+        "lines" if tuple in types or list in types else "text",
         field.description or "",
         default=_in_words(default),
         bounds=_bounds(field),
         required=field.is_required(),
         nullable=type(None) in types,
+        names_columns=NAMES_A_COLUMN in types and dict not in types,
     )
     models = [each for each in types if isinstance(each, type) and issubclass(each, BaseModel)]
-    if key in without or Path in types or dict in types:
+    is_switch = bool in types and not models
+    if key in without or (Path in types and not is_switch):
         return None
-    if models:
-        parts = tuple(controls_of(models[0], f"{key}.", without).values())
+    if is_switch:
+        return replace(control, kind="switch", default="on" * bool(default))
+    if dict in types:
+        values = next(get_args(each)[1] for each in types if get_origin(each) is dict)
+        return replace(control, kind="mapping", default="", parts=(*_rows(key, values, choices),))
+    if models and not control.names_columns:
+        parts = tuple(controls_of(models[0], f"{key}.", without, choices).values())
         kind: Kind = "optional" if control.nullable or bool in types else "group"
         return replace(control, kind=kind, parts=parts, default="on" * bool(default))
-    if bool in types:
-        return replace(control, kind="switch", default="on" * bool(default))
-    if words := [each for each in types if isinstance(each, str)]:
-        return control.offering(as_options(words))
+    if words := [x for each in types if get_origin(each) is Literal for x in get_args(each)]:
+        return control.offering(as_options(map(str, words)))
     return control
 
 
+def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:
+    """A mapping's entries so far, and a row for one more."""
+    for row in (f"{key}.{number}" for number in range(MOST_ROWS)):
+        name = Control("name", f"{row}.name", "Name", "text")
+        value = _control("value", FieldInfo.from_annotation(values), f"{row}.value", (), choices)
+        parts = (name, value) if value and name.chosen(choices) else (name,)
+        yield Control("row", row, "", "group", parts=parts)
+        if name.key not in choices:
+            return
+
+
 def _types(annotation: Any) -> Iterator[Any]:
-    """Every type that an annotation names, and the values of its literals."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    yield origin or annotation
-    for argument in arguments[:1] if origin is Annotated else arguments:
+    """An annotation, and every type and marker within it."""
+    yield from (annotation, get_origin(annotation))
+    for argument in get_args(annotation) if get_origin(annotation) is not Literal else ():
         yield from _types(argument)
 
 

@@ -7,12 +7,11 @@ from typing import Any
 import yaml
 
 from smhd_core.app.question import DATASET
-from smhd_core.app.sources import UPLOAD, adapters
+from smhd_core.app.sources import UPLOAD, adapters, role_controls
 from smhd_core.app.visit import Visit
 from smhd_core.report.provenance.resolving import locations
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
-from smhd_core.table import ROLES
 
 STUDY, NUMBERS, REPORT = "study.yaml", "results.json", "report.zip"
 
@@ -24,7 +23,7 @@ def download(visit: Visit, token: str, name: str) -> str | Path | None:
         return None
     if name == STUDY:
         return study_file(visit, run.job.settings)
-    return {NUMBERS: run.found.get("numbers"), REPORT: visit.found("report", "archive")}.get(name)
+    return {NUMBERS: run.found().get("numbers"), REPORT: visit.found("report", "archive")}.get(name)
 
 
 def study_file(visit: Visit, settings: dict[str, Any]) -> str:
@@ -46,7 +45,7 @@ def study_file(visit: Visit, settings: dict[str, Any]) -> str:
         "adapter": dataset["adapter"],
         **files,
         **visit.found("reading", "sheet").settings,
-        **{role: dataset[role] for role in ROLES if role in dataset},
+        **{role: dataset[role] for role in role_controls(dataset["adapter"]) if role in dataset},
     }
     published["comparisons"] = [
         {"name": each["name"], "dataset": DATASET, **each} for each in published["comparisons"]

@@ -12,7 +12,7 @@ import pandas as pd
 from smhd_core.adapter import Adapter
 from smhd_core.analysis import Analysis, analyse
 from smhd_core.app import panels
-from smhd_core.app.sheet import Sheet
+from smhd_core.app.summary import SheetSummary
 from smhd_core.cohort.variables import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
 from smhd_core.datasets.inspection import Inspection, inspect_file
@@ -40,7 +40,8 @@ def read_upload(dataset: dict[str, Any], tell: Tell) -> None:
         dataset["abundance"], metadata=dataset.get("metadata"), adapter=name, settings=settings
     )
     if found.content != "abundances":
-        raise InputError("\n".join([found.summary().splitlines()[0], *found.notes]))
+        mistake = f"{found.file} holds a {found.content}, where abundances should be."
+        raise InputError("\n".join([mistake, *found.notes]))
     samples = adapter.samples()
     tell(html=panels.what_was_read(found, samples))
     if found.suggestions:
@@ -103,9 +104,9 @@ def _open(dataset: dict[str, Any]) -> tuple[str, Adapter, dict[str, Any]]:
     return *open_files(settings, dataset["adapter"]), settings
 
 
-def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> Sheet:
+def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> SheetSummary:
     columns = {str(name): cells for name, cells in samples.sheet.items()}
-    return Sheet(
+    return SheetSummary(
         columns=tuple(columns),
         levels={
             name: as_labels(cells, literal=["NA"]).value_counts(sort=False).to_dict()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -44,8 +45,12 @@ def panel(name: str, analysis: Analysis) -> str:
 
 
 def what_was_read(found: Inspection, samples: Samples) -> str:
-    facts = {"Source": found.file, "Adapter": found.adapter, **found.facts()}
-    listed = [(tags.dt(topic), tags.dd(fact)) for topic, fact in facts.items() if "?" not in topic]
+    facts = {
+        "Source": found.file,
+        "Adapter": found.adapter,
+        **replace(found, suggestions=None).facts(),
+    }
+    listed = [(tags.dt(topic), tags.dd(fact)) for topic, fact in facts.items()]
     remarks = (*found.notes, *map(loss_in_words, found.losses), samples.citation)
     first = samples.sheet.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].astype(object).fillna("")
     preview = table(

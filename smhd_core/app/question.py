@@ -4,40 +4,35 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from smhd_core.app.controls import Choices, Control, as_options, controls_of, gather
-from smhd_core.app.sheet import Sheet
+from smhd_core.app.controls import MOST_ROWS, Choices, Control, as_options, controls_of, gather
+from smhd_core.app.summary import SheetSummary
 from smhd_core.study.families import FamilySettings
 from smhd_core.study.rules import Bounds, Rule
 from smhd_core.study.schema import Comparison, Study
-from smhd_core.table import ROLES
 
 DATASET, COMPARISON = "cohort", "main"
 
 # No other setting of the study is offered: `pages` and `templates` name files to read and run.
 _OF_THE_STUDY = ("title", "authors", "seed")
-_NAME_COLUMNS = {
-    "adjust",
-    "match.covariates",
-    "match.exact",
-    "screen.candidates",
-    "screen.exclude",
-}
 # The app makes one comparison, so it leaves out the settings that make or join several.
 _OF_SEVERAL = {"dataset", "taxa.from", *FamilySettings.model_fields}
-_MOST_RULES = 100
 _THRESHOLDS = tuple((name, f"is {name.replace('_', ' ')}") for name in Bounds.model_fields)
 _CONDITIONS = (("is", "is"), ("is_not", "is not"), *_THRESHOLDS, ("present", "has an answer"))
 
 
-def question_form(sheet: Sheet, roles: dict[str, Control], choices: Choices) -> tuple[Control, ...]:
+def question_form(
+    sheet: SheetSummary, roles: dict[str, Control], choices: Choices
+) -> tuple[Control, ...]:
     """The controls that apply, given the choices so far. `roles` are the adapter's own."""
     found = sheet.suggestions
-    plain = controls_of(Comparison, without=_OF_SEVERAL)
+    plain = controls_of(Comparison, without=_OF_SEVERAL, choices=choices)
+    for name in ("group", "reference", "comparison", "outcome"):  # one each, even if lists may do
+        plain[name] = replace(plain[name], kind="text")
     group = sheet.with_columns(plain.pop("group"), choices, found.groups)
     taken = [group.chosen(choices)]
     outcome = sheet.with_columns(plain.pop("outcome"), choices, found.outcomes, taken)
     taken.append(outcome.chosen(choices))
-    rest = {name: _with_covariates(each, sheet, choices, taken) for name, each in plain.items()}
+    rest = {name: _with_columns(each, sheet, choices, taken) for name, each in plain.items()}
     levels = _levels(rest.pop("reference"), rest.pop("comparison"), sheet, taken[0], choices)
     event = _event(rest.pop("event"), sheet, taken[1], choices)
     rest["unit"] = replace(rest["unit"], key=f"unit@{taken[1]}")
@@ -88,19 +83,23 @@ def _fold(label: str, *parts: Control) -> Control:
     return Control("", f"fold.{label}", label, "fold", parts=parts)
 
 
-def _with_covariates(
-    control: Control, sheet: Sheet, choices: Choices, taken: list[str | None]
+def _with_columns(
+    control: Control, sheet: SheetSummary, choices: Choices, taken: list[str | None]
 ) -> Control:
-    if control.key in _NAME_COLUMNS:
+    if control.names_columns:
         control = sheet.with_columns(control, choices, sheet.suggestions.covariates, taken)
-        if control.nullable:  # an empty list differs from the default
+        if control.kind == "many" and control.nullable:  # an empty list differs from the default
             control = replace(control, options=(*control.options, ("", "(nothing)")))
-    parts = tuple(_with_covariates(part, sheet, choices, taken) for part in control.parts)
+    parts = tuple(_with_columns(part, sheet, choices, taken) for part in control.parts)
     return replace(control, parts=parts)
 
 
 def _levels(
-    reference: Control, comparison: Control, sheet: Sheet, group: str | None, choices: Choices
+    reference: Control,
+    comparison: Control,
+    sheet: SheetSummary,
+    group: str | None,
+    choices: Choices,
 ) -> Iterator[Control]:
     if group is None:
         return
@@ -113,7 +112,7 @@ def _levels(
 
 
 def _event(
-    event: Control, sheet: Sheet, outcome: str | None, choices: Choices
+    event: Control, sheet: SheetSummary, outcome: str | None, choices: Choices
 ) -> Iterator[Control]:
     if outcome is None:
         return
@@ -138,11 +137,11 @@ def _event(
         yield Control(event.name, event.key, "", "group", parts=(limit,))
 
 
-def _inclusion(include: Control, sheet: Sheet, choices: Choices) -> Control:
+def _inclusion(include: Control, sheet: SheetSummary, choices: Choices) -> Control:
     presets = Control("preset", "include.presets", "Presets", "many", "The source's own criteria.")
     parts = [presets.offering(as_options(sheet.presets))] if sheet.presets else []
     rules = []
-    for number in range(1, _MOST_RULES + 1):
+    for number in range(1, MOST_ROWS + 1):
         rules.append(_rule(number, sheet, choices))
         if f"rule{number}.column" not in choices:
             break
@@ -151,7 +150,7 @@ def _inclusion(include: Control, sheet: Sheet, choices: Choices) -> Control:
     return Control(include.name, include.key, "", "list", parts=(*parts, *used, *rules[last:][:1]))
 
 
-def _rule(number: int, sheet: Sheet, choices: Choices) -> Control:
+def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
     key = f"rule{number}"
     plain = controls_of(Rule, f"{key}.")
     column = replace(plain["column"], label="Keep samples where", help="", default="no rule")
@@ -168,7 +167,7 @@ def _rule(number: int, sheet: Sheet, choices: Choices) -> Control:
     return Control("rule", key, "", "group", parts=tuple(parts))
 
 
-def _roles(roles: dict[str, Control], sheet: Sheet, choices: Choices) -> Iterator[Control]:
-    for role in ROLES:
-        control = replace(roles[role], key=role, default=sheet.roles.get(role, "none"))
-        yield sheet.with_columns(control, choices, getattr(sheet.suggestions, role))
+def _roles(roles: dict[str, Control], sheet: SheetSummary, choices: Choices) -> Iterator[Control]:
+    for role, control in roles.items():
+        control = replace(control, default=sheet.roles.get(role, "none"))
+        yield sheet.with_columns(control, choices, getattr(sheet.suggestions, role, ()))

@@ -1,13 +1,14 @@
 """The web server: Shiny's page, and beside it the routes for a visit's files."""
 
 import asyncio
+import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import uvicorn
-from shiny import App
+from shiny import App, reactive
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -39,7 +40,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise InputError(
             f"Cannot listen on port {port} of {host}: {cause}. Name another with --port, or give "
             "--port 0 for any that is free."
@@ -61,15 +62,18 @@ def serve(listener: socket.socket, operator: Operator) -> None:
 
 
 def application(operator: Operator) -> ASGIApp:
-    visits = Visits(operator)
-    shiny = App(page(operator), server(visits), static_assets=_STATIC)
+    visits: Visits = {}
+    shiny = App(page(operator), server(visits, operator), static_assets=_STATIC)
     shiny.sanitize_errors = True
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Visits]]:
         clear_abandoned()
-        yield {"visits": visits}
-        await visits.end_all()
+        try:
+            yield {"visits": visits}
+        finally:
+            for visit in visits.values():
+                visit.close()
 
     routes = [
         Route("/visit/{token}/files/{slot}", _file, methods=["PUT", "DELETE"]),
@@ -95,13 +99,16 @@ async def _file(request: Request) -> Response:
             return PlainTextResponse(str(error), 413 if isinstance(error, TooLarge) else 400)
         except ClientDisconnect:
             return Response(status_code=400)
-    visit.plan()
+    async with reactive.lock():
+        visit.replan()
+        await reactive.flush()
     return Response(status_code=204)
 
 
 async def _download(request: Request) -> Response:
     name = request.path_params["name"]
-    content = download(_visit(request), request.path_params["run"], name)
+    with reactive.isolate():
+        content = download(_visit(request), request.path_params["run"], name)
     if content is None:
         raise HTTPException(404, "The choices have changed since this link was made.")
     headers = {"Cache-Control": "no-store", "Content-Disposition": f'attachment; filename="{name}"'}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from smhd_core.adapter import Adapter
-from smhd_core.app.controls import Control, as_options, controls_of
+from smhd_core.app.controls import Choices, Control, as_options, controls_of
 from smhd_core.datasets.registry import PLAIN_TABLE, adapter_names, load_adapter
 from smhd_core.errors import InputError, unknown
 from smhd_core.report.provenance.resolving import locations
@@ -78,10 +78,18 @@ def format_control(detected: str | None) -> Control:
     )
 
 
-def reading_controls(source: str, adapter: str, fixed: Mapping[str, str]) -> list[Control]:
-    """The adapter's own settings. Roles are chosen later, from the columns that were read."""
-    controls = controls_of(adapters()[adapter], f"{source}.")
-    return [control for name, control in controls.items() if name not in (*ROLES, *fixed)]
+def reading_controls(
+    source: str, adapter: str, fixed: Mapping[str, str], choices: Choices
+) -> list[Control]:
+    """The adapter's own settings, but for its roles."""
+    controls = controls_of(adapters()[adapter], f"{source}.", choices=choices)
+    return [each for x, each in controls.items() if x not in (*role_controls(adapter), *fixed)]
+
+
+def role_controls(adapter: str) -> dict[str, Control]:
+    """The adapter's settings that name columns. They are chosen once the columns are known."""
+    controls = controls_of(adapters()[adapter])
+    return {x: each for x, each in controls.items() if x in ROLES or each.names_columns}
 
 
 def refuse_places(settings: Mapping[str, Any]) -> None:

@@ -3,8 +3,7 @@
 import re
 import shutil
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from hashlib import sha256
+from filecmp import cmp
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -22,67 +21,59 @@ class TooLarge(InputError):
         )
 
 
-@dataclass(frozen=True)
-class Upload:
-    path: Path  # in a folder of its own: never where a program looks for its modules or settings
-    size: int
-    digest: str
-
-
 class Uploads:
     def __init__(self, folder: Path, most_bytes: int) -> None:
-        self.files: dict[str, Upload] = {}  # by the setting that each fills
+        self.files: dict[str, Path] = {}  # by the setting that each fills
         self._folder, self._most_bytes = folder, most_bytes
         self._arriving = 0  # bytes, of all transfers under way
 
     def settings(self) -> dict[str, str]:
-        return {slot: str(upload.path) for slot, upload in self.files.items()}
+        return {slot: str(path) for slot, path in self.files.items()}
 
     async def receive(
         self, slot: str, name: str, announced: int, chunks: AsyncIterator[bytes]
     ) -> None:
         """Fill a slot. If the transfer fails or grows too large, the slot stays as it was."""
         self._refuse_above_limit(slot, announced)
-        folder = Path(mkdtemp(prefix="upload-", dir=self._folder))
+        # In a folder of its own: never where a program looks for its modules or settings.
+        path = Path(mkdtemp(prefix="upload-", dir=self._folder), safe_name(name))
         try:
-            upload = await self._save(slot, folder / safe_name(name), chunks)
-            self._refuse_namesakes(slot, upload)
+            await self._save(slot, path, chunks)
+            self._refuse_namesakes(slot, path)
         except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
+            shutil.rmtree(path.parent, ignore_errors=True)
             raise
         self.remove(slot)
-        self.files[slot] = upload
+        self.files[slot] = path
 
     def remove(self, slot: str) -> None:
-        if upload := self.files.pop(slot, None):
-            shutil.rmtree(upload.path.parent, ignore_errors=True)
+        if path := self.files.pop(slot, None):
+            shutil.rmtree(path.parent, ignore_errors=True)
 
-    async def _save(self, slot: str, path: Path, chunks: AsyncIterator[bytes]) -> Upload:
-        size, digest = 0, sha256()
+    async def _save(self, slot: str, path: Path, chunks: AsyncIterator[bytes]) -> None:
+        size = 0
         try:
             with path.open("wb") as file:
                 async for chunk in chunks:
                     self._refuse_above_limit(slot, len(chunk))
                     size += len(chunk)
                     self._arriving += len(chunk)
-                    digest.update(chunk)
                     file.write(chunk)
         except OSError as error:
             raise InputError(f"{path.name} could not be stored: {error.strerror}.") from error
         finally:
             self._arriving -= size
-        return Upload(path, size, digest.hexdigest())
 
     def _refuse_above_limit(self, slot: str, more: int) -> None:
-        kept = sum(upload.size for other, upload in self.files.items() if other != slot)
+        kept = sum(path.stat().st_size for other, path in self.files.items() if other != slot)
         if kept + self._arriving + more > self._most_bytes:
             raise TooLarge(self._most_bytes)
 
-    def _refuse_namesakes(self, slot: str, new: Upload) -> None:
+    def _refuse_namesakes(self, slot: str, new: Path) -> None:
         for other, old in self.files.items():
-            if other != slot and old.path.name == new.path.name and old.digest != new.digest:
+            if other != slot and old.name == new.name and not cmp(old, new, shallow=False):
                 raise InputError(
-                    f"Another of your files is named {new.path.name}. Rename one, so that the "
+                    f"Another of your files is named {new.name}. Rename one, so that the "
                     "study file can tell them apart."
                 )
 

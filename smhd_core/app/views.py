@@ -10,6 +10,7 @@ from smhd_core.app.worker import Run
 from smhd_core.errors import InputError
 
 _RESULTS = ("cohort", "association", "disparity", "robustness")
+OUTPUTS = ("status", "read", "downloads", *_RESULTS)
 
 
 def outputs(visit: Visit) -> dict[str, Tag]:
@@ -42,10 +43,12 @@ def _status(visit: Visit) -> Tag:
     form = (*visit.reading_form, *visit.question_form)
     if isinstance(visit.obstacle, InputError):
         return _message("invalid", str(visit.obstacle), form)
-    if run and run.state == "running":
+    if run and run.task.status() == "running":
         return _progress(run)
-    if run and run.state != "done":
-        return _message(run.state, run.error or "Cancelled. Nothing is running.", form)
+    if run and run.task.status() == "error":
+        return _message("failed", str(run.task.error()), form)
+    if run and run.task.status() == "cancelled":
+        return _message("cancelled", "Cancelled. Nothing is running.")
     if visit.obstacle:
         return _message("waiting", str(visit.obstacle))
     return _message("done", "Panels 2 to 4 answer your present choices.")
@@ -57,7 +60,7 @@ def _message(state: str, text: str, form: tuple[Control, ...] = ()) -> Tag:
 
 
 def _progress(run: Run) -> Tag:
-    step, done, total = run.progress
+    step, done, total = run.progress()
     is_counted = total > 1
     return tags.p(
         f"{step}: {done:,} of {total:,}" if is_counted else f"{step or 'Starting'}…",
@@ -100,7 +103,7 @@ def _slot(visit: Visit, slot: str, description: str) -> Tag:
         tags.label(
             tags.strong(slot.capitalize()),
             tags.span(description, class_="help"),
-            tags.span(upload.path.name if upload else "Choose or drop a file", class_="file"),
+            tags.span(upload.name if upload else "Choose or drop a file", class_="file"),
             tags.input(type="file", data_slot=slot),
         ),
         remove if upload else None,

@@ -1,23 +1,24 @@
 """One visitor's state: their choices, and the work that follows from them.
 
 Each step is a Run of one job. A step is kept only while the choices lead to that very job, so no
-result outlives its settings.
+result outlives its settings. A visit belongs to no Shiny session: a page only shows it.
 """
 
-import asyncio
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import ExitStack
 from secrets import token_urlsafe
 from typing import Any
 
+from shiny import reactive
+from shiny.session import session_context
+
 from smhd_core.app import sources
-from smhd_core.app.controls import Choices, Control, controls_of, gather, open_questions
-from smhd_core.app.processes import Job
+from smhd_core.app.controls import Choices, Control, gather, open_questions
+from smhd_core.app.folders import private_folder
 from smhd_core.app.question import question_form, study_settings
-from smhd_core.app.sheet import Sheet
 from smhd_core.app.sources import UPLOAD, Operator
 from smhd_core.app.uploads import Uploads
-from smhd_core.app.worker import Run, Worker
+from smhd_core.app.worker import Job, Run, Worker
 from smhd_core.errors import InputError
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
@@ -30,11 +31,12 @@ class Incomplete(Exception):
 
 
 class Visit:
-    def __init__(self, folder: Path, operator: Operator) -> None:
+    def __init__(self, operator: Operator) -> None:
+        self._held = ExitStack()
+        folder = self._held.enter_context(private_folder())
         self.operator = operator
         self.token = token_urlsafe(32)  # known only to the visitor's own page
         self.uploads = Uploads(folder, operator.upload_bytes)
-        self.changed = asyncio.Event()
         self.revision = 0  # the browser's count of its changes
         self.choices: Choices = {}
         self.runs: dict[str, Run] = {}
@@ -42,8 +44,12 @@ class Visit:
         self.reading_form: tuple[Control, ...] = ()
         self.question_form: tuple[Control, ...] = ()
         self.obstacle: Incomplete | InputError | None = None
-        self._worker = Worker(folder, operator.jobs, self._on_news)
-        self._planned_on: list[tuple[str, ...]] = []
+        self._worker = Worker(folder, operator.jobs)
+        self._wants_report = False
+        with session_context(None):
+            self._changed = reactive.Value(object())
+            self.planned = reactive.Value(object())  # read it to follow the attributes above
+            self._planner = reactive.effect(priority=1)(self._plan)
 
     @property
     def source(self) -> str | None:
@@ -51,58 +57,55 @@ class Visit:
         return given if given in (UPLOAD, *sources.public_sources()) else None
 
     def found(self, step: str, name: str) -> Any:
-        return self.runs[step].found.get(name) if step in self.runs else None
+        return self.runs[step].found().get(name) if step in self.runs else None
+
+    def replan(self) -> None:
+        self._changed.set(object())
 
     def choose(self, revision: int, choices: Choices) -> None:
         if choices.get("source") != self.choices.get("source"):
             self.question_form = ()
         self.revision, self.choices = revision, choices
-        self.plan()
+        self.replan()
 
     def build_report(self) -> None:
-        if self.found("analysis", "numbers") and "report" not in self.runs:
-            job = Job("report", self.runs["analysis"].job.settings)
-            self.runs["report"] = self._worker.submit(job, 0)
-            self.changed.set()
+        self._wants_report = bool(self.found("analysis", "numbers"))
+        self.replan()
 
     def cancel(self) -> None:
         for run in self.runs.values():
-            self._worker.drop(run, at_once=True)
-        self.changed.set()
+            run.task.cancel()
+        self._worker.interrupt()
 
     def resume(self) -> None:
-        for step, run in self.runs.items():
-            if run.state in ("cancelled", "failed"):
-                self.runs[step] = self._worker.submit(run.job, 0)
-        self.plan()
+        stopped = ("cancelled", "error")
+        self._wants_report = "report" in self.runs
+        self.runs = {x: run for x, run in self.runs.items() if run.task.status() not in stopped}
+        self.replan()
 
-    async def close(self) -> None:
-        await self._worker.close()
+    def close(self) -> None:
+        """End the work, and delete the data."""
+        with self._held:
+            self._planner.destroy()
+            self._worker.close()
+            self.cancel()
 
-    def plan(self) -> None:
+    def _plan(self) -> None:
         """Keep the steps that the choices still lead to, start the next, and drop the others."""
+        self._changed()
         former, self.runs, self.obstacle = self.runs, {}, None
         try:
             for step, job in self._jobs():
                 if step in former and former[step].job == job:
                     self.runs[step] = former.pop(step)
-                elif step != "report":  # which waits to be asked for
-                    delay = _DEBOUNCE_SECONDS if step in former else 0
-                    self.runs[step] = self._worker.submit(job, delay)
+                elif step != "report" or self._wants_report:
+                    self.runs[step] = Run(job, self._worker, _DEBOUNCE_SECONDS * (step in former))
         except (Incomplete, InputError) as obstacle:
             self.obstacle = obstacle
         for run in former.values():
-            self._worker.drop(run)
-        self._planned_on = self._findings()
-        self.changed.set()
-
-    def _on_news(self) -> None:
-        if self._findings() != self._planned_on:
-            self.plan()
-        self.changed.set()
-
-    def _findings(self) -> list[tuple[str, ...]]:
-        return [(run.state, *run.found) for run in self.runs.values()]
+            run.task.cancel()
+        self._wants_report = False
+        self.planned.set(object())
 
     def _jobs(self) -> Iterator[tuple[str, Job]]:
         """Each step's job in turn, with the forms that lead to it made along the way."""
@@ -128,20 +131,22 @@ class Visit:
 
     def _uploaded_dataset(self) -> dict[str, Any]:
         detected, files = self.found("format", "adapter"), self.uploads.settings()
-        if self.runs["format"].state in ("running", "cancelled"):
+        if self.runs["format"].task.status() in ("running", "cancelled"):
             raise Incomplete
         which = sources.format_control(detected)
         self.adapter, self.reading_form = which.chosen(self.choices) or detected, (which,)
         if self.adapter is None:
             raise Incomplete
-        self.reading_form += tuple(sources.reading_controls(UPLOAD, self.adapter, files))
+        self.reading_form += tuple(
+            sources.reading_controls(UPLOAD, self.adapter, files, self.choices)
+        )
         sources.refuse_unasked_downloads(self.adapter, files)
         return {"adapter": self.adapter, **files, **self._reading_settings()}
 
     def _public_dataset(self, source: str) -> dict[str, Any]:
         fixed = self.operator.settings.get(source, {})
         self.adapter = source
-        self.reading_form = tuple(sources.reading_controls(source, source, fixed))
+        self.reading_form = tuple(sources.reading_controls(source, source, fixed, self.choices))
         return {"adapter": source, **self._reading_settings(), **fixed}
 
     def _reading_settings(self) -> dict[str, Any]:
@@ -150,11 +155,11 @@ class Visit:
         return settings
 
     def _study(self, dataset: dict[str, Any]) -> dict[str, Any]:
-        sheet: Sheet | None = self.found("reading", "sheet")
+        sheet = self.found("reading", "sheet")
         if sheet is None:
-            is_read = self.runs["reading"].state == "done"
+            is_read = self.runs["reading"].task.status() == "success"
             raise Incomplete("Upload the sample sheet too, as `metadata`." if is_read else "")
-        roles = controls_of(sources.adapters()[dataset["adapter"]])
+        roles = sources.role_controls(dataset["adapter"])
         self.question_form = question_form(sheet, roles, self.choices)
         if questions := list(open_questions(self.question_form, self.choices)):
             raise Incomplete(f"Still to choose: {', '.join(questions).lower()}.")

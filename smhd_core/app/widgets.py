@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from htmltools import Tag, TagAttrs, TagChild, TagList, tags
 
-from smhd_core.app.controls import NOTHING, Choices, Control, Options
+from smhd_core.app.controls import CONTAINERS, NOTHING, Choices, Control, Options
 
 _MOST_WITHOUT_A_FILTER = 14
 
@@ -28,13 +28,13 @@ def _setting(words: str, fields: Mapping[str, str]) -> Tag:
 
 def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, str]]:
     for control in controls:
-        if control.kind not in ("group", "list", "fold"):
+        if control.kind == "optional" or control.kind not in CONTAINERS:
             yield control.name, _id(control)
         yield from _fields(control.parts)
 
 
 def _widget(control: Control, choices: Choices) -> Tag:
-    if control.kind in ("group", "optional", "list", "fold"):
+    if control.kind in CONTAINERS:
         return _container(control, choices)
     if control.kind == "switch":
         return _switch(control)
@@ -57,7 +57,9 @@ def _container(control: Control, choices: Choices) -> Tag:
     if control.kind == "optional":
         return tags.div(holds, _switch(control), parts, class_="nested")
     heading = [tags.h3(control.label), _help(control)] if control.label else []
-    style = {"": "section", "rule": "rule"}.get(control.name, "nested" if heading else None)
+    style = {"": "section", "rule": "rule", "row": "rule"}.get(
+        control.name, "nested" if heading else None
+    )
     return tags.div(holds, *heading, parts, class_=style)
 
 

@@ -1,119 +1,119 @@
-"""A visit's worker, as the server sees it: a warm process that does one job at a time."""
+"""A visit's computing: Shiny's extended tasks, over a process that stays warm between them.
+
+A task alone cannot stop a computation, and a pool of the standard library cannot kill one, so the
+process is the visit's own.
+"""
 
 import asyncio
-import os
-import pickle
-import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from multiprocessing import get_context
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-from smhd_core.app.folders import environment
-from smhd_core.app.processes import HEADER, Job, framed, kill_tree
+from shiny import reactive
 
+from smhd_core.app.process import kill_tree, serve
+from smhd_core.errors import InputError
+
+Tell = Callable[[dict[str, Any]], Awaitable[None]]
+
+_SPAWN = get_context("spawn")  # a fork would hold a copy of other visitors' results
 _GRACE_SECONDS = 3  # for a superseded job to reach its next step, before its process is replaced
 _DIED = "The computation stopped, perhaps for lack of memory. The app's log may say more."
 
 
-@dataclass(eq=False)
-class Run:
-    """A job, and all that has come of it. Nothing else holds its results."""
-
-    job: Job
-    state: Literal["running", "done", "failed", "cancelled"] = "running"
-    found: dict[str, Any] = field(default_factory=dict)
-    progress: tuple[str, int, int] = ("", 0, 0)
-    error: str = ""
-    token: str = field(default_factory=lambda: token_hex(8))
+class Job(NamedTuple):
+    function: str  # of smhd_core.app.jobs
+    settings: dict[str, Any]
 
 
 class Worker:
-    def __init__(self, folder: Path, jobs: int | None, on_news: Callable[[], None]) -> None:
-        self._folder, self._jobs, self._on_news = folder, jobs, on_news
-        self._waiting: asyncio.Queue[Run] = asyncio.Queue()
-        self._current: Run | None = None
-        self._process: asyncio.subprocess.Process | None = None
-        self._serving = asyncio.create_task(self._serve())
+    def __init__(self, folder: Path, cores: int | None) -> None:
+        self._folder, self._cores = folder, cores
+        self._turn, self._reader, self._is_closed = asyncio.Lock(), ThreadPoolExecutor(1), False
+        self._start()
 
-    def submit(self, job: Job, delay: float) -> Run:
-        """A run that is dropped within `delay` seconds never starts."""
-        run = Run(job)
-        asyncio.get_running_loop().call_later(delay, self._waiting.put_nowait, run)
-        return run
-
-    def drop(self, run: Run, *, at_once: bool = False) -> None:
-        if run.state != "running":
-            return
-        run.state = "cancelled"
-        if run is self._current:
-            self._send(None)
-            asyncio.get_running_loop().call_later(0 if at_once else _GRACE_SECONDS, self._end, run)
-
-    async def close(self) -> None:
-        self._serving.cancel()
-        with suppress(asyncio.CancelledError):
-            await self._serving
-
-    def _end(self, run: Run) -> None:
-        if run is self._current and self._process:
-            self._current = None
-            kill_tree(self._process.pid)
-
-    async def _serve(self) -> None:
-        while True:
-            self._process = process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "smhd_core.app.working", str(self._jobs or 0)),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                cwd=self._folder,
-                env={**os.environ, **environment(self._folder)},
-                start_new_session=True,  # Ctrl-C is for the server, which then ends its workers
-            )
+    async def run(self, job: Job, tell: Tell) -> None:
+        async with self._turn:
+            self._start_if_dead()
+            self._pipe.send(job)
+            answer = asyncio.create_task(self._answer(self._pipe, self._process, tell))
             try:
-                await self._feed()
+                if failure := await asyncio.shield(answer):
+                    raise failure
+            except asyncio.CancelledError:
+                with suppress(OSError):
+                    self._pipe.send(None)
+                await asyncio.wait([answer], timeout=_GRACE_SECONDS)
+                raise
             finally:
-                self._process = self._current = None
-                if process.returncode is None:
-                    kill_tree(process.pid)
-                await process.communicate()
+                if not answer.done():
+                    _kill(self._process)
+                self._start_if_dead()
 
-    async def _feed(self) -> None:
-        """Give the process its jobs, until it ends."""
-        run = None
+    def interrupt(self) -> None:
+        """End the present job at once, with every process that it started."""
+        if self._turn.locked():
+            _kill(self._process)
+
+    def close(self) -> None:
+        self._is_closed = True
+        _kill(self._process)
+
+    async def _answer(self, pipe: Connection, process: BaseProcess, tell: Tell) -> Any:
+        """Pass on the job's findings, and give its error or None."""
+        loop = asyncio.get_running_loop()
         try:
-            await self._receive()  # it has imported what it needs
-            while True:
-                self._current = run = await self._next()
-                self._send(run.job)
-                while (news := await self._receive()) is not None:
-                    self._tell(run, **news)
-                if self._current is None:
-                    return  # it was killed just as it finished
-                self._current = None
-                self._tell(run, state="done")
-        except asyncio.IncompleteReadError:
-            # A process that cannot even start is tried again only when there is work for it.
-            self._tell(run or await self._next(), state="failed", error=_DIED)
+            while isinstance(news := await loop.run_in_executor(self._reader, pipe.recv), dict):
+                await tell(news)
+        except (EOFError, OSError):
+            _kill(process)
+            return InputError(_DIED)
+        return news
 
-    async def _next(self) -> Run:
-        while (run := await self._waiting.get()).state != "running":
-            pass
-        return run
+    def _start(self) -> None:
+        self._pipe, its_end = _SPAWN.Pipe()
+        self._process = _SPAWN.Process(target=serve, args=(its_end, self._folder, self._cores))
+        with its_end:
+            self._process.start()
 
-    def _tell(self, run: Run, found: dict[str, Any] | None = None, **news: Any) -> None:
-        if run.state == "running":
-            run.found |= found or {}
-            vars(run).update(news)
-            asyncio.get_running_loop().call_soon(self._on_news)
+    def _start_if_dead(self) -> None:
+        if not (self._is_closed or self._process.is_alive()):
+            self._start()
 
-    def _send(self, job: Job | None) -> None:
-        assert self._process and self._process.stdin
-        self._process.stdin.write(framed(job))
 
-    async def _receive(self) -> Any:
-        assert self._process and self._process.stdout
-        (size,) = HEADER.unpack(await self._process.stdout.readexactly(HEADER.size))
-        return pickle.loads(await self._process.stdout.readexactly(size))
+def _kill(process: BaseProcess) -> None:
+    if process.pid and process.is_alive():
+        kill_tree(process.pid)
+        process.join()
+
+
+class Run:
+    """A job, and all that has come of it. Cancelled within `delay` seconds, it never starts."""
+
+    def __init__(self, job: Job, worker: Worker, delay: float = 0) -> None:
+        self.job, self.token = job, token_hex(8)
+        self.progress = reactive.Value(("", 0, 0))
+        self.found = reactive.Value[dict[str, Any]]({})
+        found: dict[str, Any] = {}
+
+        async def tell(news: dict[str, Any]) -> None:
+            async with reactive.lock():
+                if "progress" in news:
+                    self.progress.set(news["progress"])
+                else:
+                    found.update(news)
+                    self.found.set({**found})
+                await reactive.flush()
+
+        async def work() -> None:
+            await asyncio.sleep(delay)
+            await worker.run(job, tell)
+
+        self.task = reactive.ExtendedTask(work)
+        self.task.invoke()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, Tag, field_validator, model_validator
 
 from smhd_core.study.rules import TEXT_OR_SETTINGS, Bounds, Inclusion, Text
-from smhd_core.study.settings import Names, Settings
+from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
 
 Rank = Literal["kingdom", "phylum", "class", "order", "family", "genus", "species"]
 RANKS: tuple[Rank, ...] = get_args(Rank)
@@ -18,8 +18,10 @@ MOST_TAXA = 5_000
 class Match(Settings):
     """Greedy 1:1 propensity-score matching, without replacement."""
 
-    covariates: Names = Field((), description="The columns that the propensity score is fitted on.")
-    exact: Names = Field((), description="Columns that must be equal within a pair.")
+    covariates: ColumnNames = Field(
+        (), description="The columns that the propensity score is fitted on."
+    )
+    exact: ColumnNames = Field((), description="Columns that must be equal within a pair.")
     caliper: float | None = Field(
         0.2, gt=0, description="The largest gap within a pair, in SDs of the propensity score."
     )
@@ -28,10 +30,10 @@ class Match(Settings):
 class Screen(Settings):
     """Finds covariates by regressing the outcome on each candidate alone."""
 
-    candidates: Names = Field(
+    candidates: ColumnNames = Field(
         (), description="The columns to try. By default the adapter's list, or else every column."
     )
-    exclude: Names = Field((), description="Columns that are never tried.")
+    exclude: ColumnNames = Field((), description="Columns that are never tried.")
     p: float = Field(0.05, gt=0, le=1, description="The largest p-value that passes.")
 
 
@@ -106,12 +108,12 @@ Event = Annotated[Text | Annotated[Bounds, Tag("settings")], TEXT_OR_SETTINGS]
 
 
 class CohortSettings(Settings):
-    group: str = Field(description="The column that holds the groups.")
+    group: ColumnName = Field(description="The column that holds the groups.")
     reference: str | None = Field(None, description="The group that the other is measured from.")
     comparison: str | None = Field(
         None, description="The group whose gap is decomposed. Optional where there are just two."
     )
-    outcome: str = Field(description="The column that holds the health outcome.")
+    outcome: ColumnName = Field(description="The column that holds the health outcome.")
     event: Event | None = Field(
         None, description="Makes the outcome binary: a level, or bounds such as `{at_least: 30}`."
     )
@@ -130,7 +132,7 @@ class CohortSettings(Settings):
         None, description="Find further covariates in the data: `true`, or a list of candidates."
     )
     match: Match | None = Field(None, description="Pair subjects of the two groups first.")
-    adjust: Names | None = Field(
+    adjust: ColumnNames | None = Field(
         None,
         description="Covariates of both models. By default, what was matched on; the splits of "
         "`inference: published` then take none, as in the paper.",

@@ -62,4 +62,7 @@ def _existing(path: Path) -> Path:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]  # one name, or a list of them
+NAMES_A_COLUMN = "column"  # marks a setting, so that the app offers the sample sheet's columns
+ColumnName = Annotated[str, NAMES_A_COLUMN]
+ColumnNames = Annotated[Names, NAMES_A_COLUMN]
 DataFile = Annotated[Path, AfterValidator(beside_study), AfterValidator(_existing)]

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +29,13 @@ class Server:
         return f"http://127.0.0.1:{self.port}/"
 
     def descendants(self):
-        return [each for each in psutil.Process(self.process.pid).children(True) if lives(each)]
+        """Its visits' processes. Python's own tracker of semaphores serves the server."""
+        found = []
+        for each in psutil.Process(self.process.pid).children(True):
+            with suppress(psutil.Error):
+                if lives(each) and "multiprocessing.resource_tracker" not in str(each.cmdline()):
+                    found.append(each)
+        return found
 
 
 @contextmanager

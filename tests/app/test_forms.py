@@ -16,7 +16,7 @@ from smhd_core.report.provenance.resolving import locations
 from smhd_core.study.families import FamilySettings
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Comparison, Study
-from smhd_core.study.settings import Settings
+from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
 
 DATASET = {"adapter": "simulated", "subjects": "90", "species": "20"}
 QUESTION = {
@@ -31,7 +31,7 @@ QUESTION = {
 def form_for():
     found = {}
     jobs.read_source(DATASET, found.update)
-    roles = controls_of(sources.adapters()["simulated"])
+    roles = sources.role_controls("simulated")
     return lambda choices: question_form(found["sheet"], roles, choices)
 
 
@@ -132,6 +132,24 @@ def test_a_new_setting_needs_no_second_declaration():
     assert gather(controls.values(), choices) == {"draws": "9", "careful": False}
 
 
+def test_new_settings_of_a_comparison_get_the_sheets_columns(form_for, monkeypatch):
+    class Wider(Comparison):
+        lender: bool | Names = False
+        censoring: ColumnName | None = None
+        blocks: dict[str, ColumnNames] = Field({})
+
+    monkeypatch.setattr("smhd_core.app.question.Comparison", Wider)
+    choices = {**QUESTION, "lender": True, "censoring": "sex", "blocks.0.name": "habits"}
+    choices["blocks.0.value"] = ["age"]
+    controls = {control.key: control for control in flat(form_for(choices))}
+    assert ("age", "age") in {*controls["censoring"].options} & {
+        *controls["blocks.0.value"].options
+    }
+    assert "blocks.1.name" in controls and "blocks.1.value" not in controls
+    made = Wider(**study_settings(form_for(choices), choices, DATASET)["comparisons"][0])
+    assert (made.lender, made.censoring, made.blocks) == (True, "sex", {"habits": ("age",)})
+
+
 @given(st.data())
 def test_no_choice_sets_a_file_or_an_address(form_for, data):
     keys = [control.key for control in flat(form_for(QUESTION))]
@@ -145,7 +163,7 @@ def test_no_choice_sets_a_file_or_an_address(form_for, data):
 
 @pytest.mark.parametrize("name", sorted(sources.adapters()))
 def test_no_adapter_offers_a_place(name):
-    offered = {control.name for control in sources.reading_controls(name, name, {})}
+    offered = {control.name for control in sources.reading_controls(name, name, {}, {})}
     assert not offered & locations(sources.adapters()[name])
 
 

@@ -109,6 +109,7 @@ def test_the_upload_limit_is_enforced_while_receiving(server):
         line.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_the_server(ending):
     with serving() as server, bare_visit(server) as token:
@@ -122,8 +123,8 @@ def test_nothing_outlives_the_server(ending):
 
 
 def test_a_start_clears_abandoned_folders_and_no_others(tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "gettempdir", lambda: str(tmp_path))
-    (abandoned := tmp_path / f"{folders.PREFIX}0123456789" / "upload-x").mkdir(parents=True)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (abandoned := tmp_path / f"{folders.PREFIX}0123456789" / "cache").mkdir(parents=True)
     with folders.private_folder() as held:
         folders.clear_abandoned()
         assert held.stat().st_mode & 0o777 == 0o700 and not abandoned.parent.exists()

@@ -2,12 +2,13 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import active_children
 
-import psutil
+import pytest
 import yaml
+from shiny import reactive
 
 from smhd_core.app.downloads import STUDY, download
-from smhd_core.app.folders import private_folder
 from smhd_core.app.sources import Operator, fixed_settings
 from smhd_core.app.visit import Visit
 from tests.app.running import PATIENCE
@@ -23,46 +24,54 @@ QUESTION = {
 ENDLESS = {**QUESTION, "inference": "published", "permutations": "1000000", "taxa.top": "5"}
 
 
+async def choose(visit, choices):
+    async with reactive.lock():
+        visit.choose(visit.revision + 1, choices)
+        await reactive.flush()
+
+
 async def until(visit, condition):
     async with asyncio.timeout(PATIENCE):
         while not ((run := visit.runs.get("analysis")) and condition(run)):
-            assert all(each.state != "failed" for each in visit.runs.values()), visit.runs
-            visit.changed.clear()
-            await visit.changed.wait()
+            await asyncio.sleep(0.05)
     return run
 
 
-async def scenario(visit):
-    visit.choose(1, ENDLESS)
-    endless = await until(visit, lambda run: run.progress[0] == "Permutations")
-    assert list(endless.found) == ["cohort", "association"]
-    visit.choose(2, {**ENDLESS, "unit@age": "not the outcome's"})
+async def scenario(visit, others):
+    await choose(visit, ENDLESS)
+    endless = await until(visit, lambda run: run.progress()[0] == "Permutations")
+    assert list(endless.found()) == ["cohort", "association"]
+    await choose(visit, {**ENDLESS, "unit@age": "not the outcome's"})
     assert visit.runs["analysis"] is endless
 
-    visit.choose(3, {**ENDLESS, "permutations": "999999"})
-    assert endless.state == "cancelled" and visit.found("analysis", "cohort") is None
-    await until(visit, lambda run: run.progress[::2] == ("Permutations", 999_999))
+    await choose(visit, {**ENDLESS, "permutations": "999999"})
+    assert visit.found("analysis", "cohort") is None
+    await until(visit, lambda run: run.progress()[::2] == ("Permutations", 999_999))
+    assert endless.task.status() == "cancelled"
 
-    for child in psutil.Process().children():
-        if "smhd_core.app.working" in child.cmdline():
-            child.kill()
-    assert "lack of memory" in (await until(visit, lambda run: run.state == "failed")).error
-    visit.choose(4, QUESTION)
-    run = await until(visit, lambda run: run.state == "done")
+    (process,) = {*active_children()} - others
+    process.kill()
+    run = await until(visit, lambda run: run.task.status() == "error")
+    assert "lack of memory" in str(run.task.error())
+    await choose(visit, QUESTION)
+    run = await until(visit, lambda run: run.task.status() != "running")
+    run.task.result()
     return download(visit, run.token, STUDY)
 
 
+@pytest.mark.slow
 def test_a_visit_outlasts_superseded_jobs_and_a_dead_worker(shared):
     copies = {"abundance": "usa_genus_counts.biom", "metadata": "usa_map.txt"}
     given = {f"agp.{name}": str(shared / "data/agp" / file) for name, file in copies.items()}
 
     async def visiting():
-        with private_folder() as folder:
-            visit = Visit(folder, Operator(fixed_settings(given), 1, 1, 1, ()))
-            try:
-                return await scenario(visit)
-            finally:
-                await visit.close()
+        others = {*active_children()}
+        visit = Visit(Operator(fixed_settings(given), 1, 1, 1, ()))
+        try:
+            with reactive.isolate():
+                return await scenario(visit, others)
+        finally:
+            visit.close()
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop
         study_file = thread.submit(asyncio.run, visiting()).result()

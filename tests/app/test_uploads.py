@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from smhd_core.app.process import without_places
 from smhd_core.app.uploads import TooLarge, Uploads, safe_name
-from smhd_core.app.working import without_places
 from smhd_core.errors import InputError
 
 
@@ -51,7 +51,7 @@ def test_two_files_share_a_name_only_if_they_are_one(tmp_path):
     receive(uploads, "metadata", "book.xlsx", b"same")
     with pytest.raises(InputError, match=r"Another of your files is named book\.xlsx"):
         receive(uploads, "metadata", "book.xlsx", b"other")
-    assert uploads.files["metadata"].path.read_bytes() == b"same"
+    assert uploads.files["metadata"].read_bytes() == b"same"
 
 
 def test_messages_name_files_and_not_their_folders():

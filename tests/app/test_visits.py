@@ -7,12 +7,15 @@ from contextlib import suppress
 from zipfile import ZipFile
 
 import psutil
+import pytest
 import requests
 
 from smhd_core import analyse, load_study
 from smhd_core.sections.decomposition import prose
 from tests.app.running import cohort, eventually, lives
 from tests.report import hostile
+
+pytestmark = pytest.mark.slow
 
 DONE = "Panels 2 to 4 answer your present choices."
 QUESTION = {"group": "region", "reference": "Coast", "comparison": "Highland", "outcome": "BMI"}

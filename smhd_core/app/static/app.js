@@ -175,10 +175,8 @@ document.addEventListener("click", ({ target }) => {
 Shiny.addCustomMessageHandler("forms", showForms);
 Shiny.addCustomMessageHandler("visit", (visit) => {
   token = visit.token;
-  send();
-});
-Shiny.addCustomMessageHandler("full", (_) => {
-  tell("The app has as many visitors as it takes. Reload this page in a while.", "ended");
+  if (token) send();
+  else tell("The app has as many visitors as it takes. Reload this page in a while.", "ended");
 });
 
 $(document).on("shiny:disconnected", () => {

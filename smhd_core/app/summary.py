@@ -9,7 +9,7 @@ from smhd_core.datasets.columns import Suggestions
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetSummary:
     columns: tuple[str, ...]
     levels: Mapping[str, Mapping[str, int]]  # samples at each level, of columns with few enough
     numbers: frozenset[str]  # the columns that hold no categories
