@@ -69,7 +69,8 @@ def check_settings(report: Path, manifest: Manifest, study: Study | None) -> Che
 
 def check_software(manifest: Manifest) -> Check:
     sides = (manifest.software, running_software())
-    found = list(differences(*(each.model_dump(exclude={"commit"}) for each in sides)))
+    then, now = (each.model_dump(exclude={"commit"}) for each in sides)
+    found = list(differences(then, now))
     unpaired = [e for e in found if e.place[0] == "packages" and ABSENT in (e.stored, e.found)]
     lines = [each.between("in the report", "here") for each in found if each not in unpaired]
     if unpaired:
