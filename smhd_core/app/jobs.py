@@ -13,7 +13,7 @@ from smhd_core.adapter import Adapter
 from smhd_core.analysis import Analysis, analyse
 from smhd_core.app import panels
 from smhd_core.app.summary import SheetSummary
-from smhd_core.cohort.variables import as_labels, as_variable, is_categorical
+from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
 from smhd_core.datasets.inspection import Inspection, inspect_file
 from smhd_core.datasets.registry import detect, open_files

@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from smhd_core.cohort.propensity import propensity
 from smhd_core.cohort.result import Enrolment, Participants, Plan, Remarks
-from smhd_core.cohort.variables import is_categorical
+from smhd_core.columns.cells import is_categorical
 from smhd_core.errors import listing
 
 SUMMARY = "propensity score"

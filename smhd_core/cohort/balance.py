@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance
-from smhd_core.cohort.variables import is_categorical
+from smhd_core.columns.cells import is_categorical
 
 
 def smaller_group(in_comparison: NDArray[np.bool_]) -> NDArray[np.bool_]:

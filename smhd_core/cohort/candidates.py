@@ -18,8 +18,8 @@ from smhd_core.cohort.inclusion import (
 from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
 from smhd_core.cohort.result import Remarks, Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
-from smhd_core.cohort.variables import as_variable, is_categorical, spelling
 from smhd_core.cohort.visits import as_times, later_visits, time_of
+from smhd_core.columns.cells import as_variable, is_categorical, spelling
 from smhd_core.errors import listing
 from smhd_core.study.cohort import CohortSettings, FollowUp
 from smhd_core.study.rules import Rule

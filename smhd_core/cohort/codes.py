@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.variables import fold, is_categorical
+from smhd_core.columns.cells import fold, is_categorical
 from smhd_core.errors import InputError
 
 _CODE = re.compile(r"-[789]|-?(77+|88+|9+9|9+[78]|99+\.9+)")

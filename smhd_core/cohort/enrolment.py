@@ -8,7 +8,7 @@ from smhd_core.cohort.candidates import Candidates
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.result import Participants, Remarks, Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
-from smhd_core.cohort.variables import as_labels
+from smhd_core.columns.cells import as_labels
 from smhd_core.study.cohort import CohortSettings, Repeats
 
 _MANY_INCOMPLETE = 0.2

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from smhd_core.cohort.result import Step
-from smhd_core.cohort.variables import as_labels, fold
+from smhd_core.columns.cells import as_labels, fold
 from smhd_core.errors import InputError, Insufficient, counted, listing, unknown
 from smhd_core.study.cohort import CohortSettings
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from smhd_core.cohort.groups import Groups, find_level
 from smhd_core.cohort.result import Remarks
-from smhd_core.cohort.variables import as_labels, as_numbers, fold, is_among, is_missing
+from smhd_core.columns.cells import as_labels, as_numbers, fold, is_among, is_missing
 from smhd_core.errors import InputError, unknown
 from smhd_core.study.rules import Bounds, Rule
 from smhd_core.table import Samples

@@ -7,7 +7,7 @@ import pandas as pd
 from smhd_core.cohort.codes import refuse_codes
 from smhd_core.cohort.groups import find_level
 from smhd_core.cohort.inclusion import describe_bounds
-from smhd_core.cohort.variables import as_labels, as_numbers, as_variable, is_categorical
+from smhd_core.columns.cells import as_labels, as_numbers, as_variable, is_categorical
 from smhd_core.errors import InputError, Insufficient, listing
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.study.cohort import CohortSettings

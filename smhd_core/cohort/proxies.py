@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from smhd_core.cohort.variables import is_categorical
+from smhd_core.columns.cells import is_categorical
 from smhd_core.randomness import fixed_hashes
 
 _FEWEST = 20  # below this many answers, chance alone explains much

@@ -11,7 +11,7 @@ from smhd_core.cohort.codes import code_for_missing
 from smhd_core.cohort.proxies import explained, outcome_proxies, within_levels
 from smhd_core.cohort.result import Screened
 from smhd_core.cohort.subjects import names_a_subject
-from smhd_core.cohort.variables import as_labels, as_variable, fold, is_categorical
+from smhd_core.columns.cells import as_labels, as_variable, fold, is_categorical
 from smhd_core.errors import InputError
 from smhd_core.mediation.covariates import encode
 from smhd_core.study.cohort import CohortSettings, Screen

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from smhd_core.cohort.variables import as_labels, fold
+from smhd_core.columns.cells import as_labels, fold
 from smhd_core.errors import InputError
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import CohortSettings, Repeats

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.variables import as_labels, as_numbers, fold, is_missing
+from smhd_core.columns.cells import as_labels, as_numbers, fold, is_missing
 from smhd_core.errors import InputError, listing, unknown
 from smhd_core.randomness import fixed_hashes
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from smhd_core.cohort.subjects import names_a_subject
-from smhd_core.cohort.variables import as_labels, as_variable, is_categorical
+from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.errors import InputError
 from smhd_core.table import Samples
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from smhd_core.adapter import Adapter
 from smhd_core.cohort.groups import find_level
-from smhd_core.cohort.variables import as_labels, is_categorical
+from smhd_core.columns.cells import as_labels, is_categorical
 from smhd_core.datasets.columns import Suggestions, plain_variable, suggest_columns
 from smhd_core.datasets.inspection import loss_in_words
 from smhd_core.datasets.registry import open_files

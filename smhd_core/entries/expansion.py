@@ -1,6 +1,5 @@
 """A study of entries, as a study of plain comparisons that have all been checked."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -17,8 +16,6 @@ from smhd_core.study.families import LeftOut
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Comparison, Study, refuse_published
 from smhd_core.table import Samples
-
-_FEW_PEOPLE = re.compile(r"\b(only one|[1-4]) (sample|subject|pair|event|independent cluster)s?\b")
 
 
 def expand_study(study: Study) -> Study:
@@ -83,8 +80,7 @@ def _check(comparison: Comparison, adapter: Adapter, samples: Samples) -> None:
 
 def _left_out(member: Comparison, error: Insufficient) -> LeftOut:
     family = member.family.name if member.family else member.name
-    reason = _FEW_PEOPLE.sub(r"fewer than 5 \2s", str(error))
-    return LeftOut(family=family, what=member.name, reason=reason)
+    return LeftOut(family=family, what=member.name, reason=f"{error.cause} {error.advice}".strip())
 
 
 def _sized(comparisons: list[Comparison]) -> Iterable[Comparison]:

@@ -13,7 +13,7 @@ from smhd_core.cohort.inclusion import apply_rules, expand_presets, names_people
 from smhd_core.cohort.outcome import outcome_levels
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.cohort.subjects import subjects_of
-from smhd_core.cohort.variables import as_labels, fold, is_missing
+from smhd_core.columns.cells import as_labels, fold, is_missing
 from smhd_core.entries.naming import member_names
 from smhd_core.errors import InputError, listing
 from smhd_core.study.families import FEWEST_ELIGIBLE, Family, LeftOut, refuse_too_many

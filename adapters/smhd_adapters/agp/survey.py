@@ -11,7 +11,7 @@ from smhd_adapters.agp.scales import as_quantities
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.cells import TextTable, parse_cells, read_cells
 from smhd_adapters.reading.sheet import read_sheet
-from smhd_core.cohort.variables import is_among, is_missing
+from smhd_core.columns.cells import is_among, is_missing
 from smhd_core.errors import InputError, listing
 
 SUBJECT = "host_subject_id"

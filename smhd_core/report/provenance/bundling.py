@@ -13,7 +13,7 @@ from smhd_core.cohort import build_cohort
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.inclusion import expand_presets
 from smhd_core.cohort.subjects import subjects_of
-from smhd_core.cohort.variables import as_labels
+from smhd_core.columns.cells import as_labels
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.errors import InputError, concerning
 from smhd_core.report.provenance.bundle import Bundle

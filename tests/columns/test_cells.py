@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smhd_core.cohort.variables import as_labels, as_numbers, as_variable, is_categorical
 from smhd_core.cohort.visits import as_times
+from smhd_core.columns.cells import as_labels, as_numbers, as_variable, is_categorical
 from smhd_core.errors import InputError
 
 NO_ANSWER = ["Unknown", "Unspecified", "no_data", "Not provided", "Missing: Not provided"]

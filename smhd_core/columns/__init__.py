@@ -1,0 +1,1 @@
+"""What the columns of a sample sheet hold: their types, levels and missing values."""
