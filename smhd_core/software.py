@@ -2,7 +2,6 @@
 
 import re
 import sys
-import sysconfig
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
@@ -69,12 +68,7 @@ def _files(name: str, whole: bool) -> list[Path]:
 
 
 def _is_installed(file: Path) -> bool:
-    return any(map(file.is_relative_to, _libraries()))
-
-
-@cache
-def _libraries() -> set[str]:
-    return {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
+    return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 
 
 def _imported(source: bytes) -> Iterator[str]:
