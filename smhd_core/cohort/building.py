@@ -108,17 +108,18 @@ def enrol(
 def _on_named_covariates(
     candidates: Candidates, people: Participants, named: tuple[str, ...]
 ) -> Remarks:
-    size = candidates.outcome.kind.signed(people.crude_gap(candidates.groups.comparison))
-    crude = f"Without matching or adjustment, the gap is {size}."
-    known = people.subjects().covariates
-    remarks = Remarks()
-    for name, group in candidates.left_out.items():
-        remarks += Remarks.caution(
-            f"The covariate {name!r} is missing for everyone in {group}, so it was left out, and "
-            f"the result does not allow for it. {crude}"
-        )
-    known = known[[name for name in named if name in known]]
-    return remarks + cautions.on_proxies(known, candidates.outcome.measure[known.index], crude)
+    known = people.subjects().covariates.filter(named)
+    faults = [
+        f"The covariate {name!r} is missing for everyone in {group}, so it was left out, and "
+        "the result does not allow for it."
+        for name, group in candidates.left_out.items()
+    ] + cautions.on_proxies(known, candidates.outcome.measure[known.index])
+    if not faults:
+        return Remarks()
+    outcome = candidates.outcome.kind
+    gap = outcome.signed(people.crude_gap(outcome, candidates.groups.comparison).estimate)
+    crude = f"Without matching or adjustment, the gap is {gap}."
+    return Remarks(cautions=tuple(f"{fault} {crude}" for fault in faults))
 
 
 def _screened(

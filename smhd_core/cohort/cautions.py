@@ -12,15 +12,12 @@ _MANY_UNMATCHED = 0.2  # of the smaller group
 _NEARLY = 0.5  # the share of variance at which one variable nearly is another
 
 
-def on_proxies(covariates: pd.DataFrame, measure: pd.Series, crude: str) -> Remarks:
-    proxies = outcome_proxies(covariates, measure, _NEARLY)
-    remarks = Remarks()
-    for name in sorted(proxies):
-        remarks += Remarks.caution(
-            f"The covariate {name!r} is nearly the outcome: {proxies[name]}. Allowing for it "
-            f"erases much of the gap. {crude}"
-        )
-    return remarks
+def on_proxies(covariates: pd.DataFrame, measure: pd.Series) -> list[str]:
+    return [
+        f"The covariate {name!r} is nearly the outcome: {reason}. Allowing for it erases much of "
+        "the gap."
+        for name, reason in sorted(outcome_proxies(covariates, measure, _NEARLY).items())
+    ]
 
 
 def on_balance(matching: Matching, balance: tuple[Balance, ...]) -> Remarks:

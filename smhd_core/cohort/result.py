@@ -6,7 +6,9 @@ from typing import Any, Self
 import pandas as pd
 
 from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Outcome
+from smhd_core.mediation.result import Estimate
 from smhd_core.study.cohort import Match, Taxa
 from smhd_core.table import Table
 
@@ -66,10 +68,13 @@ class Participants:
         """For each sample, the ID of its subject's row in `subjects`."""
         return self.subject.index[~self.subject.duplicated()][pd.factorize(self.subject)[0]]
 
-    def crude_gap(self, comparison: str) -> float:
-        """The difference in mean outcome, with nothing adjusted for."""
-        in_comparison = self.group == comparison
-        return float(self.outcome[in_comparison].mean() - self.outcome[~in_comparison].mean())
+    def crude_gap(self, outcome: Outcome, comparison: str) -> Estimate:
+        """The gap between the groups, with nothing adjusted for."""
+        from smhd_core.mediation.calibrated import crude_gap
+
+        cluster = None if self.cluster is None else pd.factorize(self.cluster)[0]
+        design = Design((self.group == comparison).to_numpy(bool), cluster)
+        return crude_gap(outcome, self.outcome.to_numpy(float), design)
 
 
 @dataclass(frozen=True)
@@ -179,9 +184,13 @@ class Cohort:
         return self.analysed if left_out.nunique() < FEWEST_PUBLISHED else self.eligible
 
     @property
+    def crude(self) -> Estimate:
+        """The gap before any matching or adjustment."""
+        return self.unselected.crude_gap(self.outcome, self.comparison)
+
+    @property
     def crude_gap(self) -> float:
-        """The difference in mean outcome, unmatched and unadjusted."""
-        return self.unselected.crude_gap(self.comparison)
+        return self.crude.estimate
 
     def to_dict(self) -> dict[str, Any]:
         """Aggregates only. `eligible` counts samples, as `n` does; `subjects` counts people."""
