@@ -1,13 +1,20 @@
 """Colours that stay apart under colour blindness, from Okabe and Ito's and Paul Tol's schemes."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from smhd_core.cohort.result import Cohort
 
 Palette = dict[str, str]
+Style = dict[str, Any]  # of a matplotlib line and its markers
 
 INK, GREY, PALE, BAND = "#1a1a1a", "#6b6b6b", "#c4c4c4", "#f3f3f3"
 ACCENT, TINT = "#332288", "#e6e3f3"  # what runs through the microbiome; never a group's colour
+
+FILLED: Style = {"color": ACCENT, "marker": "o", "ms": 4.2, "ls": ""}
+HOLLOW: Style = {**FILLED, "color": GREY, "mfc": "white"}
+UNTESTED: Style = {"color": GREY, "marker": "x", "ms": 2.6, "mew": 0.6, "ls": ""}
+CALLS = [("Called a mediator", FILLED), ("Tested, not called", HOLLOW)]
 
 _GROUPS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#882255"),

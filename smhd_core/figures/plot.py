@@ -33,7 +33,16 @@ _STYLE: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titley": 1,  # spares a search for the place of a title that no panel has
+    "axes.titley": 1,  # spares a search for the title's place
+    "axes.titlepad": 5,
+    "axes.titleweight": "bold",
+    **dict.fromkeys(["axes.titlesize", "figure.titlesize", "figure.labelsize"], SIZE),
+    "axes.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.borderpad": 0.1,
+    "legend.handlelength": 1.8,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.4,
     **{
         f"{axis}tick.{setting}": value
         for axis in "xy"

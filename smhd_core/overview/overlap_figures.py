@@ -3,22 +3,35 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Label
-from smhd_core.figures.lettering import LINE
-from smhd_core.figures.palette import ACCENT, GREY, PALE
+from smhd_core.figures.chart import Chart, hide
+from smhd_core.figures.forest import Rows
+from smhd_core.figures.palette import (
+    ACCENT,
+    CALLS,
+    FILLED,
+    GREY,
+    HOLLOW,
+    PALE,
+    UNTESTED,
+)
 from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import CALLS, FILLED, HOLLOW, UNTESTED, gutter, head, label_rows
-from smhd_core.figures.sheet import EDGE, Sheet
+from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, titles
 from smhd_core.overview.taxon_figures import calls
 
 MOST_PATTERNS = 18
 _RADIUS = 0.75
-# In inches from the top centre: each circle, and each region by the circles that it lies in.
+# In inches from the top centre: each circle, its name, and each region by its circles.
 _CIRCLES = ((-0.42, 0.75), (0.42, 0.75), (0, 1.45))
+_NAMES = (
+    (-0.08, -0.04, "right", "bottom"),
+    (0.08, -0.04, "left", "bottom"),
+    (0, 2.24, "center", "top"),
+)
 _REGIONS: dict[int, dict[tuple[int, ...], tuple[float, float]]] = {
     2: {(0,): (-0.75, 0.75), (1,): (0.75, 0.75), (0, 1): (0, 0.75)},
     3: {
@@ -37,95 +50,71 @@ _REGIONS: dict[int, dict[tuple[int, ...], tuple[float, float]]] = {
 def overlap(analyses: Sequence[Analysis]) -> Plot | None:
     if len(analyses) < 2:
         return None
-    sheet, found = Sheet(*(analysis.cohort for analysis in analyses)), findings(analyses)
-    many, draw = features_of(analyses)[1], _venns if len(analyses) <= 3 else _upset
-    kind, legend = draw(sheet, found, titles(analyses), many)
-    sheet.note(caveats(analyses))
+    found, is_venn = findings(analyses), len(analyses) <= 3
+    legend = [] if is_venn else [*CALLS, ("Not tested", UNTESTED)]
+    chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
+    many, draw = features_of(analyses)[1], _venns if is_venn else _upset
+    kind, reading = draw(chart, found, titles(analyses), many)
     summary = calls(analyses, found)
-    return sheet.finish(
+    return chart.finish(
         "overlap",
-        f"Overlap of the {many} that the comparisons test and call. {summary} {legend}",
+        f"Overlap of the {many} that the comparisons test and call. {summary} {reading}",
         f"{kind} of {len(analyses)} comparisons. {summary} {caveats(analyses)}",
+        note=caveats(analyses),
     )
 
 
-def _venns(sheet: Sheet, found: list[Finding], title: dict[str, str], many: str) -> tuple[str, str]:
+def _venns(chart: Chart, found: list[Finding], title: dict[str, str], many: str) -> tuple[str, str]:
     def region(names: Collection[str]) -> tuple[int, ...]:
         return tuple(circle for circle, name in enumerate(title) if name in names)
 
     tested = Counter(region(finding.parts) for finding in found)
     called = Counter(region(finding.called) for finding in found if finding.called)
     partly = Counter(region(f.called) for f in found if f.called and len(f.parts) < len(title))
-    lefts, width = sheet.columns(2)
-    head(
-        sheet,
-        lefts,
-        width,
-        [f"{many.capitalize()} tested", f"{many.capitalize()} called mediators"],
-    )
-    names = list(title.values())
-    _venn(sheet, lefts[0] + width / 2, names, tested, Counter(), GREY)
-    _venn(sheet, lefts[1] + width / 2, names, called, partly, ACCENT)
+    names = [wrap(name, 1.5, 4) for name in title.values()]
+    top = -0.08 - max(map(text_height, names[:2]))
+    bottom = _CIRCLES[len(names) - 1][1] + _RADIUS + 0.05 + sum(map(text_height, names[2:]))
+    left, right = chart.panels(2, bottom - top, xlim=(-1.65, 1.65), ylim=(bottom, top), aspect=1)
+    left.set_title(f"{many.capitalize()} tested")
+    right.set_title(f"{many.capitalize()} called mediators")
+    _venn(left, names, tested, Counter(), GREY)
+    _venn(right, names, called, partly, ACCENT)
     bracket = "In brackets are the calls that some other comparison did not test. "
     return "Venn diagrams", f"{bracket * bool(partly)}Areas are not to scale."
 
 
-def _venn(
-    sheet: Sheet, middle: float, names: list[str], counts: Counter, asides: Counter, colour: str
-) -> None:
-    top = (
-        sheet.y
-        + 0.08
-        + max(
-            sheet.text(middle + side * 0.08, sheet.y + 0.04, name, 1.5, most=4, ha=ha)
-            for name, side, ha in zip(names, (-1, 1), ("right", "left"), strict=False)
-        )
-    )
-    for x, y in _CIRCLES[: len(names)]:
-        sheet.shape(Circle((middle + x, top + y), _RADIUS, fc=(colour, 0.1), ec=colour))
+def _venn(axes: Axes, names: list[str], counts: Counter, asides: Counter, colour: str) -> None:
+    hide(axes, "left", "bottom")
+    for name, centre, (x, y, ha, va) in zip(names, _CIRCLES, _NAMES, strict=False):
+        axes.add_patch(Circle(centre, _RADIUS, fc=(colour, 0.1), ec=colour))
+        axes.text(x, y, name, ha=ha, va=va)
     for region, (x, y) in _REGIONS[len(names)].items():
         text = f"{counts[region]:,}" + f" ({asides[region]:,})" * bool(asides[region])
-        sheet.text(middle + x, top + y, text, middle=True, ha="center", bold=counts[region] > 0)
-    below = top + _CIRCLES[len(names) - 1][1] + _RADIUS + 0.03
-    sheet.text(middle, below, "".join(names[2:]), 3, ha="center")
+        axes.text(x, y, text, ha="center", va="center", weight=700 if counts[region] else 400)
 
 
-def _upset(sheet: Sheet, found: list[Finding], title: dict[str, str], many: str) -> tuple[str, str]:
+def _upset(chart: Chart, found: list[Finding], title: dict[str, str], many: str) -> tuple[str, str]:
     """A column for each pattern of untested (0), tested (1) and called (2)."""
     patterns = Counter(
         tuple((name in finding.parts) + (name in finding.called) for name in title)
         for finding in found
     )
     shown = sorted(patterns, key=lambda p: (2 not in p, -patterns[p], -sum(p)))[:MOST_PATTERNS]
-    sheet.key([*CALLS, ("Not tested", UNTESTED)])
-    labels = list(map(Label, title.values()))
-    left = gutter(labels, 1.7)
-    lefts, width = sheet.columns(len(shown), left, gap=0, spare=0.6)
-    xs, base = [x + width / 2 for x in lefts], sheet.y + LINE + 0.8
-    for x, pattern in zip(xs, shown, strict=True):
-        height, half = (
-            0.8 * patterns[pattern] / max(patterns[p] for p in shown),
-            min(0.36 * width, 0.2),
-        )
-        sheet.box(
-            x - half, base - height, 2 * half, height, fc=ACCENT if 2 in pattern else PALE, lw=0
-        )
-        sheet.text(x, base - height - LINE, str(patterns[pattern]), ha="center")
-    sheet.text(EDGE + 0.04, base - 2 * LINE, f"Number of {many}", left - EDGE - 0.1, bold=True)
-    sheet.text(sheet.right - 0.3, base - 2 * LINE, "Called of tested", 0.6, bold=True, ha="center")
-    sheet.y = base + 0.04
-    rows = label_rows(sheet, labels, left)
-    for x, pattern in zip(xs, shown, strict=True):
-        callers = [
-            rows.top + y for y, state in zip(rows.centres, pattern, strict=True) if state == 2
-        ]
-        sheet.line([(x, y) for y in callers], color=ACCENT, lw=0.8)
-    marks = (UNTESTED, HOLLOW, FILLED)
-    rows.mark(xs, [[marks[state] for state in row] for row in zip(*shown, strict=True)])
+    sizes = [patterns[pattern] for pattern in shown]
+    (bars,) = chart.panels(1, 0.95, xlim=(-0.5, len(shown) - 0.5), ylim=(0, 1.2 * max(sizes)))
+    hide(bars, "left", "bottom")
+    bars.set_title(f"Number of {many}")
+    colours = [ACCENT if 2 in pattern else PALE for pattern in shown]
+    bars.bar_label(bars.bar(range(len(shown)), sizes, 0.6, color=colours), padding=1)
+    rows, marks = Rows(chart, list(title.values()), widest=1.7), (UNTESTED, HOLLOW, FILLED)
+    for x, pattern in enumerate(shown):
+        callers = [y for y, state in zip(rows.y, pattern, strict=True) if state == 2]
+        rows.panels[0].plot([x] * len(callers), callers, color=ACCENT, lw=0.8)
+    rows.grid([[marks[state] for state in row] for row in zip(*shown, strict=True)])
     totals = [
         f"{sum(n in f.called for f in found)} of {sum(n in f.parts for f in found)}" for n in title
     ]
-    rows.write(sheet.right - 0.3, totals, 0.68, ha="center")
+    rows.column("Called of tested", totals)
     some = f" {len(shown)} of {len(patterns)} patterns are shown, those with a call first."
     legend = f"Each bar counts the {many} with the pattern beneath it."
     return "UpSet plot", legend + some * (len(shown) < len(patterns))

@@ -5,22 +5,18 @@ from math import ceil
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Label, plural, weakness
-from smhd_core.figures.palette import ACCENT, GREY
-from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import (
+from smhd_core.figures.chart import Chart
+from smhd_core.figures.forest import Rows, effect_axis, room_for
+from smhd_core.figures.palette import (
+    ACCENT,
     CALLS,
     FILLED,
+    GREY,
     HOLLOW,
     UNTESTED,
-    effect_scale,
-    gutter,
-    head,
-    judged_intervals,
-    label_rows,
-    matrix,
-    room_for,
+    Style,
 )
-from smhd_core.figures.sheet import Sheet, Style
+from smhd_core.figures.plot import Plot, styled
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, outcomes, titles
 
 _SIDE_BY_SIDE = 4
@@ -47,36 +43,27 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
     bands = ceil(len(shown) / _SIDE_BY_SIDE)
     across, everything = ceil(len(shown) / bands), findings(shown)
     found, title = _leading(everything, bands), titles(analyses)
-    sheet = Sheet(*(analysis.cohort for analysis in shown))
-    sheet.key(CALLS)
-    labels = [finding.label for finding in found]
-    left = gutter(labels, 2.1)
-    lefts, width = sheet.columns(across, left)
-    outcome_of = outcomes(shown)
+    chart, outcome_of = Chart(*(each.cohort for each in shown), legend=CALLS), outcomes(shown)
     for start in range(0, len(shown), across):
         names = list(outcome_of)[start : start + across]
-        head(sheet, lefts[: len(names)], width, [title[name] for name in names])
-        rows = label_rows(sheet, labels, left)
-        for x, name in zip(lefts, names, strict=False):
-            outcome = outcome_of[name]
+        rows = Rows(chart, [finding.label for finding in found], [title[name] for name in names])
+        for axes, name in zip(rows.panels, names, strict=True):
+            outcome, parts = outcome_of[name], [finding.parts.get(name) for finding in found]
             alike = (p.mdm for f in found for n, p in f.parts.items() if outcome_of[n] == outcome)
-            axes = rows.panel(
-                x, width, effect_scale(alike, f"MDMj, {outcome.label}", outcome.factor)
-            )
-            parts = list(zip(rows.centres, (f.parts.get(name) for f in found), strict=True))
-            judged_intervals(axes, [(y, p.mdm, p.mediator) for y, p in parts if p], outcome.factor)
-            rows.annotate(x + width / 2, ["" if p else "not tested" for _, p in parts], color=GREY)
-        sheet.skip(0.15)
-    sheet.note(caveats(shown))
+            effect_axis(axes, f"MDMj, {outcome.label}", alike, outcome.factor)
+            styles = [FILLED if part and part.mediator else HOLLOW for part in parts]
+            rows.forest(axes, [p.mdm if p else None for p in parts], styles, outcome.factor)
+            rows.inside(axes, ["" if part else "not tested" for part in parts], color=GREY)
     one, many = features_of(analyses)
     some = f" So are the {len(shown)} of {len(analyses)} comparisons with the strongest evidence."
     leading = f" The leading {len(found)} of {plural(len(everything), one, many)} are shown."
-    return sheet.finish(
+    return chart.finish(
         "joint-forest",
         f"Each {one}'s part of the gap (MDMj) in each comparison, with 95% confidence intervals "
         f"that do not allow for the number of tests.{leading * (len(found) < len(everything))}"
         f"{some * (len(shown) < len(analyses))}",
         f"Forest plots of {len(shown)} comparisons. {calls(analyses, everything)} {caveats(shown)}",
+        note=caveats(shown),
     )
 
 
@@ -87,18 +74,16 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
         return None
     title, tall = titles(analyses), len(analyses) <= _MOST_COLUMNS
     found = _leading(recurring) if tall else recurring[: _MOST_TAXA // 2]
-    sheet = Sheet(*(analysis.cohort for analysis in analyses))
-    sheet.key([*_SIGNS.values(), ("Not tested", UNTESTED)])
+    legend = [*_SIGNS.values(), ("Not tested", UNTESTED)]
+    chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
     taxa, comparisons = [finding.label for finding in found], list(map(Label, title.values()))
     cells = [[_sign(finding, name) for name in title] for finding in found]
     if tall:
-        rows = matrix(sheet, taxa, comparisons, cells, spare=0.9)
-        sheet.text(sheet.right - 0.45, rows.top - 0.18, "Same sign", bold=True, ha="center")
-        tallies = [f"{_majority(finding)} of {len(finding.parts)}" for finding in found]
-        rows.write(sheet.right - 0.45, tallies, 0.9, ha="center")
+        rows = Rows(chart, taxa)
+        rows.column("Same sign", [f"{_majority(each)} of {len(each.parts)}" for each in found])
+        rows.grid(cells, comparisons)
     else:
-        matrix(sheet, comparisons, taxa, list(zip(*cells, strict=True)))
-    sheet.note(caveats(analyses))
+        Rows(chart, comparisons).grid(list(zip(*cells, strict=True)), taxa)
     agreeing = sum(_majority(finding) == len(finding.parts) for finding in recurring)
     verdict = (
         f"The sign is the same throughout for {agreeing} of the "
@@ -107,12 +92,13 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
     some = f" The leading {len(found)} are shown." * (len(found) < len(recurring))
     if len(set(outcomes(analyses).values())) > 1:
         some += " The outcomes differ, so signs need not agree."
-    return sheet.finish(
+    return chart.finish(
         "directions",
         "The sign of MDMj in each comparison. A positive part raises the comparison group's "
         f"outcome above the reference group's. {verdict}{some} Without a call a sign may be noise, "
         f"and two such signs agree half the time.",
         f"Grid of upward and downward triangles. {verdict} {caveats(analyses)}",
+        note=caveats(analyses),
     )
 
 

@@ -3,24 +3,32 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import plural
-from smhd_core.figures.lettering import LINE, text_width, wrap
-from smhd_core.figures.palette import ACCENT, GREY, PALE
+from smhd_core.content.wording import Label, plural
+from smhd_core.figures.chart import Chart
+from smhd_core.figures.forest import Rows, room_for
+from smhd_core.figures.palette import (
+    ACCENT,
+    FILLED,
+    GREY,
+    HOLLOW,
+    PALE,
+    Style,
+)
 from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import FILLED, HOLLOW, room_for
-from smhd_core.figures.sheet import EDGE, Sheet, Style
+from smhd_core.figures.wrapping import text_width, wrap
 from smhd_core.overview.consensus import Finding, caveats, findings
 from smhd_core.overview.taxon_figures import calls
 
 _BRANCHES = ("phylum", "class", "order", "family")
 _SHADES = LinearSegmentedColormap.from_list("calls", ["#a9a0dc", ACCENT])
-_TWIG = 0.16  # from the last fork to a leaf
-_TALLY = 0.62  # the width of the last column
+_TWIG = 0.2  # inches from a leaf to its fork
 
-Leaf = tuple[tuple[str, ...], float, Finding]  # the clades above it, and its height on the sheet
+Leaf = tuple[tuple[str, ...], float, bool]  # the clades above it, its row, and whether it is called
 
 
 @styled()
@@ -32,56 +40,41 @@ def taxonomy_tree(analyses: Sequence[Analysis]) -> Plot | None:
     ranks = [rank for rank in _BRANCHES if any(rank in finding.lineage for finding in found)]
     if not ranks:
         return None
-    sheet = Sheet(*(analysis.cohort for analysis in analyses))
-    most = max(len(finding.called) for finding in found)
-    levels = sorted({len(finding.called) for finding in found})
-    sheet.key([(f"Called in {n}" if n else "Tested, never called", _mark(n, most)) for n in levels])
-    room = min(max(text_width(finding.label.text) for finding in found) + 0.02, 2.1)
-    tips = sheet.right - _TALLY - room - 0.12
+    found.sort(key=lambda finding: (_path(finding, ranks), finding.label.text))
+    called = np.array([len(finding.called) for finding in found])
+    marks = {n: _mark(n, called.max()) for n in np.unique(called)}
+    legend = [(f"Called in {n}" if n else "Tested, never called", marks[n]) for n in marks]
+    chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
+    rows = Rows(chart, [finding.label for finding in found], least=0.2)
+    rows.column("Called of tested", [f"{len(f.called)} of {len(f.parts)}" for f in found])
     # Classes and orders give way before any name is cut short.
-    while len(ranks) > 2 and sum(_widths(found, ranks)) > tips - EDGE - _TWIG:
+    room = chart.room - _TWIG - 0.1
+    while len(ranks) > 2 and _widths(found, ranks).sum() > room:
         del ranks[1]
     widths = _widths(found, ranks)
-    widths = [width * (tips - EDGE - _TWIG) / sum(widths) for width in widths]
-    sheet.text(
-        sheet.right - _TALLY / 2, sheet.y - LINE, "Called of tested", _TALLY, bold=True, ha="center"
+    forks = np.cumsum([_TWIG, *widths[::-1] * room / widths.sum()])[
+        ::-1
+    ]  # the root is on the right
+    (axes,) = rows.panels
+    axes.set_xlim(-0.07, forks[0] + 0.03)
+    rows.head((forks[:-1] + forks[1:]) / 2, [Label(rank.capitalize()) for rank in ranks], 0.7)
+    _branch(
+        axes,
+        [(_path(f, ranks), y, bool(f.called)) for f, y in zip(found, rows.y, strict=True)],
+        forks,
     )
-    for depth, rank in enumerate(ranks):
-        sheet.text(EDGE + sum(widths[:depth]) + 0.04, sheet.y, rank.capitalize(), bold=True)
-    sheet.y += LINE + 0.14
-    leaves = []
-    for path, finding in sorted(
-        ((_path(f, ranks), f) for f in found), key=lambda x: (x[0], x[1].label.text)
-    ):
-        height = len(wrap(finding.label.text, room, 4)) * LINE + 0.05
-        y = sheet.y + height / 2
-        sheet.text(
-            tips + 0.1,
-            y,
-            finding.label.text,
-            room,
-            most=4,
-            middle=True,
-            italic=finding.label.italic,
-        )
-        tally = f"{len(finding.called)} of {len(finding.parts)}"
-        sheet.text(sheet.right - _TALLY / 2, y, tally, middle=True, ha="center")
-        leaves.append((path, y, finding))
-        sheet.y += height
-    _branch(sheet, leaves, EDGE, widths, tips)
-    for n in levels:
-        sheet.line([(tips, y) for _, y, f in leaves if len(f.called) == n], **_mark(n, most))
+    for n, style in marks.items():
+        axes.plot(0 * rows.y[called == n], rows.y[called == n], **style)
     shared = caveats(analyses) if len(analyses) > 1 else ""
-    if shared:
-        sheet.note(shared)
     summary = calls(analyses, everything)
     some = f" The leading {len(found)} with a lineage are shown." * (len(found) < len(everything))
-    return sheet.finish(
+    return chart.finish(
         "tree",
         "The taxonomy of the tested taxa, coloured by how many comparisons call each a mediator. "
         "The last column sets that against how many tested it. Dark branches lead to a call; their "
         f"lengths mean nothing. {summary}{some}",
         f"Taxonomic tree of {plural(len(found), 'taxon', 'taxa')}. {summary} {shared}".strip(),
+        note=shared,
     )
 
 
@@ -89,9 +82,9 @@ def _path(finding: Finding, ranks: list[str]) -> tuple[str, ...]:
     return tuple(finding.lineage.get(rank, "").replace("_", " ") for rank in ranks)
 
 
-def _widths(found: list[Finding], ranks: list[str]) -> list[float]:
+def _widths(found: list[Finding], ranks: list[str]) -> np.ndarray:
     columns = zip(*(_path(finding, ranks) for finding in found), strict=True)
-    return [min(max(*map(text_width, names), 0.5), 1.5) + 0.1 for names in columns]
+    return np.array([min(max(*map(text_width, names), 0.5), 1.5) + 0.1 for names in columns])
 
 
 def _mark(called: int, most: int) -> Style:
@@ -101,20 +94,19 @@ def _mark(called: int, most: int) -> Style:
     return {**FILLED, "ms": 6.5, "mfc": shade, "zorder": 3}
 
 
-def _branch(sheet: Sheet, leaves: list[Leaf], x: float, widths: list[float], tips: float) -> float:
-    """Draw the clades that fork at `x`, and return the height of their stem."""
-    limbs = []
-    if widths:
+def _branch(axes: Axes, leaves: list[Leaf], forks: np.ndarray) -> float:
+    """Draw the clades that part at the first fork, and return the height of their stem."""
+    x, end, limbs = forks[0], 0, [(y, called) for _, y, called in leaves]
+    if len(forks) > 1:
+        end, limbs = forks[1], []
         for clade, members in groupby(leaves, key=lambda leaf: leaf[0][0]):
-            below = [(path[1:], y, finding) for path, y, finding in members]
-            y = _branch(sheet, below, x + widths[0], widths[1:], tips)
-            sheet.text(x + 0.04, y - LINE - 0.005, clade, widths[0] - 0.07, most=1, color=GREY)
-            limbs.append((y, x + widths[0], any(finding.called for *_, finding in below)))
-    else:
-        limbs = [(y, tips, bool(finding.called)) for _, y, finding in leaves]
+            below = [(path[1:], y, called) for path, y, called in members]
+            y, name = _branch(axes, below, forks[1:]), wrap(clade, x - end - 0.07, 1)
+            axes.text((x + end) / 2, y - 0.03, name, ha="center", color=GREY, in_layout=False)
+            limbs.append((y, any(called for *_, called in below)))
     stem = (limbs[0][0] + limbs[-1][0]) / 2
     for called, style in ((False, {"color": PALE}), (True, {"color": ACCENT, "zorder": 2.5})):
-        gap = (float("nan"), float("nan"))
-        paths = [[(x, stem), (x, y), (end, y), gap] for y, end, its in limbs if its == called]
-        sheet.line([point for path in paths for point in path], **style)
+        paths = [[(x, stem), (x, y), (end, y), (np.nan, y)] for y, its in limbs if its == called]
+        if paths:
+            axes.plot(*np.concatenate(paths).T, **style)
     return stem

@@ -3,6 +3,7 @@
 from itertools import combinations
 from xml.etree import ElementTree
 
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import RendererAgg
 
 from smhd_core.figures.plot import render, styled
@@ -10,8 +11,21 @@ from smhd_core.figures.plot import render, styled
 SVG = "{http://www.w3.org/2000/svg}"
 
 
+def texts(plot):
+    """All the text that is drawn: that of the figure itself, and then each panel's."""
+    figure = plot.figure
+    found = [*figure.texts, *(text for legend in figure.legends for text in legend.texts)]
+    for axes in figure.axes:
+        found += [axes.title, *axes.texts]
+        for axis in filter(Axis.get_visible, (axes.xaxis, axes.yaxis)):
+            low, high = sorted(axis.get_view_interval())
+            ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+            found += [axis.label, *(label for at, label in ticks if low <= at <= high)]
+    return [text for text in found if text.get_text()]
+
+
 def words(plot):
-    return [text.get_text() for text in plot.figure.texts]
+    return [text.get_text().replace("\n", " ") for text in texts(plot)]
 
 
 def svg_words(plot):
@@ -34,11 +48,9 @@ def collisions(plot):
     """Text that leaves the figure, or that runs into other text."""
     figure = plot.figure
     renderer = RendererAgg(1, 1, figure.dpi)
-    axes = [axis for each in figure.axes for axis in (each.xaxis, each.yaxis) if axis.get_visible()]
-    texts = [*figure.texts, *(label for axis in axes for label in axis.get_ticklabels())]
-    boxes = [
-        (t.get_text(), t.get_window_extent(renderer).padded(-0.5)) for t in texts if t.get_text()
-    ]
+    for axes in figure.axes:
+        axes.get_tightbbox(renderer)  # moves the axes' labels to where they are drawn
+    boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-0.5)) for t in texts(plot)]
     clipped = [
         text
         for text, box in boxes

@@ -4,15 +4,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance, Cohort, Screened
-from smhd_core.content.wording import Label, contrast, count, is_few, number, p_value
-from smhd_core.figures.crowd import Crowd, scale_for, sides
-from smhd_core.figures.lettering import LINE, wrap
-from smhd_core.figures.palette import BAND, GREY, PALE, TINT, Palette
+from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance, Cohort
+from smhd_core.content.wording import contrast, count, is_few, number, p_value
+from smhd_core.figures.chart import Chart, hide, limits, log_ticks
+from smhd_core.figures.forest import Rows, zero_axis
+from smhd_core.figures.microaggregation import (
+    Microaggregates,
+    limits_of,
+    sides,
+)
+from smhd_core.figures.palette import (
+    FILLED,
+    GREY,
+    HOLLOW,
+    Palette,
+)
 from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import FILLED, HOLLOW, gutter, head, label_rows
-from smhd_core.figures.scale import Scale
-from smhd_core.figures.sheet import EDGE, Sheet
+from smhd_core.figures.wrapping import wrap
 
 MOST_COVARIATES = 50
 BALANCED = 0.1  # the customary bound on a standardised mean difference
@@ -21,28 +29,24 @@ _LEAST_P = 1e-6
 
 @styled()
 def inclusion_flow(cohort: Cohort) -> Plot:
-    sheet = Sheet(cohort)
-    lefts, width = sheet.columns(3, left=3.5, gap=0.08)
-    head(sheet, lefts, width, ["Total", cohort.reference, cohort.comparison])
-    counts = [(step.total, step.reference, step.comparison) for step in cohort.flow]
-    for step, (here, following) in zip(cohort.flow, pairwise([*counts, ()]), strict=True):
+    chart, labels = Chart(cohort), []
+    for step in cohort.flow:
         unknown = f" ({count(step.unknown)} kept without an answer)" if step.unknown else ""
-        label = step.label[:1].upper() + step.label[1:] + unknown
-        height, ground = len(wrap(label, 3.25, 4)) * LINE + 0.1, BAND if following else TINT
-        sheet.box(EDGE, sheet.y, sheet.right - EDGE, height, fc=ground, ec=PALE)
-        y = sheet.y + height / 2
-        sheet.text(EDGE + 0.08, y, label, 3.25, most=4, middle=True)
-        for left, people in zip(lefts, here, strict=True):
-            sheet.text(left + width / 2, y, count(people), middle=True, ha="center")
-        sheet.y += height
-        for left, before, after in zip(lefts, here, following, strict=False):
-            sheet.arrow((left + width / 2, sheet.y), (left + width / 2, sheet.y + 0.19))
-            if before - after >= FEWEST_PUBLISHED and not is_few(after):
-                lost = f"−{count(before - after)}"
-                sheet.text(left + width / 2 + 0.06, sheet.y + 0.03, lost, color=GREY)
-        sheet.y += 0.19
+        labels += ["", step.label[:1].upper() + step.label[1:] + unknown]
+    # Steps take the shaded rows, and arrows the rows between them.
+    rows = Rows(chart, labels[1:], ["Total", cohort.reference, cohort.comparison], 0.21, 3.25)
+    counts = [(step.total, step.reference, step.comparison) for step in cohort.flow]
+    for axes, column in zip(rows.panels, zip(*counts, strict=True), strict=True):
+        texts = [count(column[0])]
+        for before, after in pairwise(column):
+            told = before - after >= FEWEST_PUBLISHED and not is_few(after)
+            texts += ["↓" + f" −{count(before - after)}" * told, count(after)]
+        hide(axes, "bottom")
+        for y, text in zip(rows.y, texts, strict=True):
+            style = {"color": GREY, "ha": "left"} if "↓" in text else {"ha": "center"}
+            axes.text(0.5 - 0.04 * ("↓" in text), y, text, va="center_baseline", **style)
     last = cohort.flow[-1]
-    return sheet.finish(
+    return chart.finish(
         "flow",
         "Samples left after each step. Numbers beside the arrows are the samples that the next "
         "step removed, where they were five or more.",
@@ -56,37 +60,34 @@ def propensity(cohort: Cohort, palette: Palette) -> Plot | None:
     matching = cohort.matching
     if matching is None:
         return None
-    sheet, both = Sheet(cohort), sides(cohort, palette)
-    sheet.key([(side.label, side.stroke) for side in both])
+    both = sides(cohort, palette)
+    chart = Chart(cohort, legend=[(side.label, side.stroke) for side in both])
     stages = [
-        [Crowd.of(side.of(matching.propensity, people)) for side in both]
+        {side: Microaggregates.of(side.of(matching.propensity, people)) for side in both}
         for people in (cohort.eligible, cohort.analysed)
     ]
-    x = scale_for([*stages[0], *stages[1]], "Propensity score", within=(0, 1))
-    curves = [
-        {side: crowd.density(x) for side, crowd in zip(both, stage, strict=True) if crowd.has_shape}
-        for stage in stages
-    ]
+    ends = limits_of(*stages[0].values(), *stages[1].values(), within=(0, 1))
+    curves = [{s: p.density(ends) for s, p in stage.items() if p.has_shape} for stage in stages]
     peak = max((density.max() for stage in curves for _, density in stage.values()), default=1)
-    y = Scale(0, Scale.around([0, peak]).high, "Density")
-    lefts, width = sheet.columns(2)
+    panels = chart.panels(
+        2, 1.5, xlim=ends, xlabel="Propensity score", ylim=(0, 1.05 * peak), ylabel="Density"
+    )
     before, after = f"{matching.smd_before:.3f}", f"{matching.smd_after:.3f}"
-    headings = [f"Before matching (SMD {before})", f"After matching (SMD {after})"]
-    head(sheet, [left + 0.4 for left in lefts], width - 0.4, headings)
-    for left, stage in zip(lefts, curves, strict=True):
-        axes = sheet.panel(left, width, 1.5, x, y)
+    panels[0].set_title(f"Before matching (SMD {before})")
+    panels[1].set_title(f"After matching (SMD {after})")
+    for axes, stage in zip(panels, curves, strict=True):
         for side, (grid, density) in stage.items():
-            axes.fill(np.r_[grid, x.high, x.low], np.r_[density, 0, 0], fc=(side.colour, 0.18))
+            axes.fill_between(grid, density, fc=(side.colour, 0.18))
             axes.plot(grid, density, **side.stroke)
-    if min(map(len, curves)) < 2:
-        sheet.note("No curve is drawn for a group with fewer than 15 people, or with one score.")
-    return sheet.finish(
+    return chart.finish(
         "propensity",
         "Smoothed distributions of the propensity score, the fitted chance of belonging to the "
         f"smaller group, before matching and in the {count(matching.pairs)} pairs. SMD is the "
         "score's standardised mean difference.",
         f"Density curves of the propensity score in {cohort.reference} and {cohort.comparison}. "
         f"Its standardised mean difference is {before} before matching and {after} after.",
+        note="No curve is drawn for a group with fewer than 15 people, or with one score."
+        * (min(map(len, curves)) < 2),
     )
 
 
@@ -99,27 +100,22 @@ def balance(cohort: Cohort) -> Plot | None:
     shown.sort(key=lambda row: -abs(row.smd_before))
     stages = [("Before matching", HOLLOW, [row.smd_before for row in shown])] * matched
     stages.append(("After matching", FILLED, [_final(row) for row in shown]))
-    sheet = Sheet(cohort)
-    if matched:
-        sheet.key([(label, style) for label, style, _ in stages])
-    labels = [Label(r.covariate if r.level is None else f"{r.covariate}: {r.level}") for r in shown]
-    (left,), width = sheet.columns(1, gutter(labels, 3))
-    rows = label_rows(sheet, labels, left, least=0.17 if len(shown) > 8 else 0.26)
-    scale = Scale.around(
-        [-1.5 * BALANCED, 1.5 * BALANCED, *(smd for *_, smds in stages for smd in smds)],
-        f"Standardised mean difference, {contrast(cohort)}",
-    )
-    axes = rows.panel(left, width, scale)
+    chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] * matched)
+    labels = [r.covariate if r.level is None else f"{r.covariate}: {r.level}" for r in shown]
+    rows = Rows(chart, labels, least=0.17 if len(shown) > 8 else 0.26, widest=3)
+    (axes,) = rows.panels
+    ends = limits([-1.5 * BALANCED, 1.5 * BALANCED, *(smd for *_, smds in stages for smd in smds)])
+    zero_axis(axes, f"Standardised mean difference, {contrast(cohort)}", ends)
     for bound in (-BALANCED, BALANCED):
-        axes.plot([bound, bound], [0, rows.height], color=GREY, lw=0.6, ls=(0, (4, 3)))
+        axes.axvline(bound, color=GREY, lw=0.6, ls=(0, (4, 3)))
     for _, style, smds in stages:
-        axes.plot(np.clip(smds, scale.low, scale.high), rows.centres, clip_on=False, **style)
+        axes.plot(np.clip(smds, *ends), rows.y, clip_on=False, **style)
     beyond = sum(abs(_final(row)) > BALANCED for row in cohort.balance)
     when = (
         "before and after matching" if matched else "in the analysed samples, which are unmatched"
     )
     some = f" The {len(shown)} least balanced of {len(cohort.balance)} are shown."
-    return sheet.finish(
+    return chart.finish(
         "balance",
         f"Covariate balance {when}. Differences within the dashed lines, at ±{BALANCED}, are "
         f"usually taken as small.{some * (len(shown) < len(cohort.balance))}",
@@ -137,18 +133,22 @@ def screening(cohort: Cohort) -> Plot | None:
     if not cohort.screening:
         return None
     shown = sorted(cohort.screening, key=lambda each: (each.p is None, each.p))[:MOST_COVARIATES]
-    sheet = Sheet(cohort)
-    sheet.key([("Kept", FILLED), ("Tested and left out", HOLLOW)])
-    left = gutter(Label(each.covariate) for each in shown)
-    if tested := {each: each.p for each in shown if each.p is not None}:
-        _p_values(sheet, left, tested)
-    if refused := [each for each in shown if each.p is None]:
-        rows = label_rows(sheet, [Label(each.covariate) for each in refused], left)
-        reasons = [f"Not tested: {each.reason}" for each in refused]
-        rows.write(left, reasons, sheet.right - left - 0.05, color=GREY)
+    chart = Chart(cohort, legend=[("Kept", FILLED), ("Tested and left out", HOLLOW)])
+    rows = Rows(chart, [each.covariate for each in shown], ["Association with the outcome"])
+    (axes,) = rows.panels
+    logs = np.log10([np.nan if each.p is None else max(each.p, _LEAST_P) for each in shown])
+    ends = np.floor(np.nanmin([*logs, -3])) - 0.2, 0.2
+    axes.set(xlim=ends, xlabel="p-value (log scale)")
+    log_ticks(axes.xaxis, *ends)
+    kept = np.array([each.kept for each in shown])
+    for chosen, style in ((kept, FILLED), (~kept & ~np.isnan(logs), HOLLOW)):
+        axes.plot(logs[chosen], rows.y[chosen], **style)
+    rows.column("", ["" if each.p is None else p_value(each.p) for each in shown])
+    reasons = [f"Not tested: {each.reason}" * (each.p is None) for each in shown]
+    rows.inside(axes, (wrap(reason, chart.room, 1) for reason in reasons), color=GREY)
     total = len(cohort.screening)
     verdict = f"{sum(each.kept for each in cohort.screening)} of {total:,} candidates kept"
-    return sheet.finish(
+    return chart.finish(
         "screening",
         f"Covariate screening, by regressing the outcome on each candidate alone: {verdict}. "
         f"Smaller p-values than {number(_LEAST_P)} are drawn at that value."
@@ -156,15 +156,3 @@ def screening(cohort: Cohort) -> Plot | None:
         * (len(shown) < total),
         f"Dot plot of the candidate covariates' p-values, with {verdict}.",
     )
-
-
-def _p_values(sheet: Sheet, left: float, tested: dict[Screened, float]) -> None:
-    rows = label_rows(sheet, [Label(each.covariate) for each in tested], left)
-    logs = np.log10(np.maximum(list(tested.values()), _LEAST_P))
-    scale = Scale(min(np.floor(logs.min()), -3) - 0.2, 0.2, "p-value (log scale)", log=True)
-    axes = rows.panel(left, sheet.right - left - 1, scale, zero=False)
-    kept = np.array([each.kept for each in tested])
-    for chosen, style in ((kept, FILLED), (~kept, HOLLOW)):
-        axes.plot(logs[chosen], np.array(rows.centres)[chosen], **style)
-    rows.write(sheet.right - 0.85, map(p_value, tested.values()), 0.8)
-    sheet.skip()

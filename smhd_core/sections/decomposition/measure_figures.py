@@ -1,8 +1,11 @@
 """The gap and its two parts."""
 
+from collections.abc import Sequence
+
+from matplotlib.patches import Rectangle
+
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
-    Label,
     Outcome,
     contrast,
     features,
@@ -10,18 +13,20 @@ from smhd_core.content.wording import (
     plural,
     taxon_label,
 )
-from smhd_core.figures.lettering import LINE, text_width, wrap
-from smhd_core.figures.palette import ACCENT, BAND, GREY, INK, PALE, TINT
-from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import (
+from smhd_core.figures.chart import Chart, hide
+from smhd_core.figures.forest import Rows, effect_axis
+from smhd_core.figures.palette import (
+    ACCENT,
+    BAND,
     FILLED,
-    effect_scale,
-    gutter,
-    head,
-    intervals,
-    label_rows,
+    GREY,
+    INK,
+    PALE,
+    TINT,
+    Style,
 )
-from smhd_core.figures.sheet import EDGE, WIDTH, Sheet, Style
+from smhd_core.figures.plot import Plot, styled
+from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.mediation.result import Calibrated, Estimate, Published
 
 MEASURES = ("Overall gap (ODM)", "Through the microbiome (MDM)", "Remaining gap (RDM)")
@@ -31,69 +36,62 @@ MEANING = (
 )
 _SPLITS: Style = {"color": INK, "marker": "s", "ms": 2.6, "ls": ""}
 _MOST_SPLIT_TAXA = 15
-MOST_WITH_NUMBERS = 8
 
 
 @styled()
 def diagram(analysis: Analysis) -> Plot:
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
-    outcome, sheet, middle = Outcome.of(analysis.settings, cohort), Sheet(cohort), WIDTH / 2
+    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort)
     odm, mdm, rdm = (outcome.gap(each) for each in three_measures(result))
+    group, name = (wrap(text, 1.55, 6) for text in (contrast(cohort), outcome.name))
+    height = 1.3 + max(0.9, text_height(group) + 0.3, text_height(name) + 0.3)
+    (axes,) = chart.panels(1, height, xlim=(-3.43, 3.43), ylim=(height, 0))  # in inches
+    hide(axes, "left", "bottom")
 
-    def node(x: float, y: float, heading: str, text: str, fc: str = BAND) -> float:
-        height = (1 + len(wrap(text, 1.55, 6))) * LINE + 0.16
-        sheet.box(x - 0.85, y, 1.7, height, fc=fc, ec=PALE)
-        sheet.text(x, y + 0.08, heading, bold=True, ha="center")
-        sheet.text(x, y + 0.08 + LINE, text, 1.55, most=6, ha="center")
-        return height
+    def write(x: float, y: float, heading: str, text: str, colour: str = INK) -> None:
+        axes.text(x, y, heading, ha="center", va="bottom", color=colour, weight="bold")
+        axes.text(x, y + 0.02, text, ha="center", va="top", color=colour)
 
-    def measure(y: float, heading: str, value: str, colour: str = INK) -> float:
-        y += sheet.text(middle, y, heading, bold=True, ha="center", color=colour)
-        return y + sheet.text(middle, y, value, 3.2, ha="center", color=colour)
-
-    top = measure(sheet.y, MEASURES[1], mdm, ACCENT) + 0.06
-    taxa = plural(len(result.taxa), *features(cohort))
-    side = top + node(middle, top, "Microbiome", taxa, TINT) / 2
-    low, left, right = side + 0.6, EDGE + 0.85, sheet.right - 0.85
-    node(left, low, "Group", contrast(cohort))
-    node(right, low, "Outcome", outcome.name)
-    sheet.arrow((left, low), (middle - 0.85, side), ACCENT)
-    sheet.arrow((middle + 0.85, side), (right, low), ACCENT)
-    sheet.arrow((left + 0.85, low + 0.21), (right - 0.85, low + 0.21))
-    measure(measure(low + 0.27, MEASURES[2], rdm) + 0.16, f"{MEASURES[0]} = MDM + RDM", odm)
+    for x, y, heading, text, ground in (
+        (0, 0.45, "Microbiome", plural(len(result.taxa), *features(cohort)), TINT),
+        (-2.55, 1.25, "Group", group, BAND),
+        (2.55, 1.25, "Outcome", name, BAND),
+    ):
+        axes.add_patch(Rectangle((x - 0.85, y), 1.7, text_height(text) + 0.29, fc=ground, ec=PALE))
+        write(x, y + 0.2, heading, text)
+    for start, end, colour in (
+        ((-2.55, 1.25), (-0.85, 0.66), ACCENT),
+        ((0.85, 0.66), (2.55, 1.25), ACCENT),
+        ((-1.7, 1.4), (1.7, 1.4), GREY),
+    ):
+        axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1})
+    write(0, 0.13, MEASURES[1], wrap(mdm, 6.5, 2), ACCENT)
+    write(0, 1.6, MEASURES[2], wrap(rdm, 3.3, 2))
+    write(0, 2.03, f"{MEASURES[0]} = MDM + RDM", wrap(odm, 3.3, 2))
     covariates = ", ".join(cohort.adjusted_for)
-    sheet.note(f"Adjusted for {covariates}." if covariates else "Not adjusted for covariates.")
-    return sheet.finish(
+    return chart.finish(
         "diagram",
         f"The mediation model and its estimates, as {contrast(cohort)}. {MEANING} The arrows are "
         "assumed, not found: these data cannot show whether the microbiome acts on the outcome or "
         "the reverse.",
         f"Diagram with paths from group to {outcome.name}, directly and through the microbiome. "
         + measures_in_words(analysis),
+        note=f"Adjusted for {covariates}." if covariates else "Not adjusted for covariates.",
     )
 
 
 @styled()
 def measure_bars(analysis: Analysis) -> Plot:
     cohort, estimates = analysis.cohort, three_measures(analysis.decomposition.calibrated)
-    outcome, sheet = Outcome.of(analysis.settings, cohort), Sheet(cohort)
-    labels = [Label(measure) for measure in MEASURES]
-    numbers = [interval(each, outcome.factor) for each in estimates]
-    left, room = gutter(labels), max(*map(text_width, numbers), 1.2) + 0.1
-    width = sheet.right - room - 0.15 - left
-    head(sheet, [left], width, [contrast(cohort)])
-    sheet.text(
-        sheet.right - room / 2, sheet.y - 0.05 - LINE, "Estimate (95% CI)", bold=True, ha="center"
-    )
-    rows = label_rows(sheet, labels, left, least=0.36)
-    scale = effect_scale(estimates, outcome.difference, outcome.factor)
-    axes = rows.panel(left, width, scale)
+    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort)
+    rows = Rows(chart, MEASURES, [contrast(cohort)], least=0.36)
+    (axes,) = rows.panels
+    effect_axis(axes, outcome.difference, estimates, outcome.factor)
     lengths = [outcome.factor * each.estimate for each in estimates]
-    axes.barh(rows.centres, lengths, 0.22, color=[(GREY, 0.7), (ACCENT, 0.55), PALE])
-    marks = list(zip(rows.centres, estimates, strict=True))
-    intervals(axes, marks, {**FILLED, "color": INK, "ms": 3}, outcome.factor)
-    rows.write(sheet.right - room / 2, numbers, room, ha="center")
-    return sheet.finish(
+    axes.barh(rows.y, lengths, 0.22, color=[(GREY, 0.7), (ACCENT, 0.55), PALE])
+    rows.forest(axes, estimates, [{**FILLED, "color": INK, "ms": 3}] * 3, outcome.factor)
+    rows.column("Estimate (95% CI)", [interval(each, outcome.factor) for each in estimates])
+    return chart.finish(
         "measures",
         f"The gap in {'risk of ' * outcome.binary}{outcome.name} and its two parts, with 95% "
         f"confidence intervals. {MEANING}",
@@ -107,39 +105,29 @@ def split_intervals(analysis: Analysis) -> Plot | None:
     calibrated, published = result.calibrated, result.published
     if result.inference != "published" or published is None:
         return None
-    outcome, sheet = Outcome.of(analysis.settings, cohort), Sheet(cohort)
-    sheet.key(
-        [
-            ("Calibrated: sampling uncertainty", FILLED),
-            ("Published: split-to-split variation only", _SPLITS),
-        ]
-    )
-    taxa = sorted(calibrated.taxa, key=lambda part: -abs(published.taxa[part.taxon].estimate))
-    taxa = taxa[:_MOST_SPLIT_TAXA]
-    blocks = [
-        (
-            outcome.difference,
-            [Label(measure) for measure in MEASURES],
-            three_measures(calibrated),
-            three_measures(published),
-        ),
-        (
-            f"MDMj, {outcome.label}",
-            [taxon_label(part.taxon, cohort) for part in taxa],
-            [part.mdm for part in taxa],
-            [published.taxa[part.taxon] for part in taxa],
-        ),
+    legend = [
+        ("Calibrated: sampling uncertainty", FILLED),
+        ("Published: split-to-split variation only", _SPLITS),
     ]
-    (left,), width = sheet.columns(1, gutter([*blocks[0][1], *blocks[1][1]]))
-    for title, labels, sampling, splits in blocks:
-        rows = label_rows(sheet, labels, left, least=0.23)
-        scale = effect_scale([*sampling, *splits], title, outcome.factor)
-        axes = rows.panel(left, width, scale)
-        for offset, estimates, style in ((-0.04, sampling, FILLED), (0.05, splits, _SPLITS)):
-            marks = [(y + offset, each) for y, each in zip(rows.centres, estimates, strict=True)]
-            intervals(axes, marks, style, outcome.factor)
-        sheet.skip(0.15)
-    return sheet.finish(
+    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort, legend=legend)
+
+    def block(rows: Rows, title: str, own: Sequence[Estimate], splits: Sequence[Estimate]) -> None:
+        effect_axis(rows.panels[0], title, [*own, *splits], outcome.factor)
+        rows.forest(rows.panels[0], own, [FILLED] * len(own), outcome.factor, shift=-0.04)
+        rows.forest(rows.panels[0], splits, [_SPLITS] * len(own), outcome.factor, shift=0.05)
+
+    block(
+        Rows(chart, MEASURES, least=0.23),
+        outcome.difference,
+        three_measures(calibrated),
+        three_measures(published),
+    )
+    tested = [part for part in calibrated.taxa if part.taxon in published.taxa]
+    taxa = sorted(tested, key=lambda p: -abs(published.taxa[p.taxon].estimate))[:_MOST_SPLIT_TAXA]
+    rows = Rows(chart, [taxon_label(part.taxon, cohort) for part in taxa], least=0.23)
+    splits = [published.taxa[part.taxon] for part in taxa]
+    block(rows, f"MDMj, {outcome.label}", [part.mdm for part in taxa], splits)
+    return chart.finish(
         "splits",
         f"The published procedure's means over {published.splits:,} splits, beside the calibrated "
         f"estimates, as {contrast(cohort)}. Below are the {len(taxa)} of "

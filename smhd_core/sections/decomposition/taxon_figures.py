@@ -1,7 +1,5 @@
 """The taxa of one comparison."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -15,23 +13,31 @@ from smhd_core.content.wording import (
     plural,
     slope_wording,
     taxon_label,
-    weakness,
 )
-from smhd_core.figures.crowd import Crowd, Side, points, prevalence, scale_for, sides, violin
-from smhd_core.figures.lettering import LINE, wrap
-from smhd_core.figures.palette import BAND, GREY, Palette
-from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import (
+from smhd_core.figures.chart import (
+    Chart,
+    Limits,
+    log_ticks,
+    subtitled,
+)
+from smhd_core.figures.forest import Rows, effect_axis, room_for
+from smhd_core.figures.microaggregation import (
+    Microaggregates,
+    Side,
+    limits_of,
+    points,
+    prevalence,
+    sides,
+    violin,
+)
+from smhd_core.figures.palette import (
+    BAND,
     CALLS,
-    effect_scale,
-    gutter,
-    head,
-    judged_intervals,
-    label_rows,
-    room_for,
+    FILLED,
+    HOLLOW,
+    Palette,
 )
-from smhd_core.figures.scale import Scale
-from smhd_core.figures.sheet import Sheet
+from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.result import TaxonPart
 from smhd_core.randomness import generator
 
@@ -39,45 +45,35 @@ MOST_IN_FOREST = 30
 LEADING = 6
 _ABUNDANCE = "Relative abundance (%, log scale)"
 _JITTERED = "Points at 0% and 100% are jittered; a group with 1 to 4 people at either is left out. "
-_STRIP = 0.12  # the share of an axis that is set aside for zeros
+_STRIP = 0.14  # the width of the strip for zeros, as a share of the rest of the axis
 
 
 def leading(analysis: Analysis, most: int) -> list[TaxonPart]:
-    """The taxa with the strongest evidence of mediating, whether or not any is called."""
-    return sorted(analysis.decomposition.calibrated.taxa, key=weakness)[:most]
+    """The mediators, then the other taxa, each by the size of its part of the gap."""
+    parts = analysis.decomposition.calibrated.taxa
+    return sorted(parts, key=lambda part: (not part.mediator, -abs(part.mdm.estimate)))[:most]
 
 
 @styled()
 def taxon_forest(analysis: Analysis) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, MOST_IN_FOREST)
     parts = parts[: room_for(taxon_label(part.taxon, cohort) for part in parts)]
-    outcome, sheet = Outcome.of(analysis.settings, cohort), Sheet(cohort)
-    sheet.key(CALLS)
-    labels = [taxon_label(part.taxon, cohort) for part in parts]
-    left, unit = gutter(labels, 2.2), outcome.unit or outcome.name
+    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort, legend=CALLS)
+    unit = outcome.unit or outcome.name
     slopes, product = slope_wording(outcome, analysis.decomposition.binary)
     slope_unit = "log odds" if analysis.decomposition.binary else unit
-    lefts, width = sheet.columns(3, left, spare=0.5)
-    head(
-        sheet,
-        lefts,
-        width,
-        ["Shift between groups", "Slope on the outcome", "Part of the gap (MDMj)"],
-    )
-    sheet.text(sheet.right - 0.26, sheet.y - 0.05 - LINE, "q", bold=True, ha="center")
-    rows = label_rows(sheet, labels, left)
+    headings = ["Shift between groups", "Slope on the outcome", "Part of the gap (MDMj)"]
+    rows = Rows(chart, [taxon_label(part.taxon, cohort) for part in parts], headings)
     columns = [
         ([part.shift for part in parts], "Difference in mean log share", 1),
         ([part.slope for part in parts], f"{slope_unit} per unit of log share", slopes.factor),
         ([part.mdm for part in parts], unit, outcome.factor),
     ]
-    for x, (estimates, title, factor) in zip(lefts, columns, strict=True):
-        axes = rows.panel(x, width, effect_scale(estimates, title, factor))
-        marks = zip(rows.centres, estimates, (part.mediator for part in parts), strict=True)
-        judged_intervals(axes, list(marks), factor)
-    values = [p_value(part.q, "").replace("=", "").replace(" ", "") for part in parts]
-    rows.write(sheet.right - 0.26, values, 0.5, ha="center")
-    return sheet.finish(
+    for axes, (estimates, title, factor) in zip(rows.panels, columns, strict=True):
+        effect_axis(axes, title, estimates, factor)
+        rows.forest(axes, estimates, [FILLED if p.mediator else HOLLOW for p in parts], factor)
+    rows.column("q", [p_value(part.q, "").replace("=", "").replace(" ", "") for part in parts])
+    return chart.finish(
         "taxa",
         f"Both paths of each {features(cohort)[0]}, with 95% confidence intervals. The shift is "
         f"{contrast(cohort)}, the slope is that of {slopes.name} within {cohort.comparison}, and "
@@ -91,27 +87,20 @@ def taxon_forest(analysis: Analysis) -> Plot:
 @styled()
 def abundances(analysis: Analysis, palette: Palette) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, LEADING)
-    sheet, both = Sheet(cohort), sides(cohort, palette)
-    sheet.key([(side.label, {**side.dot, "marker": "s", "ms": 6}) for side in both])
-    labels = [taxon_label(part.taxon, cohort) for part in parts]
-    (left,), width = sheet.columns(1, gutter(labels), spare=1.65)
-    head(sheet, [sheet.right - 1.65, sheet.right - 0.8], 0.8, ["Detected in", "Mediator"])
-    rows = label_rows(sheet, labels, left, least=0.48)
+    both, labels = sides(cohort, palette), [taxon_label(part.taxon, cohort) for part in parts]
+    chart = Chart(cohort, legend=[(side.label, side.square) for side in both])
+    rows = Rows(chart, labels, ["Abundance where detected"], least=0.48)
+    (axes,) = rows.panels
     logs = [[_log_percent(analysis, part, side) for side in both] for part in parts]
-    crowds = [[Crowd.of(each) for each in pair] for pair in logs]
-    scale = scale_for(
-        [crowd for pair in crowds for crowd in pair], _ABUNDANCE, within=(-np.inf, 2), log=True
-    )
-    axes = rows.panel(left, width, scale, zero=False)
-    for centre, pair, values in zip(rows.centres, crowds, logs, strict=True):
-        for y, side, crowd, each in zip(
-            (centre - 0.11, centre + 0.11), both, pair, values, strict=True
-        ):
-            violin(axes, y, crowd, scale, side.colour, half=0.1, lying=True)
-            seen = prevalence(each.notna())[1]
-            sheet.text(sheet.right - 1.25, rows.top + y, seen, middle=True, ha="center")
-    rows.write(sheet.right - 0.4, map(_verdict, parts), 0.8, ha="center")
-    return sheet.finish(
+    groups = [Microaggregates.of(each) for pair in logs for each in pair]
+    axes.set(xlim=limits_of(*groups, within=(-np.inf, 2)), xlabel=_ABUNDANCE)
+    log_ticks(axes.xaxis, *axes.get_xlim())
+    places = np.add.outer(rows.y, [-0.11, 0.11]).ravel()
+    for y, pooled, side in zip(places, groups, both * len(parts), strict=True):
+        violin(axes, y, pooled, side.colour, half=0.1, lying=True)
+    rows.column("Mediator", [_verdict(part) for part in parts])
+    rows.column("Detected in", [prevalence(e.notna())[1] for pair in logs for e in pair], places)
+    return chart.finish(
         "abundance",
         f"Abundance of the leading {features(cohort)[1]}, as a share of the whole community, "
         "in the samples where each was detected. Violins are smoothed over pools of five or more "
@@ -121,53 +110,33 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
     )
 
 
-@dataclass(frozen=True)
-class _WithZero(Scale):
-    """A logarithmic axis that starts with a strip for zeros."""
-
-    @property
-    def start(self) -> float:
-        return self.low + _STRIP * (self.high - self.low)
-
-    def ticks(self, most: int) -> dict[float, str]:
-        above = Scale(self.start, self.high, log=True).ticks(most)
-        clear = 2 * self.start - self.low
-        return {(self.low + self.start) / 2: "0", **{x: s for x, s in above.items() if x > clear}}
-
-
 @styled()
 def associations(analysis: Analysis, palette: Palette) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, LEADING)
     outcome, people = Outcome.of(analysis.settings, cohort), cohort.analysed
-    sheet, both = Sheet(cohort), sides(cohort, palette)
-    sheet.key([(side.label, {**side.dot, **side.stroke}) for side in both])
+    both, labels = sides(cohort, palette), [taxon_label(part.taxon, cohort) for part in parts]
+    chart = Chart(cohort, legend=[(side.label, {**side.dot, **side.stroke}) for side in both])
     outcomes = [outcome.factor * side.of(people.outcome, people) for side in both]
-    if outcome.binary:
-        y = Scale(-15, 115, f"{outcome.name} (%)")
-    else:
-        y = scale_for([Crowd.of(pd.concat(outcomes))], outcome.label)
-    lefts, width = sheet.columns(3, gap=0.15)
-    labels = [taxon_label(part.taxon, cohort) for part in parts]
+    ylim = (-15, 115) if outcome.binary else limits_of(Microaggregates.of(pd.concat(outcomes)))
+    panels = []
     for start in range(0, len(parts), 3):
-        row = list(zip(lefts, parts[start:], labels[start:], strict=False))
-        sheet.y += max(len(wrap(label.text, width, 4)) for *_, label in row) * LINE
-        for left, part, label in row:
-            top = sheet.y - len(wrap(label.text, width, 4)) * LINE
-            sheet.text(left, top, label.text, width, most=4, italic=label.italic)
-            sheet.text(left, sheet.y, f"{_verdict(part)}, {p_value(part.q, 'q')}", color=GREY)
-        sheet.y += LINE + 0.08
-        for left, part, _ in row:
-            logs = [_log_percent(analysis, part, side) for side in both]
-            seen = scale_for([Crowd.of(pd.concat(logs))], "", (-np.inf, 2), log=True)
-            low = seen.low - (seen.high - seen.low) * _STRIP / (1 - _STRIP)
-            x = _WithZero(low, seen.high, "Abundance (%, log scale)", log=True)
-            axes = sheet.panel(left, width, 1.4, x, y if left == lefts[0] else replace(y, title=""))
-            axes.axvspan(x.low, x.start, fc=BAND, zorder=-1)
-            groups = zip(both, logs, outcomes, strict=True)
-            for side, values, heights in sorted(groups, key=lambda group: -len(group[1])):
-                _scatter(axes, x, values, heights, side, outcome.binary)
-        sheet.skip(0.15)
-    return sheet.finish(
+        panels += chart.panels(
+            len(parts[start:][:3]), 1.4, ylim=ylim, xlabel="Abundance (%, log scale)"
+        )
+        panels[start].set_ylabel(f"{outcome.name} (%)" if outcome.binary else outcome.label)
+    for axes, part, label in zip(panels, parts, labels, strict=True):
+        font = {"weight": "normal", "style": "italic" if label.italic else "normal"}
+        subtitled(axes, label.text, f"{_verdict(part)}, {p_value(part.q, 'q')}", **font)
+        logs = [_log_percent(analysis, part, side) for side in both]
+        low, high = limits_of(Microaggregates.of(pd.concat(logs)), within=(-np.inf, 2))
+        strip = low - (high - low) * _STRIP, low
+        axes.set_xlim(strip[0], high)
+        axes.axvspan(*strip, fc=BAND, zorder=-1)
+        log_ticks(axes.xaxis, 2 * low - strip[0], high, zero=sum(strip) / 2)
+        groups = zip(both, logs, outcomes, strict=True)
+        for side, values, heights in sorted(groups, key=lambda group: -len(group[1])):
+            _scatter(axes, strip, values, heights, side, outcome.binary)
+    return chart.finish(
         "association",
         f"{outcome.name} against the abundance of the leading {features(cohort)[1]}. Lines are "
         "least-squares fits within each group, where it was detected. They adjust for nothing, so "
@@ -181,19 +150,19 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
 
 
 def _scatter(
-    axes: Axes, x: _WithZero, logs: pd.Series, heights: pd.Series, side: Side, binary: bool
+    axes: Axes, strip: Limits, logs: pd.Series, heights: pd.Series, side: Side, binary: bool
 ) -> None:
     if binary and prevalence(heights > 0)[0] is None:
         return
     seen = logs.notna().to_numpy()
     across, down = generator(0, "jitter").uniform(size=(2, len(logs)))
     placed = np.where(
-        seen, np.maximum(logs, x.start), x.low + (0.2 + 0.6 * across) * (x.start - x.low)
+        seen, np.maximum(logs, strip[1]), np.interp(0.2 + 0.6 * across, (0, 1), strip)
     )
     points(axes, placed, heights + binary * 20 * (down - 0.5), side, size=2.2)
-    crowd = Crowd.of(logs)
-    if crowd.has_shape:
-        ends = np.clip(crowd.quantiles([0.025, 0.975]), x.start, x.high)
+    pooled = Microaggregates.of(logs)
+    if pooled.has_shape:
+        ends = np.clip(pooled.quantiles([0.025, 0.975]), strip[1], axes.get_xlim()[1])
         fitted = np.polyval(np.polyfit(logs[seen], heights[seen], 1), ends)
         axes.plot(ends, fitted, color="white", lw=3, zorder=1)
         axes.plot(ends, fitted, **side.stroke)
@@ -220,4 +189,7 @@ def _called(analysis: Analysis) -> str:
 
 def _which(analysis: Analysis, parts: list[TaxonPart]) -> str:
     some = len(parts) < len(analysis.decomposition.calibrated.taxa)
-    return _called(analysis) + f" The {len(parts)} with the strongest evidence are shown." * some
+    return (
+        _called(analysis)
+        + f" {len(parts)} are shown: mediators first, then the largest parts." * some
+    )

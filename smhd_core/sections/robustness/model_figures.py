@@ -2,15 +2,28 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Outcome, number, percent
-from smhd_core.figures.crowd import Crowd, points, scale_for, sides, violin
-from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette
+from smhd_core.figures.chart import STEPS, Chart, hide, limits
+from smhd_core.figures.microaggregation import (
+    Microaggregates,
+    limits_of,
+    points,
+    sides,
+    violin,
+)
+from smhd_core.figures.palette import (
+    ACCENT,
+    GREY,
+    INK,
+    PALE,
+    TINT,
+    Palette,
+    Style,
+)
 from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import head
-from smhd_core.figures.scale import Scale
-from smhd_core.figures.sheet import EDGE, Sheet, Style
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.confounding import as_biased, bias, bias_between, corrected
 from smhd_core.robustness.result import Confounding
@@ -28,7 +41,7 @@ def contours(analysis: Analysis) -> Plot | None:
     if found is None or not found.scale:
         return None
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
-    outcome, sheet = Outcome.of(analysis.settings, cohort), Sheet(cohort, width=5)
+    outcome = Outcome.of(analysis.settings, cohort)
     named = list(dict.fromkeys(each.covariate for each in found.benchmarks))
     styles: dict[str, Style] = {
         name: {"color": INK, "marker": marker, "ms": 4.5, "ls": "", "clip_on": False, "zorder": 5}
@@ -37,20 +50,18 @@ def contours(analysis: Analysis) -> Plot | None:
     shown = [each for each in found.benchmarks if each.covariate in styles]
     strengths = [share for each in shown for share in (each.microbiome, each.outcome)]
     most = min(max(2 * found.robustness_value, *(1.1 * each for each in strengths), 0.05), 0.95)
-    reach = Scale.around([0, 100 * most], margin=0).high
-    sheet.key(
-        [
-            ("MDM could be zero", _TO_ZERO),
-            *[("Its interval could reach zero", _INTERVAL)] * mdm.excludes_zero,
-            *((f"As strong as {name}", style) for name, style in styles.items()),
-            *[("3 times as strong", {**styles[each], "mfc": "white"}) for each in named[:1]],
-        ]
-    )
-    sheet.y += 0.08
-    x = Scale(0, reach, "Share of the microbiome pattern that the confounder explains (%)")
-    y = Scale(0, reach, f"Share of {outcome.name} that it explains (%)")
-    axes = sheet.panel(EDGE, sheet.right - EDGE - 0.5, _HEIGHT, x, y)
-    _draw_contours(sheet, axes, found, mdm, reach, outcome.factor)
+    reach = limits([0, 100 * most], margin=0)[1]
+    legend = [
+        ("MDM could be zero", _TO_ZERO),
+        *[("Its interval could reach zero", _INTERVAL)] * mdm.excludes_zero,
+        *((f"As strong as {name}", style) for name, style in styles.items()),
+        *[("3 times as strong", {**styles[each], "mfc": "white"}) for each in named[:1]],
+    ]
+    chart = Chart(cohort, legend=legend, width=5)
+    (axes,) = chart.panels(1, _HEIGHT, xlim=(0, reach), ylim=(0, reach))
+    axes.set_xlabel("Share of the microbiome pattern that the confounder explains (%)")
+    axes.set_ylabel(f"Share of {outcome.name} that it explains (%)")
+    _draw_contours(axes, found, mdm, reach, outcome.factor)
     biased = as_biased(mdm)
     across = np.geomspace(1e-5, min(reach / 100, 0.999), 300)
     zero = _needed(found, abs(biased.estimate), across, reach)
@@ -62,7 +73,7 @@ def contours(analysis: Analysis) -> Plot | None:
     for each in shown:
         at = (min(100 * share, reach) for share in (each.microbiome, each.outcome))
         axes.plot(*at, **styles[each.covariate], mfc=INK if each.times == 1 else "white")
-    return sheet.finish(
+    return chart.finish(
         "confounding",
         f"How strong a hidden confounder would have to be. With none, MDM is {outcome.gap(mdm)}. "
         "With a confounder that lies on a line, the true MDM could at worst be the value beside "
@@ -80,24 +91,22 @@ def _needed(found: Confounding, move: float, across: np.ndarray, reach: float) -
 
 
 def _draw_contours(
-    sheet: Sheet, axes: Axes, found: Confounding, mdm: Estimate, reach: float, factor: float
+    axes: Axes, found: Confounding, mdm: Estimate, reach: float, factor: float
 ) -> None:
     """At round values of the corrected MDM, each named where it leaves the panel on the right."""
     edge = min(reach / 100, 0.999)
-    across, (left, width) = np.geomspace(1e-5, edge, 300), sheet.span(axes)
+    across = np.geomspace(1e-5, edge, 300)
     corner = corrected(mdm, float(bias(found.scale, edge, edge)), found.risk)
     low, high = sorted([factor * mdm.estimate, factor * corner.estimate])
-    values = Scale(low, high).ticks(7)
+    values = [v for v in MaxNLocator(7, steps=STEPS).tick_values(low, high) if low <= v <= high]
     moves = {value: bias_between(mdm, value / factor, found.risk) for value in values}
-    sheet.text(left + width + 0.06, sheet.y - 0.1, "MDM", bold=True, color=GREY)
+    axes.text(1.02 * reach, reach, "MDM", weight="bold", color=GREY, va="top")
     last = -np.inf
     for value, move in sorted(moves.items(), key=lambda item: item[1]):
-        inches = _HEIGHT * float(_needed(found, move, np.array(edge), reach)) / reach
-        if last + 0.16 < inches < _HEIGHT - 0.12:
-            curve = _needed(found, move, across, reach)
+        curve = _needed(found, move, across, reach)
+        if last + 0.05 * reach < curve[-1] < 0.94 * reach:  # where its label has room
             axes.plot(100 * across, curve, color=PALE, lw=0.8, zorder=1)
-            y, last = sheet.y + _HEIGHT - inches, inches
-            sheet.text(left + width + 0.06, y, number(value), 0.46, most=1, middle=True, color=GREY)
+            axes.text(1.02 * reach, last := curve[-1], number(value), color=GREY, va="center")
 
 
 @styled()
@@ -105,33 +114,36 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
     found, cohort = analysis.robustness, analysis.cohort
     if found is None or found.points is None:
         return None
-    outcome, sheet, people = Outcome.of(analysis.settings, cohort), Sheet(cohort), cohort.analysed
+    outcome, people = Outcome.of(analysis.settings, cohort), cohort.analysed
     both, has_residuals = sides(cohort, palette), not outcome.binary
-    sheet.key([(side.label, side.dot) for side in both])
-    lefts, width = sheet.columns(1 + has_residuals, gap=0.35)
-    head(sheet, lefts, width, [*["Residuals"] * has_residuals, "Overlap of the groups' profiles"])
+    chart = Chart(cohort, legend=[(side.label, side.dot) for side in both])
+    panels = chart.panels(1 + has_residuals, 2)
     if has_residuals:
         fitted, residual = (
             both[1].of(found.points[name], people) for name in ("fitted", "residual")
         )
-        x = scale_for([Crowd.of(fitted)], f"Fitted {outcome.label}")
-        y = scale_for([Crowd.of(residual)], "Observed less fitted")
-        axes = sheet.panel(lefts[0], width, 2, x, y)
-        points(axes, fitted, residual, both[1])
-        axes.plot([x.low, x.high], [0, 0], color=GREY, lw=0.6)
-    crowds = [Crowd.of(side.of(found.points["score"], people)) for side in both]
-    scale = scale_for(crowds, f"Distance from {cohort.comparison} towards {cohort.reference} (SD)")
-    axes = sheet.panel(lefts[-1], width, 2, scale, Scale(-0.5, 1.5))
-    for at, (side, crowd) in enumerate(zip(both, crowds, strict=True)):
-        violin(axes, 1 - at, crowd, scale, side.colour, 0.42, lying=True)
-    if crowds[1].has_shape:
-        axes.axvspan(*crowds[1].quantiles([0.025, 0.975]), color=TINT, lw=0, zorder=0)
+        x, y = (limits_of(Microaggregates.of(each)) for each in (fitted, residual))
+        panels[0].set(title="Residuals", xlim=x, xlabel=f"Fitted {outcome.label}")
+        panels[0].set(ylim=y, ylabel="Observed less fitted")
+        points(panels[0], fitted, residual, both[1])
+        panels[0].axhline(0, color=GREY, lw=0.6)
+    groups, axes = (
+        [Microaggregates.of(side.of(found.points["score"], people)) for side in both],
+        panels[-1],
+    )
+    axes.set(title="Overlap of the groups' profiles", xlim=limits_of(*groups), ylim=(1.5, -0.5))
+    axes.set_xlabel(f"Distance from {cohort.comparison} towards {cohort.reference} (SD)")
+    hide(axes, "left")
+    for at, (side, pooled) in enumerate(zip(both, groups, strict=True)):
+        violin(axes, at, pooled, side.colour, lying=True)
+    if groups[1].has_shape:
+        axes.axvspan(*groups[1].quantiles([0.025, 0.975]), color=TINT, lw=0, zorder=0)
     residuals = (
         f"Left: the outcome model's residuals in {cohort.comparison}, which should scatter evenly "
         "about zero; any beyond the axes are drawn at the edge. Right: both"
     )
     drawn = "A scatterplot of residuals, and violin" if has_residuals else "Violin"
-    return sheet.finish(
+    return chart.finish(
         "fit",
         f"{residuals if has_residuals else 'Both'} groups along the pattern that best tells them "
         "apart, at equal covariates, with each sample scored by a pattern found without it. The "

@@ -7,11 +7,13 @@ import numpy as np
 
 from smhd_core.analysis.planning import StudyPlan
 from smhd_core.content.wording import Outcome, number
-from smhd_core.figures.palette import ACCENT, GREY
+from smhd_core.figures.chart import Chart, limits, log_ticks
+from smhd_core.figures.palette import (
+    ACCENT,
+    FILLED,
+    GREY,
+)
 from smhd_core.figures.plot import Plot, styled
-from smhd_core.figures.rows import FILLED, head
-from smhd_core.figures.scale import Scale
-from smhd_core.figures.sheet import Sheet
 from smhd_core.robustness.power import POWER
 
 _HEIGHT = 1.8
@@ -19,11 +21,10 @@ _HEIGHT = 1.8
 
 @styled()
 def power_curves(plans: Sequence[StudyPlan]) -> Plot:
-    sheet = Sheet(*(plan.cohort for plan in plans))
+    chart = Chart(*(plan.cohort for plan in plans))
     for plan in plans:
-        _draw(sheet, plan)
-        sheet.skip(0.2)
-    return sheet.finish(
+        _draw(chart, plan)
+    return chart.finish(
         "power",
         "Power with its 95% Monte Carlo interval, and the smallest MDM that has "
         f"{POWER:.0%} power, in simulated studies like each comparison. The dotted line marks the "
@@ -32,7 +33,7 @@ def power_curves(plans: Sequence[StudyPlan]) -> Plot:
     )
 
 
-def _draw(sheet: Sheet, plan: StudyPlan) -> None:
+def _draw(chart: Chart, plan: StudyPlan) -> None:
     curve, name = plan.curve, plan.settings.name
     outcome = Outcome.of(plan.settings, plan.cohort)
     sizes = {log10(max(size.reference + size.comparison, 1)): size for size in curve.sizes}
@@ -40,19 +41,17 @@ def _draw(sheet: Sheet, plan: StudyPlan) -> None:
     smallest = {
         at: outcome.factor * size.detectable for at, size in sizes.items() if size.detectable
     }
-    x = Scale.around([*sizes, log10(curve.samples)], "Analysed samples, both groups", log=True)
-    lefts, width = sheet.columns(2, gap=0.35)
-    target = (
-        f"{name}: power for an MDM of {number(outcome.factor * curve.mdm)} {outcome.unit or ''}"
-    )
-    head(sheet, lefts, width, [target, f"Smallest MDM with {POWER:.0%} power"])
-    left = sheet.panel(lefts[0], width, _HEIGHT, x, Scale(0, 103, "Power (%)"))
+    ends = limits([*sizes, log10(curve.samples)])
+    left, right = chart.panels(2, _HEIGHT, xlim=ends, xlabel="Analysed samples, both groups")
+    target = f"{number(outcome.factor * curve.mdm)} {outcome.unit or ''}"
+    left.set(title=f"{name}: power for an MDM of {target}", ylim=(0, 103), ylabel="Power (%)")
     rates = 100 * np.reshape([(r.lower, r.estimate, r.upper) for r in powers.values()], (-1, 3)).T
     left.fill_between(list(powers), rates[0], rates[2], color=(ACCENT, 0.2), lw=0)
     left.plot(list(powers), rates[1], **{**FILLED, "ls": "-"})
-    left.plot([x.low, x.high], [100 * POWER] * 2, color=GREY, lw=0.6)
-    y = Scale(0, Scale.around([0, *smallest.values()]).high, outcome.difference)
-    right = sheet.panel(lefts[1], width, _HEIGHT, x, y)
+    left.axhline(100 * POWER, color=GREY, lw=0.6)
+    right.set_title(f"Smallest MDM with {POWER:.0%} power")
+    right.set(ylim=(0, limits([0, *smallest.values()])[1]), ylabel=outcome.difference)
     right.plot(list(smallest), list(smallest.values()), **{**FILLED, "ls": "-"})
     for axes in left, right:
-        axes.plot([log10(curve.samples)] * 2, axes.get_ylim(), color=GREY, lw=0.8, ls=":")
+        log_ticks(axes.xaxis, *ends)
+        axes.axvline(log10(curve.samples), color=GREY, lw=0.8, ls=":")

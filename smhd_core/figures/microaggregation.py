@@ -1,10 +1,10 @@
 """Drawing people's values so that no one's can be read back.
 
-Outlines, summaries and axis limits depend on the values only through means of at least five
-people. Points are pixels.
+Outlines, summaries and axis limits depend on the values only through microaggregation: the means
+of runs of at least five people. Points are pixels.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,16 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.content.wording import is_few, proportion
-from smhd_core.figures.palette import INK, Palette
-from smhd_core.figures.scale import Scale
-from smhd_core.figures.sheet import Style
+from smhd_core.figures.chart import Limits, limits
+from smhd_core.figures.palette import INK, Palette, Style
 
 _MOST_POOLS = 400
 _RASTER = 0.5  # what lies below this z-order becomes one image, of the whole panel
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class Microaggregates:
     """Sorted values, pooled into runs of five or more people. Fewer people leave no pool."""
 
     means: NDArray[np.float64]
@@ -51,9 +50,9 @@ class Crowd:
         centres = (np.cumsum(self.sizes) - self.sizes / 2) / self.sizes.sum()
         return np.interp(np.asarray(levels), centres, self.means)
 
-    def density(self, scale: Scale) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """A Gaussian kernel estimate with Silverman's bandwidth, on the scale's own grid."""
-        grid = np.linspace(scale.low, scale.high, 121)
+    def density(self, ends: Limits) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """A Gaussian kernel estimate with Silverman's bandwidth, on a grid between the ends."""
+        grid = np.linspace(*ends, 121)
         spread = min(self.means.std(), np.ptp(self.quantiles([0.25, 0.75])) / 1.34 or np.inf)
         bandwidth = max(0.9 * spread * self.sizes.sum() ** -0.2, 1.5 * (grid[1] - grid[0]))
         # Pools in a sparse tail lie far apart, and stand for people spread between them.
@@ -82,6 +81,10 @@ class Side:
         return {"color": self.colour, "marker": self.marker, "ms": 4.5, "mew": 0, "ls": ""}
 
     @property
+    def square(self) -> Style:
+        return {**self.dot, "marker": "s", "ms": 6}
+
+    @property
     def stroke(self) -> Style:
         return {"color": self.colour, "ls": self.dashes, "lw": 1.4}
 
@@ -101,31 +104,31 @@ def prevalence(flags: pd.Series) -> tuple[float | None, str]:
     return flags.mean(), proportion(int(flags.sum()), len(flags))
 
 
-def scale_for(
-    crowds: list[Crowd],
-    title: str,
-    within: tuple[float, float] = (-np.inf, np.inf),
-    log: bool = False,
-) -> Scale:
+def limits_of(*groups: Microaggregates, within: Limits = (-np.inf, np.inf)) -> Limits:
     """Wide enough for the pools and most of those in them, but no wider than is possible."""
-    scale = Scale.around([mean for crowd in crowds for mean in crowd.means], title, 0.12, log)
-    return replace(scale, low=max(scale.low, within[0]), high=min(scale.high, within[1]))
+    low, high = limits([mean for pooled in groups for mean in pooled.means], margin=0.12)
+    return max(low, within[0]), min(high, within[1])
 
 
 def violin(
-    axes: Axes, at: float, crowd: Crowd, scale: Scale, colour: str, half: float, lying: bool = False
+    axes: Axes,
+    at: float,
+    pooled: Microaggregates,
+    colour: str,
+    half: float = 0.42,
+    lying: bool = False,
 ) -> None:
     """The outline and the interquartile range, where there are enough people for them."""
-    if not crowd.has_shape:
+    if not pooled.has_shape:
         return
-    grid, density = crowd.density(scale)
+    grid, density = pooled.density(axes.get_xlim() if lying else axes.get_ylim())
     # Smoothing would carry a small group's outline far past its people, so it stops near them.
-    below, above = np.maximum(np.diff(crowd.means)[[0, -1]] / 2, 0.05 * (scale.high - scale.low))
-    near = (grid > crowd.means[0] - below) & (grid < crowd.means[-1] + above)
+    below, above = np.maximum(np.diff(pooled.means)[[0, -1]] / 2, 0.05 * np.ptp(grid))
+    near = (grid > pooled.means[0] - below) & (grid < pooled.means[-1] + above)
     seen = np.flatnonzero(near & (density > 0.01 * density.max()))
     grid, reach = (each[seen[0] : seen[-1] + 1] for each in (grid, half * density / density.max()))
     outline = np.r_[at - reach, at + reach[::-1]], np.r_[grid, grid[::-1]]
-    quartiles = [at, at], crowd.quantiles([0.25, 0.75])
+    quartiles = [at, at], pooled.quantiles([0.25, 0.75])
     order = -1 if lying else 1
     axes.fill(*outline[::order], fc=(colour, 0.55), ec=colour)
     axes.plot(*quartiles[::order], color=INK, lw=1.8, solid_capstyle="butt")

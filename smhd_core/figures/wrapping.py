@@ -1,4 +1,4 @@
-"""Fitting any text into a given width."""
+"""Fitting any text into a width. Matplotlib wraps only at spaces, and at the figure's edge."""
 
 import re
 from bisect import bisect_right
@@ -16,11 +16,15 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 def text_width(text: str, bold: bool = False) -> float:
-    """In inches. Italics are as wide as upright letters."""
-    return sum(_advance(character, bold) for character in _UNPRINTABLE.sub(" ", text))
+    """Of the longest line, in inches. Italics are as wide as upright letters."""
+    return max(sum(_advance(letter, bold) for letter in line) for line in text.split("\n"))
 
 
-def wrap(text: str, width: float, most: int = 3, bold: bool = False) -> list[str]:
+def text_height(text: str) -> float:
+    return (text.count("\n") + 1) * LINE
+
+
+def wrap(text: str, width: float, most: int = 3, bold: bool = False) -> str:
     """At most so many lines. Longer text loses its middle, as names often differ at the end."""
     rest = _UNPRINTABLE.sub(" ", text).strip()
     lines: list[str] = []
@@ -34,7 +38,7 @@ def wrap(text: str, width: float, most: int = 3, bold: bool = False) -> list[str
         half = (width - text_width("…", bold)) / 2
         start, end = _fitting(rest, half, bold), len(rest) - _fitting(rest[::-1], half, bold)
         rest = f"{rest[:start]}…{rest[end:]}"
-    return [*lines, rest]
+    return "\n".join([*lines, rest])
 
 
 def _fitting(text: str, width: float, bold: bool) -> int:
@@ -43,6 +47,7 @@ def _fitting(text: str, width: float, bold: bool) -> int:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
+    """How far a character moves the pen."""
     font = FontProperties(family="DejaVu Sans", size=SIZE, weight="bold" if bold else "normal")
     between, without = (
         text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
