@@ -87,8 +87,10 @@ class Chart:
         figure.set_figheight(round(total, 2))
         rect = self.left / self.width, 0, room / self.width, 1
         # Run here, it is not run again for every file.
-        layout = ConstrainedLayoutEngine(h_pad=PAD, w_pad=PAD, hspace=0, wspace=0, rect=rect)
-        layout.execute(figure)
+        gap = 0.24 * across / self.width
+        ConstrainedLayoutEngine(h_pad=PAD, w_pad=PAD, hspace=0, wspace=gap, rect=rect).execute(
+            figure
+        )
         for axes in figure.axes:  # the solver's last digits vary, and would reach an SVG's IDs
             axes.set_position(tuple(np.round(axes.get_position(original=True).bounds, 5)))
         FigureCanvasBase(figure)  # or the figure would keep the pixels of its PNG

@@ -44,7 +44,8 @@ class Rows:
         left, right = PAD, chart.width - PAD
         shaded = zip(edges[::2], edges[1::2], strict=False)
         bands = [[(left, a), (right, a), (right, b), (left, b)] for a, b in shaded]
-        figure.add_artist(PolyCollection(bands, fc=BAND, lw=0, transform=self._page, zorder=-1))
+        self.bands = PolyCollection(bands, fc=BAND, lw=0, transform=self._page, zorder=-1)
+        figure.add_artist(self.bands)
         for y, text, label in zip(self.y, texts, named, strict=True):
             self.write(PAD + 0.04, y, text, style="italic" if label.italic else "normal")
         chart.left = max(chart.left, *(text_width(text) + 0.15 for text in texts))
@@ -73,7 +74,7 @@ class Rows:
         shift: float = 0,
         numbers: bool = False,
     ) -> None:
-        """Estimates and their intervals, which end in an arrow where the axis does not hold them."""
+        """Estimates with their intervals. One that the axis does not hold ends in an arrow."""
         shift -= 0.08 * numbers
         rows = [row for row in zip(self.y + shift, estimates, styles, strict=True) if row[1]]
         for style in {id(style): style for *_, style in rows}.values():

@@ -9,15 +9,7 @@ from matplotlib.patches import Circle
 from smhd_core.analysis import Analysis
 from smhd_core.figures.chart import Chart, hide
 from smhd_core.figures.forest import Rows
-from smhd_core.figures.palette import (
-    ACCENT,
-    CALLS,
-    FILLED,
-    GREY,
-    HOLLOW,
-    PALE,
-    UNTESTED,
-)
+from smhd_core.figures.palette import ACCENT, CALLS, FILLED, GREY, HOLLOW, PALE, UNTESTED
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, titles
@@ -114,7 +106,8 @@ def _upset(chart: Chart, found: list[Finding], title: dict[str, str], many: str)
     totals = [
         f"{sum(n in f.called for f in found)} of {sum(n in f.parts for f in found)}" for n in title
     ]
-    rows.column("Called of tested", totals)
+    rows.column("Called", totals)
     some = f" {len(shown)} of {len(patterns)} patterns are shown, those with a call first."
     legend = f"Each bar counts the {many} with the pattern beneath it."
+    legend += " The last column sets calls against tests."
     return "UpSet plot", legend + some * (len(shown) < len(patterns))

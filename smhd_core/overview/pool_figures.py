@@ -2,11 +2,7 @@
 
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
-from smhd_core.figures.palette import (
-    FILLED,
-    INK,
-    Style,
-)
+from smhd_core.figures.palette import FILLED, INK, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.overview.consensus import outcomes
 from smhd_core.sections.decomposition.measure_figures import MEASURES

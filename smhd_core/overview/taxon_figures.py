@@ -7,15 +7,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Label, plural, weakness
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis, room_for
-from smhd_core.figures.palette import (
-    ACCENT,
-    CALLS,
-    FILLED,
-    GREY,
-    HOLLOW,
-    UNTESTED,
-    Style,
-)
+from smhd_core.figures.palette import ACCENT, CALLS, FILLED, GREY, HOLLOW, UNTESTED, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, outcomes, titles
 

@@ -11,14 +11,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Label, plural
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, room_for
-from smhd_core.figures.palette import (
-    ACCENT,
-    FILLED,
-    GREY,
-    HOLLOW,
-    PALE,
-    Style,
-)
+from smhd_core.figures.palette import ACCENT, FILLED, GREY, HOLLOW, PALE, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_width, wrap
 from smhd_core.overview.consensus import Finding, caveats, findings
@@ -46,7 +39,7 @@ def taxonomy_tree(analyses: Sequence[Analysis]) -> Plot | None:
     legend = [(f"Called in {n}" if n else "Tested, never called", marks[n]) for n in marks]
     chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
     rows = Rows(chart, [finding.label for finding in found], least=0.2)
-    rows.column("Called of tested", [f"{len(f.called)} of {len(f.parts)}" for f in found])
+    rows.column("Called in", [f"{len(f.called)} of {len(f.parts)}" for f in found])
     # Classes and orders give way before any name is cut short.
     room = chart.room - _TWIG - 0.1
     while len(ranks) > 2 and _widths(found, ranks).sum() > room:

@@ -4,7 +4,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from smhd_core.figures.plot import render, styled
 
@@ -47,9 +47,8 @@ def marks(axes, **wanted):
 def collisions(plot):
     """Text that leaves the figure, or that runs into other text."""
     figure = plot.figure
-    renderer = RendererAgg(1, 1, figure.dpi)
-    for axes in figure.axes:
-        axes.get_tightbbox(renderer)  # moves the axes' labels to where they are drawn
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    figure.draw_without_rendering()  # moves labels and legends to their places
     boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-0.5)) for t in texts(plot)]
     clipped = [
         text

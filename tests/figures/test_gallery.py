@@ -11,11 +11,11 @@ import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
+from smhd_core.figures.sheet import Sheet
 
 from smhd_core.cohort.result import Screened
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.plot import render, styled
-from smhd_core.figures.sheet import Sheet
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.gallery import study_plots
 from smhd_core.sections.community.figures import ordination

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
-
 from smhd_core.figures.lettering import text_width, wrap
-from smhd_core.figures.plot import styled
 from smhd_core.figures.scale import Scale
+
+from smhd_core.figures.plot import styled
 from tests.figures.test_wording import read
 
 

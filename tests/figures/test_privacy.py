@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from smhd_core.figures.crowd import Crowd, prevalence, scale_for
 
 from smhd_core.cohort.result import Step
-from smhd_core.figures.crowd import Crowd, prevalence, scale_for
 from smhd_core.figures.plot import render
 from smhd_core.sections.cohort.figures import inclusion_flow, propensity
 from smhd_core.sections.community.figures import alpha_diversity, ordination, outcome_by_group

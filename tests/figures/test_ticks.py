@@ -1,8 +1,8 @@
 import pytest
-
-from smhd_core.figures.plot import styled
 from smhd_core.figures.scale import Scale
 from smhd_core.figures.sheet import Sheet
+
+from smhd_core.figures.plot import styled
 
 
 @pytest.mark.parametrize("size", [1e-7, 3e-4, 0.002, 0.03, 1, 4e5])

@@ -8,17 +8,8 @@ from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance, Cohort
 from smhd_core.content.wording import contrast, count, is_few, number, p_value
 from smhd_core.figures.chart import Chart, hide, limits, log_ticks
 from smhd_core.figures.forest import Rows, zero_axis
-from smhd_core.figures.microaggregation import (
-    Microaggregates,
-    limits_of,
-    sides,
-)
-from smhd_core.figures.palette import (
-    FILLED,
-    GREY,
-    HOLLOW,
-    Palette,
-)
+from smhd_core.figures.microaggregation import Microaggregates, limits_of, sides
+from smhd_core.figures.palette import BAND, FILLED, GREY, HOLLOW, PALE, TINT, Palette
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 
@@ -36,6 +27,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
     # Steps take the shaded rows, and arrows the rows between them.
     rows = Rows(chart, labels[1:], ["Total", cohort.reference, cohort.comparison], 0.21, 3.25)
     counts = [(step.total, step.reference, step.comparison) for step in cohort.flow]
+    rows.bands.set(facecolor=[*[BAND] * (len(counts) - 1), TINT], edgecolor=PALE, linewidth=0.7)
     for axes, column in zip(rows.panels, zip(*counts, strict=True), strict=True):
         texts = [count(column[0])]
         for before, after in pairwise(column):

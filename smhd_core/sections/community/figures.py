@@ -7,13 +7,7 @@ from matplotlib.axes import Axes
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
 from smhd_core.content.wording import Outcome, count, features, number, p_value, percent
-from smhd_core.figures.chart import (
-    Chart,
-    Limits,
-    limits,
-    log_ticks,
-    subtitled,
-)
+from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,
     Side,
@@ -23,11 +17,7 @@ from smhd_core.figures.microaggregation import (
     sides,
     violin,
 )
-from smhd_core.figures.palette import (
-    INK,
-    Palette,
-    Style,
-)
+from smhd_core.figures.palette import INK, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 from smhd_core.study.schema import Comparison

@@ -5,26 +5,10 @@ from collections.abc import Sequence
 from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import (
-    Outcome,
-    contrast,
-    features,
-    interval,
-    plural,
-    taxon_label,
-)
+from smhd_core.content.wording import Outcome, contrast, features, interval, plural, taxon_label
 from smhd_core.figures.chart import Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
-from smhd_core.figures.palette import (
-    ACCENT,
-    BAND,
-    FILLED,
-    GREY,
-    INK,
-    PALE,
-    TINT,
-    Style,
-)
+from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TINT, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.mediation.result import Calibrated, Estimate, Published

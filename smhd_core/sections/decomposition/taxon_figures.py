@@ -14,12 +14,7 @@ from smhd_core.content.wording import (
     slope_wording,
     taxon_label,
 )
-from smhd_core.figures.chart import (
-    Chart,
-    Limits,
-    log_ticks,
-    subtitled,
-)
+from smhd_core.figures.chart import Chart, Limits, log_ticks, subtitled
 from smhd_core.figures.forest import Rows, effect_axis, room_for
 from smhd_core.figures.microaggregation import (
     Microaggregates,
@@ -30,13 +25,7 @@ from smhd_core.figures.microaggregation import (
     sides,
     violin,
 )
-from smhd_core.figures.palette import (
-    BAND,
-    CALLS,
-    FILLED,
-    HOLLOW,
-    Palette,
-)
+from smhd_core.figures.palette import BAND, CALLS, FILLED, HOLLOW, Palette
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.result import TaxonPart
 from smhd_core.randomness import generator

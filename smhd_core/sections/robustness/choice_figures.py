@@ -8,13 +8,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Outcome, contrast, interval, plural
 from smhd_core.figures.chart import Chart, limits
 from smhd_core.figures.forest import Rows, zero_axis
-from smhd_core.figures.palette import (
-    ACCENT,
-    FILLED,
-    GREY,
-    INK,
-    Style,
-)
+from smhd_core.figures.palette import ACCENT, FILLED, GREY, INK, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.result import Batches

@@ -7,22 +7,8 @@ from matplotlib.ticker import MaxNLocator
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Outcome, number, percent
 from smhd_core.figures.chart import STEPS, Chart, hide, limits
-from smhd_core.figures.microaggregation import (
-    Microaggregates,
-    limits_of,
-    points,
-    sides,
-    violin,
-)
-from smhd_core.figures.palette import (
-    ACCENT,
-    GREY,
-    INK,
-    PALE,
-    TINT,
-    Palette,
-    Style,
-)
+from smhd_core.figures.microaggregation import Microaggregates, limits_of, points, sides, violin
+from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.confounding import as_biased, bias, bias_between, corrected

@@ -8,11 +8,7 @@ import numpy as np
 from smhd_core.analysis.planning import StudyPlan
 from smhd_core.content.wording import Outcome, number
 from smhd_core.figures.chart import Chart, limits, log_ticks
-from smhd_core.figures.palette import (
-    ACCENT,
-    FILLED,
-    GREY,
-)
+from smhd_core.figures.palette import ACCENT, FILLED, GREY
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.robustness.power import POWER
 
