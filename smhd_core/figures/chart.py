@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator
+from matplotlib.transforms import offset_copy
 
 from smhd_core.cohort.result import Cohort
 from smhd_core.content.wording import number
@@ -59,9 +60,6 @@ class Chart:
     def panels(self, n: int, height: float, **settings: Any) -> list[Axes]:
         """Another row of panels, with settings of `Axes.set` for them all."""
         row = [self.figure.add_subplot(**settings) for _ in range(n)]
-        for axis in (axis for axes in row for axis in (axes.xaxis, axes.yaxis)):
-            axis.set_major_locator(MaxNLocator("auto", steps=STEPS))
-            axis.set_major_formatter(lambda value, _: number(value, 10))
         self._rows.append((height, row))
         return row
 
@@ -79,7 +77,10 @@ class Chart:
         for down, (height, row) in enumerate(self._rows):
             for column, axes in enumerate(row):
                 axes.set_subplotspec(grid[down, column])
-            total += max(_fit_words(axes, room / across, height) for axes in row) + 2 * PAD
+                for spine in axes.spines.values():
+                    spine.set_in_layout(False)  # inside the panel's box, and slow to measure
+            width = (room - sum(_fit_beside(axes, height) for axes in row)) / across
+            total += max(_fit_above_and_below(axes, width) for axes in row) + 2 * PAD
         if note:
             text = figure.supxlabel(wrap(note, self.width - 0.2, 6), x=PAD / self.width, ha="left")
             text.set_color(GREY)
@@ -129,35 +130,58 @@ def hide(axes: Axes, *sides: str) -> None:
         (axes.yaxis if side == "left" else axes.xaxis).set_visible(False)
 
 
-def _fit_words(axes: Axes, width: float, height: float) -> float:
-    """Wrap a panel's words to its size, and return the height of those above and below it."""
-    dpi = axes.figure.dpi
-    axes.yaxis.label.set_text(wrap(axes.get_ylabel(), height + 0.1, 4))
-    if axes.yaxis.get_visible():
-        if isinstance(locator := axes.yaxis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=min(int(height / 0.25), 8))
-        width -= box.width / dpi if (box := axes.yaxis.get_tightbbox()) else 0
-    axes.title.set_text(wrap(axes.get_title(), width - 0.2, 5, axes.title.get_weight() == "bold"))
+def _fit_beside(axes: Axes, height: float) -> float:
+    """Fit the y axis's ticks and label to the panel, and return the width that they add."""
+    if not axes.yaxis.get_visible():
+        return 0
+    ticks = _ticks(axes.yaxis, int(height / 0.25))
+    axes.set_yticks(list(ticks), list(ticks.values()))
+    return _place_label(axes.yaxis, wrap(axes.get_ylabel(), height + 0.1, 4))
+
+
+def _fit_above_and_below(axes: Axes, width: float) -> float:
+    """Fit the title and the x axis's words to the panel, and return the height that they add."""
     if axes.get_xlabel():
-        axes.xaxis.label.set_text(wrap(axes.get_xlabel(), width - 0.15, 5))
-        _thin_ticks(axes, width - 0.3)
-    above = axes.title.get_window_extent().y1 - axes.bbox.y1 if axes.get_title() else 0
-    below = box.height + 5 if (box := axes.xaxis.get_tightbbox()) else 0
-    return (above + below) / dpi
+        _space_ticks(axes, width - 0.35)
+    axes.title.set_text(wrap(axes.get_title(), width - 0.2, 5, axes.title.get_weight() == "bold"))
+    top = axes.title.get_window_extent().y1 if axes.get_title() else axes.bbox.y1
+    below = _place_label(axes.xaxis, wrap(axes.get_xlabel(), width - 0.15, 5))
+    return (top - axes.bbox.y1) / axes.figure.dpi + below
 
 
-def _thin_ticks(axes: Axes, width: float) -> None:
-    """Matplotlib supposes that labels are short. Keep the ticks whose labels have room."""
-    (low, high), locator = axes.get_xlim(), axes.xaxis.get_major_locator()
-    if isinstance(locator, MaxNLocator):
-        locator.set_params(nbins=min(max(int(width / 0.3), 3), 8))
-    ticks = [tick for tick in locator() if low <= tick <= high]
-    labels = dict(zip(ticks, axes.xaxis.get_major_formatter().format_ticks(ticks), strict=True))
+def _place_label(axis: Axis, text: str) -> float:
+    """Return the depth of the axis's words. The label is pinned, which spares later searches."""
+    axis.label.set_text(text)
+    if (box := axis.get_tightbbox()) is None:
+        return 0
+    dpi, label = axis.figure.dpi, axis.label.get_transform().transform(axis.label.get_position())
+    x, y = (label - axis.axes.bbox.min) / dpi
+    is_x = isinstance(axis, XAxis)
+    beside = offset_copy(axis.axes.transAxes, axis.figure, x * (not is_x), y * is_x)
+    axis.set_label_coords(0.5 * is_x, 0.5 * (not is_x), beside)
+    return (box.height if is_x else box.width) / dpi + 0.06
+
+
+def _ticks(axis: Axis, most: int) -> dict[float, str]:
+    """Labels by their places: those that were set, or else round values."""
+    if isinstance(axis.get_major_locator(), FixedLocator):
+        places = list(axis.get_ticklocs())
+        return dict(zip(places, axis.get_major_formatter().format_ticks(places), strict=True))
+    low, high = sorted(axis.get_view_interval())
+    values = MaxNLocator(min(max(most, 3), 8), steps=STEPS).tick_values(low, high)
+    slack = 1e-9 * (high - low)
+    return {value: number(value, 10) for value in values if low - slack <= value <= high + slack}
+
+
+def _space_ticks(axes: Axes, width: float) -> None:
+    """Matplotlib supposes that labels are short. Keep every nth, so that they have room."""
+    (low, high), labels = axes.get_xlim(), _ticks(axes.xaxis, int(width / 0.26))
 
     def apart(a: float, b: float) -> bool:
         needed = (text_width(labels[a]) + text_width(labels[b])) / 2 + 0.06
         return (b - a) / (high - low) * width > needed
 
+    ticks = list(labels)
     zero = next((at for at, tick in enumerate(ticks) if labels[tick] == "0"), 0)
     choices = (ticks[zero % step :: step] for step in range(1, len(ticks)))
     fitting = (each for each in choices if each[1:] and all(apart(*two) for two in pairwise(each)))

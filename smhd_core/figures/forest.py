@@ -50,9 +50,7 @@ class Rows:
             self.write(PAD + 0.04, y, text, style="italic" if label.italic else "normal")
         chart.left = max(chart.left, *(text_width(text) + 0.15 for text in texts))
 
-    def write(
-        self, x: float, y: float, text: str, va: str = "center_baseline", **style: Any
-    ) -> None:
+    def write(self, x: float, y: float, text: str, va: str = "center", **style: Any) -> None:
         """At `x` inches from the figure's left edge."""
         self.chart.figure.text(x, y, text, transform=self._page, va=va, **style)
 
@@ -93,7 +91,7 @@ class Rows:
 
     def inside(self, axes: Axes, texts: Iterable[str], shift: float = 0, **style: Any) -> None:
         """Write along the middle of a panel, over any line that runs there."""
-        style |= {"transform": axes.get_yaxis_transform(), "ha": "center", "va": "center_baseline"}
+        style |= {"transform": axes.get_yaxis_transform(), "ha": "center", "va": "center"}
         for row, (y, text) in enumerate(zip(self.y + shift, texts, strict=True)):
             if text:
                 ground = {"fc": "white" if row % 2 else BAND, "lw": 0, "pad": 1}

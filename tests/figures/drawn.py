@@ -18,9 +18,7 @@ def texts(plot):
     for axes in figure.axes:
         found += [axes.title, *axes.texts]
         for axis in filter(Axis.get_visible, (axes.xaxis, axes.yaxis)):
-            low, high = sorted(axis.get_view_interval())
-            ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
-            found += [axis.label, *(label for at, label in ticks if low <= at <= high)]
+            found += [axis.label, *axis.get_ticklabels()]
     return [text for text in found if text.get_text()]
 
 

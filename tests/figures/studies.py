@@ -13,7 +13,6 @@ from smhd_core.cohort.result import Screened
 from smhd_core.community.contrast import welch
 from smhd_core.figures.palette import group_colours
 from smhd_core.mediation.outcomes import Binary
-from smhd_core.mediation.result import Estimate
 from smhd_core.overview.gallery import comparison_plots, study_plots
 
 HOSTILE = "_$x^$ <script>alert(1)</script> \\frac 50% a\nb\x00 中国"
@@ -94,16 +93,22 @@ def calling(analysis, name, called=(), tested=range(25)):
     return with_settings(with_calibrated(analysis, taxa=parts), name=name)
 
 
-def in_units(analysis, factor):
-    def scaled(each):
-        ends = sorted([factor * each.lower, factor * each.upper])
-        return Estimate(factor * each.estimate, abs(factor) * each.se, *ends)
+def scaled(each, factor):
+    lower, upper = sorted([factor * each.lower, factor * each.upper])
+    return replace(
+        each, estimate=factor * each.estimate, se=abs(factor) * each.se, lower=lower, upper=upper
+    )
 
+
+def in_units(analysis, factor):
     result = analysis.decomposition.calibrated
     changed = with_calibrated(
         analysis,
-        **{name: scaled(getattr(result, name)) for name in ("odm", "mdm", "rdm")},
-        taxa=tuple(replace(p, mdm=scaled(p.mdm), slope=scaled(p.slope)) for p in result.taxa),
+        **{name: scaled(getattr(result, name), factor) for name in ("odm", "mdm", "rdm")},
+        taxa=tuple(
+            replace(p, mdm=scaled(p.mdm, factor), slope=scaled(p.slope, factor))
+            for p in result.taxa
+        ),
     )
     return with_outcome(changed, factor * analysis.cohort.analysed.outcome)
 
@@ -135,6 +140,38 @@ def long_names(n=3):
             range(8),
         )
         for i in range(n)
+    ]
+
+
+@cache
+def wide():
+    """Three comparisons of 750 taxa, each a variation on one of the demo's."""
+    rng, taxa = np.random.default_rng(2), demo().cohort.taxa
+    own = demo().decomposition.calibrated.taxa * 30
+    names = [f"{part.taxon}_{j}" for j, part in enumerate(own)]
+    like = [part.taxon for part in own]
+    taxa = replace(
+        taxa,
+        shares=taxa.shares[like].set_axis(names, axis=1) / 30,
+        taxonomy=taxa.taxonomy.loc[like].set_axis(names),
+    )
+    parts = tuple(
+        replace(
+            p,
+            taxon=name,
+            shift=scaled(p.shift, a),
+            slope=scaled(p.slope, b),
+            mdm=scaled(p.mdm, a * b),
+        )
+        for p, name, (a, b) in zip(own, names, rng.normal(size=(750, 2)), strict=True)
+    )
+    analysis = with_calibrated(with_cohort(demo(), taxa=taxa), taxa=parts)
+    result = replace(analysis.decomposition, inference="calibrated")
+    return [
+        calling(
+            replace(analysis, decomposition=result), name, rng.choice(9, 4, replace=False), tested
+        )
+        for name, tested in (("a", range(750)), ("b", range(600)), ("c", range(0, 750, 2)))
     ]
 
 

@@ -34,7 +34,7 @@ def test_venn_diagrams_count_tests_and_calls():
 
 def test_upset_counts_every_taxon_once_with_calls_first():
     plot = overlap([*trio(), calling(demo(), "d", tested=[0])])
-    assert numerals(plot) == [*"111152", "3 of 10", "2 of 3", "2 of 4", "0 of 1"]
+    assert numerals(plot) == ["3 of 10", "2 of 3", "2 of 4", "0 of 1", *"111152"]
 
 
 def test_the_joint_forest_tells_untested_from_uncalled():
@@ -55,8 +55,9 @@ def test_signs_are_compared_only_where_a_taxon_was_tested():
 def test_the_tree_sets_calls_against_tests():
     shown = words(taxonomy_tree(trio()))
     names = [part.taxon.replace("_", " ") for part in demo().decomposition.calibrated.taxa]
-    tallies = [shown[shown.index(names[j]) + 1] for j in (0, 2, 5, 12)]
-    assert tallies == ["3 of 3", "1 of 2", "0 of 2", "1 of 1"]
+    rows = [name for name in shown if name in names]
+    tallies = dict(zip(rows, numerals(taxonomy_tree(trio())), strict=True))
+    assert [tallies[names[j]] for j in (0, 2, 5, 12)] == ["3 of 3", "1 of 2", "0 of 2", "1 of 1"]
 
 
 def test_without_a_call_every_figure_is_still_drawn():

@@ -11,16 +11,16 @@ import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
-from smhd_core.figures.sheet import Sheet
 
 from smhd_core.cohort.result import Screened
+from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import group_colours
 from smhd_core.figures.plot import render, styled
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.gallery import study_plots
 from smhd_core.sections.community.figures import ordination
 from tests.figures import studies
-from tests.figures.drawn import collisions, svg_words, words
+from tests.figures.drawn import collisions, svg_words, texts, words
 from tests.figures.studies import HOSTILE, calling, demo, every_plot
 
 
@@ -47,6 +47,7 @@ STUDIES = {
     "long names": lambda: every_plot(*studies.long_names()),
     "seven with long names": lambda: study_plots(studies.long_names(7)),
     "78 comparisons": lambda: study_plots(studies.countries(13)),
+    "750 taxa": lambda: every_plot(*studies.wide()),
     "binary": lambda: every_plot(studies.binary(demo())),
     "tiny units": lambda: every_plot(studies.in_units(demo(), 1e-9)),
     "large units": lambda: every_plot(studies.in_units(demo(), 1e5)),
@@ -60,6 +61,7 @@ def plots(study):
     return STUDIES[study]()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_text_is_clipped_or_overlaps(study):
@@ -69,10 +71,22 @@ def test_no_text_is_clipped_or_overlaps(study):
 
 @styled()
 def test_collisions_are_noticed():
-    sheet = Sheet()
-    for x, text in ((1, "first"), (1.1, "second"), (6.9, "too far")):
-        sheet.text(x, sheet.y, text)
-    assert collisions(sheet.finish("bad", "", "")) == ["too far", ("first", "second")]
+    chart = Chart()
+    chart.panels(1, 1, xticks=[], yticks=[])
+    for x, text in ((0.15, "first"), (0.16, "second"), (0.99, "too far")):
+        chart.figure.text(x, 0.5, text)
+    assert collisions(chart.finish("bad", "", "")) == ["too far", ("first", "second")]
+
+
+@pytest.mark.slow
+def test_figures_of_750_taxa_fit_a_page_and_name_the_mediators_and_the_largest_parts():
+    made, parts = plots("750 taxa"), studies.wide()[0].decomposition.calibrated.taxa
+    for plot in made.values():
+        assert plot.figure.get_figheight() < 10 and len(texts(plot)) < 250
+    largest = max(parts, key=lambda part: abs(part.mdm.estimate))
+    named = [part.taxon for part in parts if part.mediator or part is largest]
+    assert {name.replace("_", " ") for name in named} < set(words(made["taxa"]))
+    assert "Of the 750 taxa tested, 4 are called mediators." in made["taxa"].caption
 
 
 def test_every_figure_is_made_with_its_words_and_marked_as_simulated():
@@ -103,9 +117,10 @@ def test_figures_that_do_not_apply_are_left_out_and_real_data_is_unmarked():
     }
     for plot in made.values():
         assert not re.search("Simulated|[Tt]ax(a|on)", " ".join([*words(plot), plot.caption]))
-        assert all(text.get_style() == "normal" for text in plot.figure.texts)
+        assert all(text.get_style() == "normal" for text in texts(plot))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_users_text_stays_text(caplog):
     shown = {name: svg_words(plot) for name, plot in plots("hostile").items()}

@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from smhd_core.figures.crowd import Crowd, prevalence, scale_for
 
 from smhd_core.cohort.result import Step
+from smhd_core.figures.microaggregation import Microaggregates, limits_of, prevalence
 from smhd_core.figures.plot import render
 from smhd_core.sections.cohort.figures import inclusion_flow, propensity
 from smhd_core.sections.community.figures import alpha_diversity, ordination, outcome_by_group
 from smhd_core.sections.decomposition.taxon_figures import abundances, associations
-from tests.figures.drawn import marks, svg_words
+from tests.figures.drawn import marks, svg_words, words
 from tests.figures.studies import binary, demo, with_cohort, with_outcome
 
 PALETTE = {"Coast": "#0072b2", "Highland": "#e69f00"}
@@ -84,23 +84,23 @@ def test_points_are_one_image_of_the_whole_panel():
 @given(st.integers(0, 3000), st.integers(0, 99))
 def test_pools_hold_everyone_and_at_least_five_each(people, seed):
     values = np.random.default_rng(seed).lognormal(size=people)
-    crowd = Crowd.of(pd.Series(values))
-    assert (crowd.sizes >= 5).all()
-    assert crowd.means @ crowd.sizes == pytest.approx(values.sum() if people >= 5 else 0)
+    pooled = Microaggregates.of(pd.Series(values))
+    assert (pooled.sizes >= 5).all()
+    assert pooled.means @ pooled.sizes == pytest.approx(values.sum() if people >= 5 else 0)
 
 
 def test_one_persons_visits_count_as_one_person():
     visits = pd.Series(np.arange(12.0)).repeat(10)
-    assert Crowd.of(visits).sizes.tolist() == [41, 79]
+    assert Microaggregates.of(visits).sizes.tolist() == [41, 79]
     assert prevalence(visits == 11) == (None, "<5 people")
     assert prevalence(visits < 6) == (0.5, "50%")
 
 
 def test_the_density_is_that_of_the_values():
-    crowd = Crowd.of(pd.Series(np.random.default_rng(1).normal(size=20_000)))
-    grid, density = crowd.density(scale_for([crowd], ""))
+    pooled = Microaggregates.of(pd.Series(np.random.default_rng(1).normal(size=20_000)))
+    grid, density = pooled.density(limits_of(pooled))
     assert density == pytest.approx(np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi), abs=0.015)
-    assert crowd.quantiles([0.25, 0.75]) == pytest.approx([-0.674, 0.674], abs=0.03)
+    assert pooled.quantiles([0.25, 0.75]) == pytest.approx([-0.674, 0.674], abs=0.03)
 
 
 def test_the_flow_prints_no_count_of_a_few():
@@ -110,11 +110,11 @@ def test_the_flow_prints_no_count_of_a_few():
         Step("healthy", 80, 40, 40),
         Step("matched", 60, 30, 30),
     )
-    assert svg_words(inclusion_flow(replace(demo().cohort, flow=flow)))[4:] == [
-        *("All", "103", "50", "53"),
-        *("Adults (<5 kept without an answer)", "101", "50", "51", "−21", "−10", "−11"),
-        *("Healthy", "80", "40", "40", "−20", "−10", "−10"),
-        *("Matched", "60", "30", "30"),
+    assert words(inclusion_flow(replace(demo().cohort, flow=flow)))[1:] == [
+        *("All", "Adults (<5 kept without an answer)", "Healthy", "Matched"),
+        *("Total", "103", "↓", "101", "↓ −21", "80", "↓ −20", "60"),
+        *("Coast", "50", "↓", "50", "↓ −10", "40", "↓ −10", "30"),
+        *("Highland", "53", "↓", "51", "↓ −11", "40", "↓ −10", "30"),
     ]
 
 

@@ -44,7 +44,7 @@ def test_bars_and_diagram_show_the_measures(variant, factor):
     (axes,) = plot.figure.axes
     assert rows_of(axes) == pytest.approx(factor * as_rows(estimates))
     assert [bar.get_width() for bar in axes.patches] == [factor * e.estimate for e in estimates]
-    assert [interval(each, factor) for each in estimates] == words(plot)[-3:]
+    assert [interval(each, factor) for each in estimates] == words(plot)[5:8]
     shown = words(measures.diagram(analysis))
     for name, each in zip(("(ODM)", "(MDM)", "(RDM)"), estimates, strict=True):
         beneath = shown[1 + next(at for at, line in enumerate(shown) if name in line)]

@@ -36,7 +36,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
         hide(axes, "bottom")
         for y, text in zip(rows.y, texts, strict=True):
             style = {"color": GREY, "ha": "left"} if "↓" in text else {"ha": "center"}
-            axes.text(0.5 - 0.04 * ("↓" in text), y, text, va="center_baseline", **style)
+            axes.text(0.5 - 0.04 * ("↓" in text), y, text, va="center", **style)
     last = cohort.flow[-1]
     return chart.finish(
         "flow",

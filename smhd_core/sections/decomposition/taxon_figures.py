@@ -113,6 +113,8 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
             len(parts[start:][:3]), 1.4, ylim=ylim, xlabel="Abundance (%, log scale)"
         )
         panels[start].set_ylabel(f"{outcome.name} (%)" if outcome.binary else outcome.label)
+        for axes in panels[start + 1 :]:
+            axes.tick_params(labelleft=False)
     for axes, part, label in zip(panels, parts, labels, strict=True):
         font = {"weight": "normal", "style": "italic" if label.italic else "normal"}
         subtitled(axes, label.text, f"{_verdict(part)}, {p_value(part.q, 'q')}", **font)
