@@ -144,7 +144,7 @@ def test_files_are_the_same_under_any_settings_and_hold_no_metadata():
 
 def test_words_need_no_matplotlib_and_figures_no_pyplot():
     program = (
-        "import sys, smhd_core.figures.consensus, smhd_core.figures.palette\n"
+        "import sys, smhd_core.overview.consensus, smhd_core.figures.palette\n"
         "assert 'matplotlib' not in sys.modules\n"
         "import smhd_core.overview.gallery\n"
         "assert 'matplotlib.pyplot' not in sys.modules"
