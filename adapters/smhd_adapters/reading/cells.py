@@ -108,6 +108,11 @@ def split(text: str, name: str) -> Callable[[], Iterator[Row]]:
     limits.refuse_above(limits.MOST_FEATURES, text.count(end), "lines", name)
     written = (line[:_GLANCE_CELLS] for line in _lines(text, end) if line.strip())
     separator = _separator(list(islice(written, 50)))
+    if separator not in text and text.strip():
+        raise InputError(
+            f"{name} is not a table: nothing separates its text into columns. "
+            "Give a file with commas, tabs or semicolons between its cells."
+        )
     limits.refuse_above(limits.MOST_CELLS, text.count(separator), "cells", name)
 
     def lines() -> Iterator[str]:
