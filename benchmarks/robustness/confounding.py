@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.robustness.studies import NOISE, observed, population, slope_for, study_of
+from benchmarks.simulation.studies import confounder
 from smhd_core.mediation.blocks import clr
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.mediation.outcomes.binary.risks import difference_of
+from smhd_core.mediation.outcomes.binary.simulation import intercept
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.confounding import as_biased, bias, bias_scale, strength
-from smhd_core.simulation.events import intercept
-from smhd_core.simulation.outcomes import confounder
 
 
 def planted_bias(pool, size, directions, microbiome, outcome, aged=False, replicates=200):

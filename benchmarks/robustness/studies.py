@@ -7,10 +7,12 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from benchmarks.simulation.events import draw_events
+from benchmarks.simulation.studies import Effects, Population, draw_study
 from smhd_core.mediation.blocks import log_shares
 from smhd_core.mediation.observations import observe
-from smhd_core.simulation.events import draw_events, intercept
-from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope
+from smhd_core.mediation.outcomes.binary.simulation import intercept
+from smhd_core.simulation.outcomes import sparse_slope
 
 NOISE = Effects.noise[1]
 

@@ -1,5 +1,6 @@
 """Binary outcomes, rare and common."""
 
+from benchmarks.simulation.events import draw_events
 from benchmarks.validation import scenarios
 from benchmarks.validation.oracles import logistic_rejects
 from benchmarks.validation.profiles import census
@@ -7,7 +8,6 @@ from benchmarks.validation.scoring import rates, score, streams
 from benchmarks.validation.studies import observed
 from benchmarks.validation.tables import USUAL, Results, Row
 from smhd_core.mediation.calibrated import calibrated
-from smhd_core.simulation.events import draw_events
 
 PREVALENCES = {"10%": (0.07, 0.13), "40%": (0.33, 0.47)}  # in the reference and comparison group
 SHIFT_IN_LOG_ODDS = 1.5

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks.simulation.studies import Effects, draw_study
 from benchmarks.validation.pipeline import (
     AT_THE_EDGE,
     COLUMNS,
@@ -18,7 +19,6 @@ from benchmarks.validation.profiles import census
 from benchmarks.validation.scenarios import shifts_only, slopes_only
 from benchmarks.validation.studies import observed, row
 from benchmarks.validation.tables import Results
-from smhd_core.simulation.outcomes import Effects, draw_study
 
 
 def limits(source, replicates):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from benchmarks.simulation.studies import Effects
 from benchmarks.validation.profiles import census
 from benchmarks.validation.scoring import Truth, rates, score, streams
 from benchmarks.validation.tables import USUAL, Results, Row
@@ -17,7 +18,7 @@ from smhd_core.cohort import build_cohort
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.blocks import default_pseudocount
 from smhd_core.mediation.calibrated import calibrated
-from smhd_core.simulation.outcomes import Effects, sparse_slope
+from smhd_core.simulation.outcomes import sparse_slope
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples, Table
 

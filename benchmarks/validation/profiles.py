@@ -5,10 +5,10 @@ from functools import cache
 
 import pandas as pd
 
+from benchmarks.simulation.resampling import Census
 from smhd_core.cohort import build_cohort
 from smhd_core.datasets.registry import open_files
 from smhd_core.mediation.blocks import log_shares
-from smhd_core.simulation.resampling import Census
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.special import log_softmax
 
+from benchmarks.simulation.studies import Effects, Population
 from benchmarks.validation.scoring import Truth
-from smhd_core.simulation.outcomes import Effects, Population
 
 CANDIDATES = 8  # of the taxa that rise most, and of those that fall most
 BLOOMING = 5

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from benchmarks.simulation.studies import draw_study
 from benchmarks.validation.scenarios import plant
 from benchmarks.validation.scoring import rates, score, streams
 from benchmarks.validation.tables import Row
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.observations import observe
-from smhd_core.simulation.outcomes import draw_study
 
 
 def row(label, draw, replicates):

@@ -40,11 +40,8 @@ def plan_study(
     with concerning(f"Comparison {name!r}"), workers(None):
         adapter, samples = open_source(study, settings.dataset)
         cohort = build_cohort(adapter, samples, settings, seed=seed)
-        if cohort.event is not None and abs(mdm or 0) >= 1:
-            raise InputError(
-                "For a binary outcome the MDM is a difference in risk, between −1 and 1. "
-                "Give 0.05 for 5 percentage points."
-            )
+        if mistake := cohort.outcome.impossible_gap(mdm or 0):
+            raise InputError(mistake)
         pilot = Specification(cohort, settings.pseudocount, settings.estimator)
         mdm = mdm or float(f"{_SHARE_OF_THE_GAP * pilot.measures.odm.estimate:.2g}")
         totals = totals or _default_totals(len(pilot.data.y))

@@ -19,6 +19,11 @@ def p_values(estimates: Estimates) -> Array:
     return 2 * upper_tail(np.abs(estimates.t), estimates.df)
 
 
+def t_interval(value: float, se: float, df: float) -> Estimate:
+    margin = stdtrit(df, 1 - LEVEL / 2) * se
+    return Estimate(*map(float, (value, se, value - margin, value + margin)), df=float(df))
+
+
 def t_intervals(estimates: Estimates) -> list[Estimate]:
     value, margin = estimates.value, _margin(estimates)
     return _listed(value, estimates.se, value - margin, value + margin, estimates.df)

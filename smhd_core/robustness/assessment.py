@@ -8,9 +8,8 @@ from smhd_core.cache import Remembered, remember
 from smhd_core.cohort.assembly import assemble
 from smhd_core.cohort.result import Cohort, Enrolment, Plan
 from smhd_core.errors import InputError
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
-from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.progress import during
 from smhd_core.robustness.batches import batches
 from smhd_core.robustness.choices import choices, other_direction
@@ -55,9 +54,9 @@ def check(
 ) -> Robustness:
     base = Specification(assemble(enrolment, plan), pseudocount, estimator)
     used = base.measures.estimator.name
-    # For a binary outcome the linear fit only picks whom to leave out; the reruns are exact.
+    # Whatever the outcome, a linear fit picks whom to leave out. The reruns are exact.
     fit = LinearFit.of(base.data, used)
-    model = LogisticFit.of(base.data, used) if base.data.outcome.event else fit
+    model = base.data.outcome.module("diagnostics").linearised(base.data, used)
     apart, score = overlap(base.data)
     compared = base.ids[base.data.in_comparison]
     points = pd.DataFrame({"fitted": model.fitted, "residual": model.residuals}, compared)

@@ -16,7 +16,7 @@ from smhd_core.community.dissimilarity import bray_curtis
 from smhd_core.community.ordination import gower
 from smhd_core.community.permanova import explained_share
 from smhd_core.errors import InputError
-from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.progress import track
 from smhd_core.robustness.result import Batches, LeftOut, Skipped, Variation
 from smhd_core.robustness.specification import Specification, rerun

@@ -124,8 +124,8 @@ def _ties(base: Specification) -> Iterator[Variant]:
 def _extremes(base: Specification) -> Iterator[Variant]:
     """Each group is judged by its own quantiles, or the gap itself would count as extreme."""
     cohort, people = base.cohort, base.cohort.analysed
-    if cohort.event is not None:
-        raise InputError("A binary outcome has no extremes.")
+    if cohort.outcome.no_extremes:
+        raise InputError(cohort.outcome.no_extremes)
 
     def quantile(level: float) -> pd.Series:
         return people.outcome.groupby(people.group, observed=True).transform("quantile", level)

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.intervals import risk_difference
-from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.mediation.outcomes.binary.risks import difference_of, log_ratio_of
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.mediation.result import Estimate, RiskDifference
 from smhd_core.robustness.result import Benchmark, Confounding
 
@@ -27,17 +26,16 @@ _MOST_BENCHMARKED = 30  # covariates
 def confounding(fit: LinearFit, mdm: Estimate) -> Confounding:
     scale, biased = bias_scale(fit), as_biased(mdm)
     margin = min(abs(biased.lower), abs(biased.upper)) if mdm.excludes_zero else 0
-    risk = fit.risk if isinstance(fit, LogisticFit) else None
     return Confounding(
         scale=scale,
         attained=fit.is_whole,
         robustness_value=robustness_value(abs(biased.estimate), scale),
         interval_value=robustness_value(margin, scale),
         benchmarks=tuple(
-            Benchmark(name, times, *bound, corrected(mdm, float(bias(scale, *bound)), risk))
+            Benchmark(name, times, *bound, corrected(mdm, float(bias(scale, *bound)), fit.risk))
             for name, times, bound in _benchmarks(fit)
         ),
-        risk=risk,
+        risk=fit.risk,
     )
 
 

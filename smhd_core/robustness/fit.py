@@ -8,23 +8,23 @@ import pandas as pd
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.intervals import p_values
-from smhd_core.robustness.result import Influence, Residuals
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
+from smhd_core.robustness.result import Influence, ResidualChecks
 from smhd_core.robustness.specification import Specification, rerun
 
 
-def residual_checks(fit: LinearFit) -> Residuals:
+def residual_checks(fit: LinearFit) -> ResidualChecks:
     """Ramsey's test of a squared fitted value, and Koenker's of a trend in squared residuals."""
     slopes, noise, fitted = fit.slopes, fit.noise / fit.unit, _held_out(fit)
     straight = orthonormal_basis(slopes.model.others, fit.row_scale * fitted)
     squares = residualise(fit.row_scale * fitted**2, straight)
     curve = squares - slopes.fit.fitted(squares)
     curvature_p = _score_test(fit, curve, slopes.model.outcome, noise)
-    if fit.data.outcome.event:
-        return Residuals(skewness=None, curvature_p=curvature_p, spread_p=None)
+    if not fit.data.outcome.has_residuals:
+        return ResidualChecks(skewness=None, curvature_p=curvature_p, spread_p=None)
     centred = noise - noise.mean()
-    return Residuals(
+    return ResidualChecks(
         skewness=float(np.mean(centred**3) / (centred.std() ** 3 + TINY)),
         curvature_p=curvature_p,
         spread_p=_score_test(fit, fitted, noise**2, noise**2 - np.mean(noise**2)),

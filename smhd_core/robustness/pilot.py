@@ -7,11 +7,11 @@ import numpy as np
 
 from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.blocks import clr
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
+from smhd_core.mediation.outcomes.planting import Effect, Simulator
 from smhd_core.robustness.overlap import solve_covariance
-from smhd_core.robustness.pilot_outcomes import Effect, Events, Numbers
-from smhd_core.robustness.pilot_profiles import Profiles
+from smhd_core.robustness.pilot_profiles import PilotProfiles
 from smhd_core.simulation.outcomes import sparse_slope
 
 _CANCELLING = 0.5  # the SD that cancelling taxa add to the outcome, against the noise's
@@ -20,15 +20,15 @@ _LIGHTER = 4  # than the estimator's penalty, which leaves some of the taxa's ef
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    profiles: Profiles
-    outcomes: Numbers | Events
+    profiles: PilotProfiles
+    outcomes: Simulator
     error: float  # the SD between such pilots of the standard error they foresee, as a share of it
 
     @classmethod
     def of(cls, data: Observations, estimator: str) -> Self:
         fit = LinearFit.of(data, estimator)
-        profiles, noise = Profiles.of(data, fit.shifts), _noise(fit)
-        outcomes = (Events if data.outcome.event else Numbers).of(data, noise)
+        profiles, noise = PilotProfiles.of(data, fit.shifts), _noise(fit)
+        outcomes = data.outcome.module("simulation").simulator(data, noise)
         return cls(profiles, outcomes, _error(fit, profiles, noise[data.in_comparison]))
 
     @property
@@ -69,7 +69,7 @@ def _noise(fit: LinearFit) -> Array:
     return noise
 
 
-def _error(fit: LinearFit, profiles: Profiles, noise: Array) -> float:
+def _error(fit: LinearFit, profiles: PilotProfiles, noise: Array) -> float:
     """By the delta method: MDM's standard error goes with the noise's SD times √(δ'Σ⁻¹δ)."""
     group, shift = fit.data.in_comparison, clr(profiles.shift[None])[0]
     pattern = solve_covariance(profiles.own[group], shift)

@@ -13,18 +13,17 @@ import pandas as pd
 from smhd_core.mediation.algebra import TINY, Array, Codes
 from smhd_core.mediation.blocks import clr
 from smhd_core.mediation.calibrated.difference import fit_shifts
-from smhd_core.mediation.design import design_effect
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.outcomes.planting import clustered_noise, likeness
 from smhd_core.robustness.overlap import solve_covariance
-from smhd_core.simulation.outcomes import clustered_noise
 
 _LEAST_REAL = 0.01  # of the squared shift: without any, no MDM could be planted
 _FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Profiles:
+class PilotProfiles:
     data: Observations
     own: Array  # each sample's log ratios, less what its group and covariates predict
     root: Array  # of their covariance in the comparison group's population
@@ -83,15 +82,6 @@ class Profiles:
         taxa = len(self.root)
         scores = clustered_noise(cluster, self.likeness, lambda n: rng.normal(size=(n, taxa)))
         return scores @ self.root
-
-
-def likeness(centred: Array, cluster: Codes) -> float:
-    """The correlation of two samples of one cluster, over all columns."""
-    pairs = np.sum(np.bincount(cluster) ** 2) - len(cluster)
-    if not pairs:
-        return 0.0
-    effect = design_effect(centred.reshape(len(cluster), -1), cluster)
-    return float(min((effect - 1) * len(cluster) / pairs, 1))
 
 
 def _some_units(data: Observations, share: float, rng: np.random.Generator) -> Codes:

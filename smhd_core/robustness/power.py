@@ -14,11 +14,11 @@ from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated import measures
 from smhd_core.mediation.intervals import LEVEL
 from smhd_core.mediation.observations import Observations
+from smhd_core.mediation.outcomes.planting import OutOfReach
 from smhd_core.mediation.result import Estimate
 from smhd_core.progress import track
 from smhd_core.randomness import generator
 from smhd_core.robustness.pilot import Pilot
-from smhd_core.robustness.pilot_outcomes import OutOfReach
 from smhd_core.robustness.result import Rate, SelfCheck, Trial
 from smhd_core.runtime import spread
 from smhd_core.study.inference import Estimator

@@ -84,7 +84,7 @@ class Batches:
 
 
 @dataclass(frozen=True)
-class Residuals:
+class ResidualChecks:
     """Of the comparison group's outcome model. A binary outcome's risk fixes their shape."""
 
     skewness: float | None
@@ -146,7 +146,7 @@ class Robustness:
     choices: tuple[Rerun, ...]
     other_direction: Rerun  # negated, so that it has the sign of the gap as it is reported
     batches: Batches | Skipped
-    residuals: Residuals
+    residuals: ResidualChecks
     influence: Influence
     overlap: Overlap
     # Each sample's fitted value, residual and score.

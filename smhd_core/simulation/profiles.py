@@ -33,15 +33,17 @@ class Flora:
         )
 
     def shares(
-        self, position: NDArray, rng: np.random.Generator, family: NDArray[np.intp] | None = None
+        self, position: NDArray, rng: np.random.Generator, household: NDArray[np.intp] | None = None
     ) -> NDArray[np.float64]:
         """One profile for each `position`: 0 in the reference group, 1 in the comparison group.
 
-        Members of a `family` share half the variance of every taxon.
+        Members of a `household` share half the variance of every taxon.
         """
         tendency = self._tendencies(len(position), rng)
-        if family is not None:
-            tendency = (tendency + self._tendencies(family.max() + 1, rng)[family]) / np.sqrt(2)
+        if household is not None:
+            tendency = (tendency + self._tendencies(household.max() + 1, rng)[household]) / np.sqrt(
+                2
+            )
         tendency += np.outer(position, self.difference)
         # Where a taxon tends to be scarce, it also tends to be absent.
         chance = (tendency + rng.normal(size=tendency.shape)) / np.sqrt(2)

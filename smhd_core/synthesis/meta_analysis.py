@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import chdtrc, ndtri, stdtr, stdtrit
+from scipy.special import chdtrc
 
-from smhd_core.mediation.intervals import LEVEL
+from smhd_core.mediation.correction import p_value_of
+from smhd_core.mediation.intervals import t_interval
 from smhd_core.mediation.result import Estimate
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -34,41 +32,42 @@ class Pooled:
 def pool(cohorts: Sequence[Estimate]) -> Pooled:
     """The random-effects mean, with Hartung and Knapp's interval on k - 1 degrees of freedom.
 
-    Its variance is never let fall below the usual one, which a chance agreement of two or three
-    cohorts would do. At Paule and Mandel's tau², that makes it exactly the usual one.
+    Cohort i has the weight 1 / (se[i]² + tau²), with Paule and Mandel's tau². The variance is
+    never let fall below the usual one, which a chance agreement of two or three cohorts would do.
+    At that tau², this makes it exactly the usual one.
+
+    References
+    ----------
+    Paule and Mandel (1982), J Res Natl Bur Stand 87:377.
+    Knapp and Hartung (2003), Stat Med 22:2693.
+
+    Examples
+    --------
+    >>> pooled = pool([Estimate(1, 1, -1, 3), Estimate(5, 1, 3, 7)])
+    >>> round(pooled.mean.estimate, 6), round(pooled.heterogeneity.tau2, 6)
+    (3.0, 7.0)
     """
+    from statsmodels.stats.meta_analysis import combine_effects
+
     unit = max(each.se for each in cohorts) or 1.0  # so that no tolerance has units
     y = np.array([each.estimate for each in cohorts]) / unit
     variance = np.maximum(np.array([each.se for each in cohorts]) / unit, 1e-12) ** 2
-    df, q = len(y) - 1, _scatter(y, variance)
-    tau2 = _paule_mandel(y, variance)
-    weights = 1 / (variance + tau2)
-    mean = _weighted_mean(y * unit, weights / unit**2, stdtrit(df, 1 - LEVEL / 2))
+    with np.errstate(divide="ignore", invalid="ignore"):  # of its own I², where cohorts agree
+        rough = combine_effects(y, variance, "pm", maxiter=200)
+        # One more step gives full precision. Under a tighter tolerance, rounding resets tau² to 0.
+        fit = combine_effects(y, variance, "pm", tau2_start=rough.tau2, maxiter=1, atol=0)
+    df, q = len(y) - 1, float(fit.q)
+    mean = t_interval(unit * fit.mean_effect_re, unit * fit.sd_eff_w_re, df)
     return Pooled(
         mean=mean,
-        p=float(2 * stdtr(df, -abs(mean.estimate) / mean.se)),
-        common=_weighted_mean(y * unit, 1 / variance / unit**2, ndtri(1 - LEVEL / 2)),
-        weights=tuple((weights / weights.sum()).tolist()),
+        p=p_value_of(mean),
+        common=t_interval(unit * fit.mean_effect_fe, unit * fit.sd_eff_w_fe, np.inf),
+        weights=tuple(fit.weights_rel_re.tolist()),
         heterogeneity=Heterogeneity(
-            q=q, df=df, p=float(chdtrc(df, q)), i2=1 - df / max(q, df), tau2=tau2 * unit**2
+            q=q,
+            df=df,
+            p=float(chdtrc(df, q)),
+            i2=1 - df / max(q, df),
+            tau2=float(fit.tau2) * unit**2,
         ),
     )
-
-
-def _weighted_mean(y: Array, precision: Array, quantile: float) -> Estimate:
-    mean, se = float(np.average(y, weights=precision)), float(precision.sum() ** -0.5)
-    return Estimate(mean, se, mean - float(quantile) * se, mean + float(quantile) * se)
-
-
-def _scatter(y: Array, variance: Array) -> float:
-    return float(np.sum((y - np.average(y, weights=1 / variance)) ** 2 / variance))
-
-
-def _paule_mandel(y: Array, variance: Array) -> float:
-    """The variance between cohorts at which their scatter is as large as expected."""
-    from scipy.optimize import brentq
-
-    def excess(tau2: float) -> float:
-        return _scatter(y, variance + tau2) - (len(y) - 1)
-
-    return float(brentq(excess, 0, 2 * y.var(ddof=1), xtol=1e-14)) if excess(0) > 0 else 0.0

@@ -104,18 +104,17 @@ def _refuse_unlike(members: Sequence[Analysis]) -> None:
 
 def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
     """What pooled cohorts must have in common, each with the way to mend a difference."""
-    settings, cohort = analysis.settings, analysis.cohort
-    unit = settings.unit_among(cohort.table.samples.units) if cohort.event is None else None
+    outcome = analysis.cohort.outcome
     return {
         (
             "outcome",
             "If they are one outcome, give its columns one name and its events one form.",
-        ): (cohort.event or settings.outcome),
-        ("unit", "Convert one, or if they are the same, set `unit` on both."): unit or "not given",
-        ("table's content", "Pool taxa and pathways apart."): cohort.table.kind,
-        ("outcome's visit", "Pool follow-ups apart."): "later"
-        if settings.follow_up
-        else "the same",
+        ): (outcome.event or analysis.settings.outcome),
+        ("unit", "Convert one, or if they are the same, set `unit` on both."): (
+            outcome.unit or "not given"
+        ),
+        ("table's content", "Pool taxa and pathways apart."): analysis.cohort.table.kind,
+        ("outcome's visit", "Pool follow-ups apart."): "later" if outcome.later else "the same",
     }
 
 

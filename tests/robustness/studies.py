@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from smhd_core.mediation.calibrated.linear import LinearFit
+from benchmarks.simulation.events import draw_events
+from benchmarks.simulation.studies import Effects, Population, draw_study
 from smhd_core.mediation.observations import observe
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.assessment import check
 from smhd_core.robustness.specification import Specification
-from smhd_core.simulation.events import draw_events
-from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope
+from smhd_core.simulation.outcomes import sparse_slope
 from tests.cohort.sheets import Source, table
 
 TAXA = 8

@@ -12,6 +12,8 @@ from scipy.stats import multivariate_normal, norm
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import measures
 from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
+from smhd_core.mediation.outcomes.binary.simulation import _tetrachoric
+from smhd_core.mediation.outcomes.planting import OutOfReach, likeness
 from smhd_core.robustness.assessment import _self_check
 from smhd_core.robustness.confounding import (
     bias,
@@ -23,8 +25,6 @@ from smhd_core.robustness.confounding import (
 )
 from smhd_core.robustness.fit import residual_checks
 from smhd_core.robustness.pilot import Pilot
-from smhd_core.robustness.pilot_outcomes import OutOfReach, _tetrachoric
-from smhd_core.robustness.pilot_profiles import likeness
 from smhd_core.robustness.power import Simulation, self_check
 from smhd_core.runtime import workers
 from tests.robustness.studies import draw_binary, observed, population, specified, survey

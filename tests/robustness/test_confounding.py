@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.simulation.studies import confounder
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.confounding import (
     as_strong_as,
     bias,
@@ -16,7 +17,6 @@ from smhd_core.robustness.confounding import (
     robustness_value,
     strength,
 )
-from smhd_core.simulation.outcomes import confounder
 from tests.robustness.studies import draw, observed, population
 
 

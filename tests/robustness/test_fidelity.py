@@ -7,7 +7,7 @@ import pandas as pd
 from pytest import approx
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.choices import choices
 from smhd_core.robustness.confounding import confounding
 from smhd_core.robustness.fit import residual_checks

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.fit import _held_out, residual_checks
 from smhd_core.robustness.overlap import overlap
 from tests.robustness.studies import draw, observed, population

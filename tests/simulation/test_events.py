@@ -2,8 +2,10 @@ import numpy as np
 from pytest import approx
 from scipy.special import expit
 
-from smhd_core.simulation.events import draw_events, intercept
-from smhd_core.simulation.outcomes import Effects, Population, sparse_slope
+from benchmarks.simulation.events import draw_events
+from benchmarks.simulation.studies import Effects, Population
+from smhd_core.mediation.outcomes.binary.simulation import intercept
+from smhd_core.simulation.outcomes import sparse_slope
 
 POPULATION = Population.made_up(8, np.random.default_rng(1), size=500)
 SLOPE = sparse_slope(POPULATION.shift, mdm=1)

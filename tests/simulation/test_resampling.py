@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
-from smhd_core.simulation.outcomes import Effects
-from smhd_core.simulation.resampling import Census
+from benchmarks.simulation.resampling import Census
+from benchmarks.simulation.studies import Effects
 from tests.cohort.sheets import table
 
 # A lone subject; then a family of two subjects, one of whom came twice; and another lone subject.

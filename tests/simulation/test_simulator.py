@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import skew
 
+from benchmarks.simulation.studies import Effects, Population, draw_study
 from smhd_core.simulation.cohort import simulate_cohort
-from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope
+from smhd_core.simulation.outcomes import sparse_slope
 
 
 def test_profiles_are_as_sparse_and_skewed_as_stool():

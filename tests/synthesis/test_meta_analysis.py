@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
-from statsmodels.stats.meta_analysis import combine_effects
 
 from smhd_core.mediation.result import Estimate
 from smhd_core.synthesis.meta_analysis import pool
@@ -11,19 +12,21 @@ def cohorts(values, errors):
     return [Estimate(y, se, y - 2 * se, y + 2 * se) for y, se in zip(values, errors, strict=True)]
 
 
-@pytest.mark.parametrize("size", [2, 3, 9])
-def test_it_agrees_with_statsmodels(size):
-    se = np.random.default_rng(size).uniform(0.1, 0.4, size)
-    y = np.linspace(-1, 2, size)
-    ours, theirs = pool(cohorts(y, se)), combine_effects(y, se**2, "pm", use_t=True, atol=1e-12)
-    spread = ours.heterogeneity
-    assert (spread.q, spread.i2, spread.tau2) == pytest.approx((theirs.q, theirs.i2, theirs.tau2))
-    assert spread.p == pytest.approx(theirs.test_homogeneity().pvalue)
-    assert ours.mean.estimate == pytest.approx(theirs.mean_effect_re)
-    common = (ours.common.lower, ours.common.upper)
-    assert common == pytest.approx(theirs.conf_int(use_t=False)[0])
-    assert ours.weights == pytest.approx(theirs.weights_rel_re)
-    assert (ours.mean.lower, ours.mean.upper) == pytest.approx(theirs.conf_int()[3])
+@given(st.integers(2, 40), st.integers(0, 999), st.sampled_from([0.1, 1, 30]))
+def test_it_solves_paule_and_mandels_equation(size, seed, tau):
+    rng = np.random.default_rng(seed)
+    se = rng.lognormal(-1, 1, size)
+    y = rng.normal(0, np.hypot(se, tau))
+    pooled = pool(cohorts(y, se))
+    spread, mean = pooled.heterogeneity, pooled.mean
+    weights = 1 / (se**2 + spread.tau2)
+    assert mean.estimate == pytest.approx(np.average(y, weights=weights))
+    assert weights @ (y - mean.estimate) ** 2 == pytest.approx(min(spread.q, size - 1), rel=1e-9)
+    interval = stats.t.interval(0.95, size - 1, mean.estimate, weights.sum() ** -0.5)
+    assert (mean.lower, mean.upper) == pytest.approx(interval)
+    common = stats.norm.interval(0.95, np.average(y, weights=se**-2), np.sum(se**-2) ** -0.5)
+    assert (pooled.common.lower, pooled.common.upper) == pytest.approx(common)
+    assert spread.q == pytest.approx(np.sum(((y - pooled.common.estimate) / se) ** 2))
 
 
 def test_a_chance_agreement_does_not_narrow_the_interval():

@@ -26,6 +26,7 @@ class Outcome(ABC):
     model: ClassVar[str]  # what the outcome model assumes
     unpenalised: ClassVar[str]  # a clause on how the estimator `whole` fits it
     product: ClassVar[str]  # how a taxon's part follows from its shift and slope
+    no_extremes: ClassVar[str] = ""  # why its extreme values cannot be capped or left out
     on_model_scale: ClassVar[str] = ""  # follows a statement that holds only on that scale
     confounding_method: ClassVar[str] = ""
     weaker_confounder: ClassVar[str]  # whether one below the robustness value could do as much
@@ -81,6 +82,10 @@ class Outcome(ABC):
     @property
     def beyond_the_paper(self) -> str | None:
         """The outcome as something that the published procedure does not cover, if it is."""
+        return None
+
+    def impossible_gap(self, gap: float) -> str | None:
+        """Why no gap can be this large, if none can."""
         return None
 
     @abstractmethod

@@ -13,7 +13,7 @@ from smhd_core.mediation.published.sample import Sample, sample_of, subset
 from smhd_core.mediation.published.selection import failures, kept, least
 
 
-class Fit(NamedTuple):
+class Refit(NamedTuple):
     """Both models without penalties, and the measures that follow from them."""
 
     alpha: Floats  # α0 (of the centred outcome), αR, αX
@@ -38,7 +38,7 @@ class SplitFit(NamedTuple):
 
     outcome: outcome.OutcomePath
     mediator: mediator.MediatorPath
-    refit: Fit
+    refit: Refit
     complete: bool  # whether both halves could estimate every covariate
     unconverged: int  # fits, at grid points or in the refit
     usable: bool  # whether the refit converged, and the fits that selected its terms
@@ -54,7 +54,7 @@ def mediator_path(data: Observations) -> mediator.MediatorPath:
     return _whole_sample(data).mediator
 
 
-def unpenalised(data: Observations) -> Fit:
+def unpenalised(data: Observations) -> Refit:
     """Both models on all of `data`, with every term."""
     return _whole_sample(data).refit
 
@@ -81,7 +81,7 @@ def fit_split(sample: Sample, first: Indices, second: Indices, keep_all: bool) -
     mu = mediator.mean_logs(sample, cells, refit.beta[0])
 
     converged = failures(refit.bic) == 0 and np.isfinite(alpha[GROUP])
-    fit = Fit(alpha, slopes[:taxa], slopes[taxa:], refit.beta[0], mu, converged)
+    fit = Refit(alpha, slopes[:taxa], slopes[taxa:], refit.beta[0], mu, converged)
     unconverged, usable = int(not converged), converged
     for bic in (outcomes.bic, mediators.bic):
         unconverged += failures(bic)

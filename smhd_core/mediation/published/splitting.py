@@ -7,7 +7,7 @@ import numpy as np
 
 from smhd_core.compiling import prepare
 from smhd_core.mediation.published.algebra import Floats
-from smhd_core.mediation.published.fits import Fit, fit_split
+from smhd_core.mediation.published.fits import Refit, fit_split
 from smhd_core.mediation.published.sample import Sample, halve
 from smhd_core.randomness import generator
 from smhd_core.runtime import spread, while_wanted
@@ -17,7 +17,7 @@ _KEPT_TASKS = 8  # times that: worth a file in the cache, or a journey to a clus
 
 
 class _Split(NamedTuple):
-    refit: Fit | None  # None where it cannot be used
+    refit: Refit | None  # None where it cannot be used
     unconverged: int
     complete: bool
 

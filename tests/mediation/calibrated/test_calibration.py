@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from pytest import approx
 
+from benchmarks.simulation.events import draw_events
+from benchmarks.simulation.studies import Effects, Population, draw_study
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.observations import observe
-from smhd_core.simulation.events import draw_events
-from smhd_core.simulation.outcomes import Effects, Population, draw_study, sparse_slope
+from smhd_core.simulation.outcomes import sparse_slope
 
 NARROW = Population.made_up(12, np.random.default_rng(1))
 WIDE = Population.made_up(80, np.random.default_rng(2))

@@ -21,6 +21,7 @@ class Binary(Outcome):
     )
     unpenalised = "the fit ends with a step that has no penalty"
     product = "their product as a difference in risk, plus what a difference in spread adds"
+    no_extremes = "A binary outcome has no extremes."
     on_model_scale = " in log odds"
     confounding_method = "The logistic model was taken as a weighted linear one, near its fit."
     weaker_confounder = (
@@ -54,6 +55,14 @@ class Binary(Outcome):
     @property
     def beyond_the_paper(self) -> str:
         return "a binary outcome"
+
+    def impossible_gap(self, gap: float) -> str | None:
+        if abs(gap) < 1:
+            return None
+        return (
+            "For a binary outcome the MDM is a difference in risk, between −1 and 1. "
+            "Give 0.05 for 5 percentage points."
+        )
 
     def signed(self, gap: float) -> str:
         return f"{self.factor * gap:+.1f} {self.unit}"

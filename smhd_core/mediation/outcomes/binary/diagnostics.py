@@ -7,12 +7,12 @@ import numpy as np
 
 from smhd_core.mediation.algebra import Array, orthonormal_basis, residualise
 from smhd_core.mediation.calibrated.difference import fit_shifts
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.binary.g_computation import g_computation
 from smhd_core.mediation.outcomes.binary.logistic import WorkingModel, whitened, working_model
 from smhd_core.mediation.outcomes.binary.prevalence import fit_prevalences
+from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class LogisticFit(LinearFit):
 
     working: WorkingModel
     response: Array  # the scaled log odds, plus Pearson's residuals
-    risk: float  # the comparison group's
+    own_risk: float
 
     unit = 1.0
 
@@ -41,6 +41,10 @@ class LogisticFit(LinearFit):
         response = working.irls.sd * log_odds + working.irls.residuals
         risk = fit_prevalences(data.y, covariates, data.design).risks[1]
         return cls(data, shifts, estimator == "whole", working, response, float(risk))
+
+    @property
+    def risk(self) -> float:
+        return self.own_risk
 
     @property
     def row_scale(self) -> Array:
@@ -65,3 +69,6 @@ class LogisticFit(LinearFit):
             cluster=data.design.within(rows).cluster,
             irls=replace(self.working.irls, sd=self.row_scale),
         )
+
+
+linearised = LogisticFit.of

@@ -1,4 +1,4 @@
-"""MDM as a weighted sum of the outcome: the calibrated fit, opened up."""
+"""MDM as a weighted sum of the outcome: the form that the robustness checks work on."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,6 +32,11 @@ class LinearFit:
         owners = tuple(owner for owner in self.data.covariate_owners if owner != name)
         data = replace(self.data, covariates=self.data.covariates[:, kept], covariate_owners=owners)
         return replace(self, data=data)
+
+    @property
+    def risk(self) -> float | None:
+        """The comparison group's, where the outcome has one."""
+        return None
 
     @cached_property
     def unit(self) -> float:
@@ -81,7 +86,10 @@ class LinearFit:
 
     @cached_property
     def influence(self) -> Array:
-        """Each sample's pull on MDM, in both groups: through the shifts, and through the slopes."""
+        """Each sample's influence on MDM, through the shifts and through the slopes."""
         pull = self.unit * self.shifts.influence @ self.slopes.penalised().value
         pull[self.data.in_comparison] += self.weights * self.noise
         return pull
+
+
+linearised = LinearFit.of

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.simulation.outcomes import Effects, Population, clustered_noise, skewed_noise
+from benchmarks.simulation.studies import Effects, Population
+from smhd_core.mediation.outcomes.planting import clustered_noise
+from smhd_core.simulation.outcomes import skewed_noise
 from smhd_core.table import Samples, Table
 
 

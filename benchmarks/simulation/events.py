@@ -5,17 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit
 
+from benchmarks.simulation.studies import Effects, Population, SimulatedStudy, draw_study
 from smhd_core.mediation.outcomes.binary.risks import effective_shifts, secant
-from smhd_core.simulation.outcomes import (
-    Effects,
-    Population,
-    SimulatedStudy,
-    clustered_noise,
-    draw_study,
-)
+from smhd_core.mediation.outcomes.binary.simulation import events, intercept
 
 
 def draw_events(
@@ -44,19 +38,6 @@ def draw_events(
         odm=prevalence[1] - prevalence[0],
         parts=pd.Series(_parts(population, slopes.slope_comparison, comparison), study.parts.index),
     )
-
-
-def events(
-    risk: NDArray[np.float64], cluster: NDArray[np.intp], likeness: float, rng: np.random.Generator
-) -> NDArray[np.float64]:
-    """Each is decided by a normal variable, of whose variance a cluster shares `likeness`."""
-    return (risk > ndtr(clustered_noise(cluster, likeness, rng.standard_normal))).astype(float)
-
-
-def intercept(terms: NDArray[np.float64], prevalence: float) -> float:
-    """What to add to these log odds for their mean risk to be `prevalence`."""
-    ends = logit(prevalence) - terms.max() - 1, logit(prevalence) - terms.min() + 1
-    return brentq(lambda value: expit(terms + value).mean() - prevalence, *ends)
 
 
 def _parts(population: Population, slopes: NDArray[np.float64], level: float) -> NDArray:

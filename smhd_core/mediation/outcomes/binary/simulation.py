@@ -1,67 +1,18 @@
-"""Outcomes like a study's own, numeric or binary, with a planted MDM."""
+"""Events like a study's own, with a planted MDM."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, ndtri, owens_t
+from scipy.special import expit, logit, ndtr, ndtri, owens_t
 
-from smhd_core.errors import InputError
 from smhd_core.mediation.algebra import Array, Codes
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.binary.risks import difference_of
-from smhd_core.robustness.pilot_profiles import likeness
-from smhd_core.simulation.events import events, intercept
-from smhd_core.simulation.outcomes import clustered_noise
+from smhd_core.mediation.outcomes.planting import Effect, OutOfReach, clustered_noise, likeness
 
 _STEEPEST = 10  # SD of the log odds; beyond it, the taxa all but decide the event
-
-
-@dataclass(frozen=True, eq=False)
-class Effect:
-    """What the taxa add in the comparison group: `fixed`, and a multiple of `mediating`.
-
-    Each holds a value for every sample, measured from the comparison group's mean at equal
-    covariates. The first has no shift between the groups, and the second a shift of one.
-    """
-
-    fixed: Array
-    mediating: Array
-
-    def times(self, multiple: float) -> Array:
-        return self.fixed + multiple * self.mediating
-
-
-@dataclass(frozen=True, eq=False)
-class Numbers:
-    """Noise is drawn from each group's own residuals."""
-
-    noise: tuple[Array, Array]  # of the reference and the comparison group
-    likeness: float  # its correlation within clusters
-
-    @classmethod
-    def of(cls, data: Observations, noise: Array) -> Self:
-        group = data.in_comparison
-        return cls((noise[~group], noise[group]), likeness(noise, data.design.clusters))
-
-    @property
-    def spread(self) -> float:
-        return float(self.noise[1].std())
-
-    def mdm_after(self, move: float) -> float:
-        return move
-
-    def draw(
-        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
-    ) -> Array:
-        outcome = data.in_comparison * effect.times(mdm)
-        for rows, pool in zip((~data.in_comparison, data.in_comparison), self.noise, strict=True):
-            outcome[rows] += self._resampled(pool, data.design.clusters[rows], rng)
-        return outcome
-
-    def _resampled(self, pool: Array, cluster: Codes, rng: np.random.Generator) -> Array:
-        return clustered_noise(cluster, self.likeness, lambda size: rng.choice(pool, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +65,18 @@ class Events:
         return brentq(excess, 0, end, rtol=1e-6)
 
 
-class OutOfReach(InputError):
-    """Risks are bounded and the groups overlap, so a risk difference has a limit."""
+simulator = Events.of
+
+
+def events(risk: Array, cluster: Codes, likeness: float, rng: np.random.Generator) -> Array:
+    """Each is decided by a normal variable, of whose variance a cluster shares `likeness`."""
+    return (risk > ndtr(clustered_noise(cluster, likeness, rng.standard_normal))).astype(float)
+
+
+def intercept(terms: Array, prevalence: float) -> float:
+    """What to add to these log odds for their mean risk to be `prevalence`."""
+    ends = logit(prevalence) - terms.max() - 1, logit(prevalence) - terms.min() + 1
+    return brentq(lambda value: expit(terms + value).mean() - prevalence, *ends)
 
 
 def _tetrachoric(correlation: float, risk: float) -> float:

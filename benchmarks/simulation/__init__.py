@@ -1,0 +1,1 @@
+"""Studies with a known decomposition, for the validation and the tests."""
