@@ -98,7 +98,7 @@ def test_pathways_are_not_called_taxa():
 
 def test_a_reason_holds_no_examples_from_the_data():
     def refused():
-        raise InputError("The covariate 'home' is text with 99 values ('H01', 'H02'). Merge them.")
+        raise InputError("The covariate 'home' is text with 99 values.", "Merge 'H01' and 'H02'.")
 
     assert rerun(None, "", "", refused).skipped == "The covariate 'home' is text with 99 values."
 

@@ -100,7 +100,7 @@ def test_a_shift_that_is_only_noise_gives_no_power():
 
 def test_a_curve_rises_and_skips_a_size_that_is_too_small():
     with workers(1):
-        tiny, small, large = power_curve(pilot_data(), "auto", -1.5, [10, 100, 800], 30, 1).prior
+        tiny, small, large = power_curve(pilot_data(), "auto", -1.5, [10, 100, 800], 30, 1).sizes
     assert "too few" in tiny.skipped
     assert (large.reference, large.comparison) == (400, 400)
     assert small.target.excludes_zero.estimate < 0.6 < large.target.excludes_zero.estimate
