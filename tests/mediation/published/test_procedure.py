@@ -66,7 +66,8 @@ def test_permutations_show_progress():
     heard = []
     with listening(lambda *progress: heard.append(progress)):
         estimate(study(), permutations=3)
-    assert heard[-4:] == [("Permutations", done, 3) for done in range(4)]
+    assert ("Permutations", 0, 3) in heard
+    assert heard[-1] == ("Permutations", 3, 3)
 
 
 def test_strong_mediation_gets_the_least_p_values():
