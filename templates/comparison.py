@@ -1,118 +1,103 @@
+# %% [markdown]
+# How much of the gap in an outcome between two groups would close if their microbiomes were the
+# same, and through which taxa? This notebook is the analysis of one comparison: the report's page
+# and its `results.json` are what these cells give.
+#
+# To try another choice, put it in `changes` and run all cells. `help(smhd.decompose_gap)` and the
+# like give each step's formula and reference.
+
 # %% tags=["parameters"]
 comparison = ""
-study_file = "study.yaml"  # beside this notebook, or one folder up
+study_file = "study.yaml"  # beside this notebook or one folder up; or the path to your own copy
+changes = {}  # written as in the study file, such as {"match": {"caliper": 0.05}}
+results_file = "results.json"
 
 # %%
-from smhd_core.report.comparison import open_comparison
+from dataclasses import replace
+from pathlib import Path
 
-page = open_comparison(comparison, study_file)
+import smhd_core as smhd
+from smhd_core.report.comparison import further_sections, open_study, show, show_result
 
-# %%
-page.result()
+study = open_study(study_file)
+settings = smhd.comparison_settings(study, comparison, changes)
+settings.model_dump(by_alias=True, exclude_none=True, exclude={"include"})  # rules may list IDs
 
 # %% [markdown]
-# ## Cohort
+# ## Step 1: read the data
 #
-# ### Inclusion
+# An adapter reads the sample sheet. The next step reads the abundances of eligible samples.
 
 # %%
-page.inclusion()
+dataset = smhd.read_dataset(study, settings.dataset)
+print("{:,} samples, with {:,} columns".format(*dataset.samples.sheet.shape))
 
 # %% [markdown]
-# ### Participants
-
-# %%
-page.participants()
-
-# %% [markdown]
-# ### Matching and balance
-
-# %%
-page.balance()
-
-# %% [markdown]
-# ### What enters the models
-
-# %%
-page.selection()
-
-# %% [markdown]
-# ## Community
+# ## Step 2: build the cohort
 #
-# These compare whole profiles, before the filter above, and adjust for no covariate. Groups can
-# differ in microbiome without any of their gap running through it.
+# The rules in `include` say who is eligible, and `repeats` which of a person's samples count. Under
+# `match`, people of the two groups are paired on a propensity score, and no pair may differ by more
+# than `caliper` standard deviations of it. Abundances are then summed to a rank, and `taxa` says
+# which are modelled.
+
+# %%
+cohort = smhd.build_cohort(dataset, settings, study.seed)
+analysis = smhd.Analysis(settings, study.seed, cohort)
+show(analysis, "cohort")
+
+# %% [markdown]
+# ## Step 3: describe the community
 #
-# ### Diversity within samples
+# Do the groups' microbiomes differ at all? Diversity within samples is compared by Welch's t-test,
+# and the differences between samples by PERMANOVA. This describes; no later step uses it.
 
 # %%
-page.alpha_diversity()
+community = smhd.describe_community(cohort, study.seed)
+analysis = replace(analysis, community=community)
+show(analysis, "community")
 
 # %% [markdown]
-# ### Differences between samples
-
-# %%
-page.beta_diversity()
-
-# %% [markdown]
-# ## Decomposition
+# ## Step 4: decompose the gap
 #
-# ### The gap and its parts
+# The gap at equal covariates is ODM. A taxon $j$ carries part of it only by two paths together: its
+# *shift* $\delta_j$, the groups' difference in its log share, and its *slope* $\beta_j$, the change
+# in the comparison group's outcome per unit of that log share. For a numeric outcome,
 #
-# The overall disparity measure (ODM) is the gap at equal covariates. Its manipulable part (MDM)
-# would close if the comparison group had the reference group's microbiome. Its residual part
-# (RDM) would remain. That reading needs the assumptions on the report's first page.
-
-# %%
-page.measures()
-
-# %% [markdown]
-# ### Mediators
+# $$\mathrm{MDM} = \sum_j \beta_j \delta_j, \qquad \mathrm{RDM} = \mathrm{ODM} - \mathrm{MDM}.$$
 #
-# A call needs evidence on both paths: a shift between the groups, and a slope with the outcome.
+# For an event the model is logistic, and all three are differences in risk. The intervals allow for
+# the error of both shifts and slopes.
 
 # %%
-page.mediators()
+decomposition = smhd.decompose_gap(cohort, settings, study.seed)
+analysis = replace(analysis, decomposition=decomposition)
+show(analysis, "decomposition")
 
 # %% [markdown]
-# ### The published split estimate
-
-# %%
-page.split_estimate()
-
-# %% [markdown]
-# ## Robustness
+# ## Step 5: check the result
 #
-# How far can the estimate of MDM be trusted? These checks ask what it would take to change it.
+# How strong must a hidden confounder be to undo MDM? Does its interval stay on the same side of
+# zero under other choices, and without each batch? Does the outcome model fit?
 
 # %%
-page.verdict()
+robustness = smhd.check_robustness(cohort, settings, study.seed)
+analysis = replace(analysis, robustness=robustness)
+show(analysis, "robustness")
 
 # %% [markdown]
-# ### Hidden confounders
+# ## Step 6: further sections
+#
+# Any other installed section that applies to this comparison adds its numbers here.
 
 # %%
-page.confounding()
+analysis = replace(analysis, sections=smhd.compute_sections(analysis, study))
+show(analysis, *further_sections(analysis))
 
 # %% [markdown]
-# ### Other choices in the analysis
+# ## The result
+#
+# The file holds every number at full precision, and no person's own values.
 
 # %%
-page.choices()
-
-# %% [markdown]
-# ### Batches
-
-# %%
-page.batches()
-
-# %% [markdown]
-# ### Model checks
-
-# %%
-page.model_checks()
-
-# %% [markdown]
-# ### A check on these data
-
-# %%
-page.self_check()
+Path(results_file).write_text(analysis.to_json(), "utf-8", newline="\n")
+show_result(analysis)

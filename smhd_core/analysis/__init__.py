@@ -1,7 +1,16 @@
 """From a study to its numbers."""
 
-from smhd_core.analysis.comparison import analyse
 from smhd_core.analysis.result import RESULT_FORMAT, Analysis
+from smhd_core.analysis.section import compute_sections
+from smhd_core.analysis.steps import (
+    analyse,
+    build_cohort,
+    check_robustness,
+    comparison_settings,
+    decompose_gap,
+    describe_community,
+    read_dataset,
+)
 from smhd_core.analysis.study import analyse_study, attempt, losses_in, run_study
 
 __all__ = [
@@ -10,6 +19,13 @@ __all__ = [
     "analyse",
     "analyse_study",
     "attempt",
+    "build_cohort",
+    "check_robustness",
+    "comparison_settings",
+    "compute_sections",
+    "decompose_gap",
+    "describe_community",
     "losses_in",
+    "read_dataset",
     "run_study",
 ]

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from smhd_core.analysis.comparison import open_source
+from smhd_core.analysis.steps import build_cohort, read_dataset
 from smhd_core.cache import remember
-from smhd_core.cohort import build_cohort
 from smhd_core.cohort.result import Cohort
 from smhd_core.entries.expansion import written_out
 from smhd_core.errors import InputError, concerning
@@ -38,8 +37,7 @@ def plan_study(
         raise InputError(f"Studies of up to {MOST_SAMPLES:,} samples can be simulated.")
     settings, seed = written_out(study, name), study.seed
     with concerning(f"Comparison {name!r}"), workers(None):
-        adapter, samples = open_source(study, settings.dataset)
-        cohort = build_cohort(adapter, samples, settings, seed=seed)
+        cohort = build_cohort(read_dataset(study, settings.dataset), settings, seed)
         if mistake := cohort.outcome.impossible_gap(mdm or 0):
             raise InputError(mistake)
         pilot = Specification(cohort, settings.pseudocount, settings.estimator)

@@ -1,33 +1,47 @@
 """What was found about one comparison."""
 
-from dataclasses import asdict, dataclass
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from smhd_core.cohort.result import Cohort
+from smhd_core.community.contrast import welch
 from smhd_core.community.result import Community, Contrast
-from smhd_core.mediation.calibrated import crude_gap
+from smhd_core.errors import InputError, listing
 from smhd_core.mediation.correction import correct, corrected_values
-from smhd_core.mediation.design import Design
 from smhd_core.mediation.result import Calibrated, Decomposition, Estimate
 from smhd_core.robustness.result import Robustness
 from smhd_core.study.schema import Comparison
 
 RESULT_FORMAT = 1
 
+_NOT_YET: Any = None
+
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Everything found about one comparison. Only `to_dict` is free of people's own values."""
+    """Everything found about one comparison. Only `to_dict` is free of people's own values.
+
+    A notebook starts one with its cohort, and adds each later step's result by `replace`.
+    """
 
     settings: Comparison
     seed: int
     cohort: Cohort
-    outcome: Contrast
-    community: Community
-    decomposition: Decomposition
+    community: Community = _NOT_YET
+    decomposition: Decomposition = _NOT_YET
     robustness: Robustness | None = None  # None where it is turned off
+    sections: Mapping[str, Any] = field(default_factory=dict)  # further sections' numbers, by name
+
+    @property
+    def outcome(self) -> Contrast:
+        """The analysed groups' mean outcomes, with Welch's t-test."""
+        return welch(self.cohort.analysed.outcome.to_numpy(), *groups_and_clusters(self.cohort))
 
     @property
     def corrected(self) -> Calibrated:
@@ -37,15 +51,12 @@ class Analysis:
     @property
     def crude(self) -> Estimate:
         """The gap among all who were eligible, before any matching or adjustment."""
-        people = self.cohort.unselected
-        cluster = None if people.cluster is None else pd.factorize(people.cluster)[0]
-        design = Design((people.group == self.cohort.comparison).to_numpy(bool), cluster)
-        return crude_gap(self.cohort.outcome, people.outcome.to_numpy(float), design)
+        return self.cohort.crude
 
     def to_dict(self) -> dict[str, Any]:
         cohort, decomposition = self.cohort.to_dict(), self.decomposition.to_dict()
         crude = self.crude
-        return {
+        numbers = {
             "format": RESULT_FORMAT,
             "simulated": self.cohort.table.samples.simulated,
             **decomposition,
@@ -58,9 +69,28 @@ class Analysis:
             "notes": [*self.cohort.notes, *self.decomposition.notes],
             **self._as_a_member(),
         }
+        if taken := numbers.keys() & self.sections.keys():
+            raise InputError(
+                f"A section cannot be named {listing(taken)}: the results have that key."
+            )
+        return numbers | {
+            name: dict(result) if isinstance(result, Mapping) else result.to_dict()
+            for name, result in self.sections.items()
+        }
+
+    def to_json(self) -> str:
+        """The text of results.json."""
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
 
     def _as_a_member(self) -> dict[str, Any]:
         if (family := self.settings.family) is None:
             return {}
         corrected = corrected_values(self.decomposition.calibrated, self.settings.family_size)
         return {"family": family.model_dump(), "corrected": corrected}
+
+
+def groups_and_clusters(cohort: Cohort) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    """Whether each analysed sample is in the comparison group, and its household or subject."""
+    people = cohort.analysed
+    cluster = people.subject if people.cluster is None else people.cluster
+    return (people.group == cohort.comparison).to_numpy(), pd.factorize(cluster)[0]

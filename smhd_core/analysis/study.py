@@ -3,18 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import tee
 
-from smhd_core.analysis.comparison import Prepared, finish, open_source, prepare
 from smhd_core.analysis.result import Analysis
+from smhd_core.analysis.steps import analyse_cohort, build_cohort, read_dataset, slow_calls
 from smhd_core.entries.expansion import expand_study, leave_out
 from smhd_core.errors import Insufficient, concerning
 from smhd_core.progress import track
-from smhd_core.runtime import gather, workers
+from smhd_core.runtime import remember_each, workers
 from smhd_core.study.schema import Comparison, Study
 from smhd_core.table import Loss
-
-_CALLS = 3  # the most that a comparison has for the workers
 
 
 def analyse_study(study: Study, jobs: int | None = None) -> dict[str, Analysis]:
@@ -42,7 +39,7 @@ def attempt(
     by_hand = {each.name for each in study.comparisons}
     analyses: dict[str, Analysis] = {}
     failures: dict[str, Insufficient] = {}
-    source = cache(partial(open_source, plain))
+    dataset = cache(partial(read_dataset, plain))
 
     @contextmanager
     def excusing(name: str) -> Iterator[None]:
@@ -54,18 +51,16 @@ def attempt(
                     raise
                 failures[name] = error.with_traceback(None)
 
-    def prepare_or_excuse(comparison: Comparison) -> Prepared | None:
-        with excusing(comparison.name):
-            return prepare(*source(comparison.dataset), comparison, plain.seed)
-        return None
-
-    # The next cohorts are built here while the workers take the calls of the last.
-    prepared, ahead = tee(map(prepare_or_excuse, comparisons))
-    calls = (call for each in ahead if each for call in each.for_workers.values())
-    with workers(jobs), gather(calls, _CALLS * len(comparisons)) as answers:
-        for each in track(prepared, "Comparisons", len(comparisons)):
-            if each is not None:
-                answered = dict(zip(each.for_workers, answers, strict=False))
-                with excusing(each.settings.name):
-                    analyses[each.settings.name] = finish(each, answered)
+    cohorts, calls = [], []
+    with workers(jobs):
+        for settings in track(comparisons, "Cohorts", len(comparisons)):
+            with excusing(settings.name):
+                cohort = build_cohort(dataset(settings.dataset), settings, plain.seed)
+                calls += slow_calls(cohort, settings, plain.seed)
+                cohorts.append((cohort, settings))
+        # The steps then find each result in the cache, or meet its error again.
+        remember_each(calls, "Comparisons")
+        for cohort, settings in cohorts:
+            with excusing(settings.name):
+                analyses[settings.name] = analyse_cohort(cohort, settings, plain)
     return analyses, {e.name: failures[e.name] for e in comparisons if e.name in failures}

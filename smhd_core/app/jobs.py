@@ -4,20 +4,26 @@ import json
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
 from smhd_core.adapter import Adapter
-from smhd_core.analysis import Analysis, analyse
+from smhd_core.analysis import (
+    Analysis,
+    build_cohort,
+    comparison_settings,
+    describe_community,
+    read_dataset,
+)
+from smhd_core.analysis.steps import analyse_cohort
 from smhd_core.app import panels
 from smhd_core.app.summary import SheetSummary
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
 from smhd_core.datasets.inspection import Inspection, inspect_file
 from smhd_core.datasets.registry import detect, open_files
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, concerning
 from smhd_core.progress import advance
 from smhd_core.report.provenance.resolving import locations
 from smhd_core.study.loading import validate
@@ -69,21 +75,16 @@ def read_source(dataset: dict[str, Any], tell: Tell) -> None:
 
 def analyse_choices(settings: dict[str, Any], tell: Tell) -> None:
     study = validate(Study, settings)
-    comparison = study.comparisons[0]
-    # Stands for the Analysis until that is whole. A panel reads only the parts that precede it.
-    so_far = SimpleNamespace(settings=comparison, seed=study.seed)
-
-    def found(**parts: Any) -> None:
-        vars(so_far).update(parts)
-        if "cohort" in parts:
-            tell(cohort=panels.panel("cohort", cast(Analysis, so_far)))
-            advance("Comparing the communities", 0, 1)
-        if "community" in parts:
-            tell(association=panels.panel("association", cast(Analysis, so_far)))
-            advance("Decomposing the gap", 0, 1)
-
-    advance("Finding the cohort", 0, 1)
-    analysis = analyse(study, comparison.name, found=found)
+    comparison, seed = comparison_settings(study, study.comparisons[0].name), study.seed
+    with concerning(f"Comparison {comparison.name!r}"):
+        advance("Finding the cohort", 0, 1)
+        cohort = build_cohort(read_dataset(study, comparison.dataset), comparison, seed)
+        tell(cohort=panels.panel("cohort", Analysis(comparison, seed, cohort)))
+        advance("Comparing the communities", 0, 1)
+        community = describe_community(cohort, seed)
+        tell(association=panels.panel("association", Analysis(comparison, seed, cohort, community)))
+        advance("Decomposing the gap", 0, 1)
+        analysis = analyse_cohort(cohort, comparison, study)
     tell(disparity=panels.panel("disparity", analysis))
     advance("Drawing the checks of robustness", 0, 1)
     numbers = json.dumps({comparison.name: analysis.to_dict()}, indent=2, allow_nan=False)

@@ -49,27 +49,25 @@ def analyze(
 
 
 def _in_words(analyses: "list[Analysis]", pools: "dict[str, Pool]") -> str:
-    from smhd_core.overview import pools as cohorts
+    from smhd_core.overview import pools as pooling
     from smhd_core.overview.consensus import families
     from smhd_core.overview.families import conclusion, mediators, reading
+    from smhd_core.overview.finding import study_cautions, summaries
+    from smhd_core.sections.cohort.prose import simulation_notice
     from smhd_core.sections.decomposition import prose
-    from smhd_core.sections.robustness.prose import verdict
 
-    blocks = [_wrapped(prose.simulation_notice(analyses))]
+    blocks = [_wrapped(simulation_notice(analyses))]
     for analysis in analyses:
-        paragraphs = [prose.design(analysis), prose.headline(analysis), prose.mediators(analysis)]
-        if analysis.settings.inference == "published":
-            paragraphs.append(prose.published_result(analysis))
-        paragraphs += filter(None, [verdict(analysis)])
+        paragraphs = [prose.headline(analysis), *summaries(analysis)]
         paragraphs += [f"Caution: {caution}" for caution in prose.cautions(analysis)]
         blocks.append(_headed(analysis.settings.name, paragraphs))
     for name, members in families(analyses).items():
         blocks.append(_headed(name, [conclusion(members), mediators(members), reading(members)]))
-    blocks += map(_wrapped, cohorts.replications(analyses))
+    blocks += map(_wrapped, pooling.replications(analyses))
     for name, pool in pools.items():
-        cautions = (f"Caution: {caution}" for caution in cohorts.pool_cautions(pool))
-        blocks.append(_headed(f"Pooled: {name}", [cohorts.pooled_result(pool), *cautions]))
-    blocks += map(_wrapped, prose.study_cautions(analyses))
+        cautions = (f"Caution: {caution}" for caution in pooling.pool_cautions(pool))
+        blocks.append(_headed(f"Pooled: {name}", [pooling.pooled_result(pool), *cautions]))
+    blocks += map(_wrapped, study_cautions(analyses))
     return "\n\n".join(filter(None, blocks))
 
 

@@ -9,6 +9,12 @@ _MOST_UNFOLDED = 10
 
 
 @dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 3  # a page's title is 1, and a section's 2
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
     italic: tuple[str, ...] = ()  # names within the text
@@ -63,14 +69,15 @@ class DataTable:
         return text.getvalue().encode("utf-8-sig")
 
 
-Block = Paragraph | Bullets | Picture | DataTable
+Rows = list[list[Cell | str]]
+Block = Heading | Paragraph | Bullets | Picture | DataTable
 
 
 def table(
     name: str,
     caption: str,
     columns: list[str],
-    rows: list[list[Cell | str]],
+    rows: Rows,
     note: str = "",
 ) -> DataTable:
     cells = tuple(tuple(c if isinstance(c, Cell) else Cell(c) for c in row) for row in rows)

@@ -1,13 +1,18 @@
 """How numbers, units and taxa are written, in figures and in prose. All of it is plain text."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import Self
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
+from smhd_core.mediation import outcomes
+from smhd_core.mediation.blocks import NOUNS, Noun
 from smhd_core.mediation.result import Estimate, Share, TaxonPart
 from smhd_core.study.schema import Comparison
+
+MOST_NAMED = 6
 
 # Sources such as American Gut put every column's name in lower case.
 _ABBREVIATIONS = {name.lower(): name for name in ("BMI", "CRP", "HDL", "LDL", "HbA1c")}
@@ -159,14 +164,19 @@ def taxon_label(name: str, cohort: Cohort) -> Label:
     return Label(text, named and bool(_LATIN.fullmatch(own)) and not _PLACEHOLDER.search(own))
 
 
-def features(cohort: Cohort) -> tuple[str, str]:
-    return ("pathway", "pathways") if cohort.table.kind == "pathways" else ("taxon", "taxa")
+def features(cohort: Cohort) -> Noun:
+    return NOUNS[cohort.table.kind]
 
 
-def in_its_terms(text: str, cohort: Cohort) -> str:
-    """The statistics call every mediator a taxon. For their fixed sentences, not for names."""
-    one, many = features(cohort)
-    return re.sub(r"\btax(on|a)\b", lambda word: one if word[1] == "on" else many, text)
+def gap(estimate: Estimate, outcome: "outcomes.Outcome") -> str:
+    """A difference in an outcome, with its unit and interval."""
+    value, lower, upper = bounds(estimate, outcome.factor)
+    return f"{value}{f' {outcome.unit}' if outcome.unit else ''} (95% CI {lower} to {upper})"
+
+
+def capitalised(phrase: str) -> str:
+    """For a phrase of ours that opens a sentence. The rest keeps its case."""
+    return phrase[:1].upper() + phrase[1:]
 
 
 def contrast(cohort: Cohort) -> str:
@@ -178,3 +188,11 @@ def weakness(part: TaxonPart) -> tuple[bool, float, float]:
     """Sorts taxa by their evidence: mediators, then by q, then by MDMj in standard errors."""
     z = abs(part.mdm.estimate) / part.mdm.se if part.mdm.se > 0 else 0
     return not part.mediator, part.q, -z
+
+
+def series(names: Iterable[str], most: int = MOST_NAMED) -> str:
+    """A list in a sentence: "a, b and c", or "a, b and 7 more"."""
+    words = list(names)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

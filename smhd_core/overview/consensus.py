@@ -7,13 +7,13 @@ from itertools import combinations
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
     Label,
-    Outcome,
     contrast,
     count,
     features,
     taxon_label,
     weakness,
 )
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import TaxonPart
 from smhd_core.study.cohort import RANKS
 from smhd_core.synthesis.alignment import align
@@ -110,9 +110,9 @@ def caveats(analyses: Sequence[Analysis]) -> str:
 def outcomes(analyses: Sequence[Analysis]) -> dict[str, Outcome]:
     """Each comparison's outcome. Names that differ only in case are spelled as the first is."""
     spelled: dict[Outcome, Outcome] = {}
-    own = {each.settings.name: Outcome.of(each.settings, each.cohort) for each in analyses}
+    own = {each.settings.name: each.cohort.outcome for each in analyses}
     return {
-        name: spelled.setdefault(replace(o, name=o.name.casefold()), o) for name, o in own.items()
+        name: spelled.setdefault(replace(o, term=o.term.casefold()), o) for name, o in own.items()
     }
 
 
@@ -127,5 +127,5 @@ def _people(analysis: Analysis) -> People:
 
 def _title(analysis: Analysis, with_event: bool) -> str:
     family, cohort = analysis.settings.family, analysis.cohort
-    more = [family.subgroup, cohort.event if with_event else None] if family else []
+    more = [family.subgroup, cohort.outcome.event if with_event else None] if family else []
     return ", ".join(filter(None, [contrast(cohort), *more]))

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
+from smhd_core.analysis.section import load_section
 from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture
-from smhd_core.content.wording import taxon_label
+from smhd_core.content.wording import series, taxon_label
 from smhd_core.overview.consensus import features_of, titles
+from smhd_core.overview.tables import summary_table
+from smhd_core.sections.cohort.prose import held_equal, later_outcome
 from smhd_core.sections.decomposition import prose
-from smhd_core.sections.decomposition.tables import summary_table
 from smhd_core.sections.robustness.prose import family_verdict
 from smhd_core.study.families import LeftOut
 
@@ -28,9 +30,9 @@ def family_section(
     latin = (label.text for a in members for label in prose.mediator_labels(a) if label.italic)
     blocks = [
         Paragraph(conclusion(members), is_finding=True),
-        *(Paragraph(f"{title[a.settings.name]}: {prose.gap_and_part(a)}") for a in _told(members)),
+        *(Paragraph(f"{title[a.settings.name]}: {_result(a)}") for a in _told(members)),
         Paragraph(f"{mediators(members)} {reading(members)}", italic=tuple(latin)),
-        Paragraph(checks) if (checks := family_verdict(members)) else None,
+        Paragraph(checks) if (checks := family_verdict(members, title)) else None,
         Bullets(shared, warning="Read with care") if shared else None,
         figure,
         family_table(members, links, figure.name),
@@ -44,16 +46,15 @@ def conclusion(members: Sequence[Analysis]) -> str:
     gaps = sum(each.corrected.odm.excludes_zero for each in members)
     clear = [title[a.settings.name] for a in members if a.corrected.mdm.excludes_zero]
     alone = sum(each.decomposition.calibrated.mdm.excludes_zero for each in members) - len(clear)
-    names = {prose.outcome_of(each).name for each in members}
+    names = {each.cohort.outcome.name for each in members}
     columns = dict.fromkeys(each.settings.outcome for each in members)
-    outcomes = prose.series(names if len(names) == 1 else columns)
+    outcomes = series(names if len(names) == 1 else columns)
     tried = " that were attempted" * (size > len(members))
     opening = f"Allowing for the {size:,} comparisons{tried}" if size > 1 else "Here"
-    part = f"can be told from zero in {_some(len(clear), members)} ({prose.series(clear)})"
-    if len(clear) == len(members):
-        part = part.partition(" (")[0]
-    elif not clear:
-        part = "is inconclusive" + f" in {_some(len(members), members)}"
+    which = f" ({series(clear)})" * (len(clear) < len(members))
+    part = f"can be told from zero in {_some(len(clear), members)}{which}"
+    if not clear:
+        part = f"is inconclusive in {_some(len(members), members)}"
     words = (
         f"{opening}, the gap in {outcomes} can be told from zero in {_some(gaps, members)}. The "
         f"part that runs through the microbiome {part}."
@@ -81,15 +82,15 @@ def mediators(members: Sequence[Analysis]) -> str:
     return (
         f"{many.capitalize()} are called mediators in {_some(within, members)}, at a false "
         "discovery rate of 5% within each comparison. Over all of them that rate may be higher. "
-        f"Holding it to 5% over the whole family leaves {prose.series(across) or 'no call'}."
+        f"Holding it to 5% over the whole family leaves {series(across) or 'no call'}."
     )
 
 
 def reading(members: Sequence[Analysis]) -> str:
     """What the members hold equal, and what is easily misread in a family of this shape."""
-    held = {prose.held_equal(each) for each in members}
+    held = {held_equal(each) for each in members}
     design = f"Each is {min(held)}." if len(held) == 1 else "Their covariates differ."
-    later = max(map(prose.later_outcome, members))
+    later = max(map(later_outcome, members))
     cohorts = [each.cohort for each in members]
     subgroups = {each.settings.family.subgroup for each in members if each.settings.family}
     traps = {
@@ -161,7 +162,12 @@ def not_analysed(left_out: Sequence[LeftOut]) -> tuple[str, ...]:
     reasons: dict[str, list[str]] = {}
     for each in left_out:
         reasons.setdefault(each.reason, []).append(each.what)
-    return tuple(f"{prose.series(whats, len(whats))}: {why}" for why, whats in reasons.items())
+    return tuple(f"{series(whats, len(whats))}: {why}" for why, whats in reasons.items())
+
+
+def _result(member: Analysis) -> str:
+    further = (load_section(name).summary(member) for name in member.sections)
+    return " ".join([prose.gap_and_part(member), *filter(None, further)])
 
 
 def _told(members: Sequence[Analysis]) -> Sequence[Analysis]:

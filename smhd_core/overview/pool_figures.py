@@ -1,5 +1,6 @@
 """Cohorts beside their pooled mean."""
 
+from smhd_core.content.wording import gap
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, INK, Style
@@ -31,6 +32,6 @@ def pooled_forest(pool: Pool, name: str) -> Plot:
         name,
         "Each cohort's gap and its two parts, as comparison group less reference group, with "
         "their random-effects means. The 95% confidence intervals are each for one estimate.",
-        f"Forest plot of {len(named):,} cohorts. The pooled ODM is {outcome.gap(pool.odm.mean)}, "
-        f"and the pooled MDM {outcome.gap(pool.mdm.mean)}.",
+        f"Forest plot of {len(named):,} cohorts. The pooled ODM is {gap(pool.odm.mean, outcome)}, "
+        f"and the pooled MDM {gap(pool.mdm.mean, outcome)}.",
     )

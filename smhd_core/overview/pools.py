@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture, table
+from smhd_core.content.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    DataTable,
+    Paragraph,
+    Picture,
+    Rows,
+    table,
+)
 from smhd_core.content.cells import (
     count_cell,
     estimate_cell,
@@ -12,10 +21,9 @@ from smhd_core.content.cells import (
     number_cell,
     p_cell,
 )
-from smhd_core.content.wording import features, number, p_value, percent, taxon_label
+from smhd_core.content.wording import features, gap, number, p_value, percent, series, taxon_label
 from smhd_core.overview.consensus import features_of, findings, shared_subjects
-from smhd_core.sections.decomposition.prose import outcome_of, series
-from smhd_core.sections.decomposition.tables import MEASURES, Rows
+from smhd_core.sections.decomposition.tables import MEASURES
 from smhd_core.synthesis.meta_analysis import Pooled
 from smhd_core.synthesis.pooling import Pool
 
@@ -76,8 +84,8 @@ def pool_section(pool: Pool, figure: Picture) -> list[Block]:
 
 
 def pooled_result(pool: Pool) -> str:
-    outcome, spread = outcome_of(pool.members[0]), pool.mdm.heterogeneity
-    gap = "" if pool.odm.mean.excludes_zero else ", which cannot be told from zero"
+    outcome, spread = pool.members[0].cohort.outcome, pool.mdm.heterogeneity
+    unclear = "" if pool.odm.mean.excludes_zero else ", which cannot be told from zero"
     part = "" if pool.mdm.mean.excludes_zero else "inconclusive: "
     agreement = (
         "The cohorts differ in that part by more than chance"
@@ -85,9 +93,9 @@ def pooled_result(pool: Pool) -> str:
         else "The cohorts are not shown to differ in that part"
     )
     return (
-        f"Pooled over {len(pool.members):,} cohorts, the gap in {'risk of ' * outcome.binary}"
-        f"{outcome.name}, comparison group less reference group, is {outcome.gap(pool.odm.mean)}"
-        f"{gap}. The part that runs through the microbiome is {part}{outcome.gap(pool.mdm.mean)}. "
+        f"Pooled over {len(pool.members):,} cohorts, the gap in {outcome.quantity}, comparison "
+        f"group less reference group, is {gap(pool.odm.mean, outcome)}{unclear}. The part that "
+        f"runs through the microbiome is {part}{gap(pool.mdm.mean, outcome)}. "
         f"{agreement} (I² = {percent(spread.i2)}; Q = {number(spread.q)}, {p_value(spread.p)})."
     )
 
@@ -111,7 +119,7 @@ def pool_cautions(pool: Pool) -> tuple[str, ...]:
 
 
 def pooled_table(pool: Pool, name: str) -> DataTable:
-    outcome = outcome_of(pool.members[0])
+    outcome = pool.members[0].cohort.outcome
     rows: Rows = [
         [label, estimate_cell(each.common, outcome.factor), *_pooled_cells(each, outcome.factor)]
         for label, each in zip(MEASURES.values(), (pool.odm, pool.mdm, pool.rdm), strict=True)
@@ -130,7 +138,7 @@ def pooled_table(pool: Pool, name: str) -> DataTable:
 
 
 def pooled_taxa_table(pool: Pool, name: str) -> DataTable | None:
-    (one, many), outcome = features_of(pool.members), outcome_of(pool.members[0])
+    (one, many), outcome = features_of(pool.members), pool.members[0].cohort.outcome
     cohorts = {each.settings.name: each.cohort for each in pool.members}
     rows: Rows = [
         [

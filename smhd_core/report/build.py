@@ -16,7 +16,7 @@ from smhd_core.report.provenance.resolving import paths_in
 from smhd_core.report.publishing import claim
 from smhd_core.report.rendering.markup import BOOK, SHIPPED
 from smhd_core.report.rendering.outline import Outline
-from smhd_core.report.rendering.reuse import signature
+from smhd_core.report.signature import signature
 from smhd_core.study.schema import Study
 from smhd_core.table import Loss
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from inspect import getfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,20 +10,23 @@ from urllib.parse import quote
 import yaml
 
 from smhd_core.analysis import Analysis
-from smhd_core.cache import remember
-from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Picture, table
-from smhd_core.overview import methods
-from smhd_core.overview import pools as cohorts
+from smhd_core.analysis.section import installed_sections, load_section
+from smhd_core.cache import Ignored, remember
+from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Picture, Rows, table
+from smhd_core.content.wording import series
+from smhd_core.mediation.outcomes import Outcome
+from smhd_core.overview import methods, tables
+from smhd_core.overview import pools as pooling
 from smhd_core.overview.consensus import families, features_of, singles
 from smhd_core.overview.families import family_section
-from smhd_core.report.comparison import answer, finding, qualifications
+from smhd_core.overview.finding import answer, finding, qualifications, study_cautions
 from smhd_core.report.provenance.manifest import Manifest, results_path
 from smhd_core.report.rendering.display import picture
 from smhd_core.report.rendering.markup import BOOK, fill_page
 from smhd_core.report.rendering.outline import Outline
-from smhd_core.report.rendering.reuse import Signed, signature
-from smhd_core.sections.decomposition import prose, tables
-from smhd_core.sections.robustness import methods as robustness_methods
+from smhd_core.report.signature import signature
+from smhd_core.sections.cohort import methods as cohort_methods
+from smhd_core.sections.decomposition import methods as decomposition_methods
 from smhd_core.study.schema import Study
 from smhd_core.synthesis.pooling import Pool, pool_analyses
 
@@ -38,12 +42,14 @@ def write_pages(
     source: Path,
     site: Path,
 ) -> None:
-    pictures = remember(_draw, Signed(analyses, signature(analyses)))
+    pictures = remember(_draw, signature(analyses), Ignored(analyses))
     links = {name: f"{page}.html" for name, page in outline.comparisons.items()}
-    cautions = prose.study_cautions(analyses)
+    cautions = study_cautions(analyses)
     one, many = features_of(analyses)
     alone, pools = singles(analyses), pool_analyses(analyses)
     are_few = len(alone) <= _MOST_ABOVE_THE_FIGURE
+    sections = installed_sections()
+    models = sections.index(load_section("decomposition"))
     common = {
         "study": study,
         "analyses": analyses,
@@ -53,7 +59,7 @@ def write_pages(
         "pools": pools,
         "taxon": one,
         "taxa": many,
-        "series": partial(prose.series, most=1000),
+        "series": partial(series, most=1000),
     }
     pages: dict[str, dict[str, Any]] = {
         "index": {
@@ -68,7 +74,12 @@ def write_pages(
         "methods": {
             "said": partial(methods.said_of, analyses),
             "of": methods,
-            "checks": robustness_methods,
+            "cohort": cohort_methods,
+            "decomposition": decomposition_methods,
+            "outcomes": dict.fromkeys(_folder(each.cohort.outcome) for each in analyses),
+            "earlier_sections": methods.section_methods(analyses, sections[:models]),
+            "later_sections": methods.section_methods(analyses, sections[models:]),
+            "references": methods.references(analyses),
         },
         "checklists": _checklists(outline),
         "provenance": {
@@ -82,7 +93,7 @@ def write_pages(
             "shared": tables.shared_table(analyses),
             "consensus": tables.consensus_table(analyses),
             "pooled": {
-                name: cohorts.pooled_taxa_table(pool, f"pool-{number}")
+                name: pooling.pooled_taxa_table(pool, f"pool-{number}")
                 for number, (name, pool) in enumerate(pools.items(), 1)
             },
         }
@@ -105,17 +116,21 @@ def _together(
         left_out = [each for each in study.left_out if each.family == name]
         figure = pictures[f"family-{number}"]
         sections.append((name, family_section(members, left_out, figure, links)))
-    if replications := cohorts.replications(analyses):
+    if replications := pooling.replications(analyses):
         sections.append(("Replication", [Bullets(replications)]))
     for number, (name, pool) in enumerate(pools.items(), 1):
-        sections.append((f"Pooled: {name}", cohorts.pool_section(pool, pictures[f"pool-{number}"])))
+        sections.append((f"Pooled: {name}", pooling.pool_section(pool, pictures[f"pool-{number}"])))
     return sections
 
 
-def _draw(analyses: Signed[Sequence[Analysis]]) -> dict[str, Picture]:
+def _draw(known_by: str, analyses: Ignored[Sequence[Analysis]]) -> dict[str, Picture]:
     from smhd_core.overview.gallery import study_plots
 
     return {name: picture(plot) for name, plot in study_plots(analyses.value).items()}
+
+
+def _folder(outcome: Outcome) -> str:
+    return Path(getfile(type(outcome))).parent.name
 
 
 def _checklists(outline: Outline) -> dict[str, DataTable]:
@@ -144,7 +159,7 @@ def _checklists(outline: Outline) -> dict[str, DataTable]:
 
 
 def _inputs(manifest: Manifest) -> DataTable | None:
-    rows: tables.Rows = [
+    rows: Rows = [
         [name, each.name, each.sha256]
         for name, dataset in manifest.datasets.items()
         for each in dataset.inputs
@@ -163,12 +178,12 @@ def _packages(manifest: Manifest) -> DataTable:
         "Python": f"{software.python} on {software.platform}",
         **{name: software.packages.get(name) for name in numerical},
     }
-    rows: tables.Rows = [[name, version] for name, version in versions.items() if version]
+    rows: Rows = [[name, version] for name, version in versions.items() if version]
     return table("software", "The software behind the numbers.", ["Software", "Version"], rows)
 
 
 def _downloads(outline: Outline) -> DataTable:
-    rows: tables.Rows = []
+    rows: Rows = []
     for name, page in outline.comparisons.items():
         results = Cell("results.json", link=quote(results_path(name)))
         for each in (page, *outline.additions[name]):

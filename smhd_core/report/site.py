@@ -1,30 +1,38 @@
 """From analyses to the pages of their report."""
 
+import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
 from contextvars import copy_context
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Semaphore
 
+from nbformat import NotebookNode
+
 from smhd_core.analysis import Analysis
-from smhd_core.cache import shared_cache
-from smhd_core.figures.palette import group_colours
+from smhd_core.cache import Ignored, remember, shared_cache
+from smhd_core.errors import InputError, concerning
+from smhd_core.figures.palette import Palette, group_colours
 from smhd_core.progress import during, track
+from smhd_core.report.comparison import COLOURS_VARIABLE, STUDY_VARIABLE
 from smhd_core.report.pages import SYNTHESES, write_pages
-from smhd_core.report.provenance.manifest import Manifest
-from smhd_core.report.rendering import handover
+from smhd_core.report.provenance.manifest import Manifest, results_path
 from smhd_core.report.rendering.book import add_authors_pages, bind
-from smhd_core.report.rendering.kernel import Kernels
-from smhd_core.report.rendering.notebooks import Notebook, notebooks, publish
-from smhd_core.report.rendering.outline import MOST_IN_FULL, Outline
-from smhd_core.report.rendering.reuse import signature
+from smhd_core.report.rendering.kernel import Kernels, execute
+from smhd_core.report.rendering.notebooks import (
+    STANDARD,
+    publish_authors,
+    publish_standard,
+    read_template,
+)
+from smhd_core.report.rendering.outline import Outline
 from smhd_core.report.rendering.single import write_single_file
+from smhd_core.report.signature import signature
 from smhd_core.runtime import worker_count
-from smhd_core.sections.decomposition.prose import simulation_notice
+from smhd_core.sections.cohort.prose import simulation_notice
 from smhd_core.study.schema import Study
 
 
@@ -34,17 +42,19 @@ def render_site(
     """Fill `site` with the report. An InputError names the comparison or page that fails."""
     outline, found = Outline.of(study), list(analyses.values())
     heading = {"title": " ".join(study.title.split()), "banner": simulation_notice(found)}
-    with TemporaryDirectory(dir=site.parent) as scratch, shared_cache() as cache:
+    with TemporaryDirectory(dir=site.parent) as scratch, shared_cache() as cache_variables:
         source = Path(scratch, "book").absolute()
         source.mkdir()
         add_authors_pages(outline, source)
-        parcels = source.with_name("handover")
-        parcels.mkdir()
-        kernels = Kernels({handover.VARIABLE: str(parcels), **cache})
-        run = _notebook_runner(study, analyses, kernels, source, site)
+        saved = source.with_name("study.json")
+        saved.write_text(study.model_dump_json(by_alias=True), "utf-8")
+        palette = group_colours(analysis.cohort for analysis in found)
+        variables = {STUDY_VARIABLE: str(saved), COLOURS_VARIABLE: json.dumps(palette)}
+        kernels = Kernels(variables | cache_variables)
+        notebooks = _Notebooks(study.folder.absolute(), kernels, palette, outline, source, site)
         _side_by_side(
             partial(write_pages, study, found, manifest, outline, source, site),
-            [partial(run, notebook) for notebook in notebooks(outline)],
+            [task for analysis in found for task in notebooks.tasks(analysis)],
             kernels,
         )
         written = (page for page in SYNTHESES if (source / f"{page}.md").exists())
@@ -54,26 +64,53 @@ def render_site(
             write_single_file(site, outline.in_one_file(), **heading)
 
 
-def _notebook_runner(
-    study: Study, analyses: dict[str, Analysis], kernels: Kernels, source: Path, site: Path
-) -> Callable[[Notebook], None]:
-    palette = group_colours(analysis.cohort for analysis in analyses.values())
-    signatures = {name: signature([analysis]) for name, analysis in analyses.items()}
-    parcels, folder = Path(kernels.environment[handover.VARIABLE]), study.folder.absolute()
-    if study.templates:  # an author's notebook may open any comparison
-        for analysis in analyses.values():
-            handover.hand_over(parcels, analysis, palette)
+@dataclass(frozen=True)
+class _Notebooks:
+    """Runs the notebooks of one build, whose slow steps the kernels find in the cache."""
 
-    def run(notebook: Notebook) -> None:
-        analysis = analyses[notebook.comparison]
-        colours = palette[analysis.cohort.reference] + palette[analysis.cohort.comparison]
-        with ExitStack() as stack:
-            if not study.templates:
-                stack.callback(handover.hand_over(parcels, analysis, palette).unlink)
-            executed = notebook.run(folder, kernels, signatures[notebook.comparison] + colours)
-        publish(executed, notebook.page, source, site, with_png=len(analyses) <= MOST_IN_FULL)
+    folder: Path  # the study's
+    kernels: Kernels
+    palette: Palette
+    outline: Outline
+    source: Path
+    site: Path
 
-    return run
+    def tasks(self, analysis: Analysis) -> list[Callable[[], None]]:
+        name = analysis.settings.name
+        additions = self.outline.additions[name].items()
+        own = (partial(self._authors, name, page, template) for page, template in additions)
+        return [partial(self._standard, analysis), *own]
+
+    def _standard(self, analysis: Analysis) -> None:
+        name, cohort = analysis.settings.name, analysis.cohort
+        colours = self.palette[cohort.reference], self.palette[cohort.comparison]
+        known_by = signature([analysis], colours, STANDARD.read_text("utf-8"))
+        with concerning(f"Comparison {name!r}, notebook {STANDARD.name!r}"):
+            executed = remember(_execute_standard, known_by, Ignored(analysis), Ignored(self))
+        page, with_png = self.outline.comparisons[name], self.outline.fits_one_file
+        publish_standard(executed, page, self.source, self.site, with_png=with_png)
+
+    def _authors(self, name: str, page: str, template: Path) -> None:
+        """An author's code may read anything, so it always runs."""
+        with concerning(f"Comparison {name!r}, notebook {template.name!r}"):
+            executed = execute(read_template(template, name), name, self.folder, self.kernels)
+        publish_authors(executed, page, self.source, self.site)
+
+
+def _execute_standard(
+    known_by: str, expected: Ignored[Analysis], notebooks: Ignored[_Notebooks]
+) -> NotebookNode:
+    name, build = expected.value.settings.name, notebooks.value
+    results = build.site.absolute() / results_path(name)
+    results.parent.mkdir(parents=True, exist_ok=True)
+    notebook = read_template(STANDARD, name)
+    executed = execute(notebook, name, build.folder, build.kernels, results_file=str(results))
+    if results.read_text("utf-8") != expected.value.to_json():
+        raise InputError(
+            "Its numbers are not those of the report's other pages. Either a data file changed "
+            "during the build, or a plugin draws random numbers without the seed."
+        )
+    return executed
 
 
 def _side_by_side(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from smhd_core.cache import Remembered, remember
+from smhd_core.cache import remember
 from smhd_core.cohort.assembly import assemble
 from smhd_core.cohort.result import Cohort, Enrolment, Plan
 from smhd_core.errors import InputError
@@ -21,12 +21,6 @@ from smhd_core.robustness.result import Robustness, SelfCheck, Skipped
 from smhd_core.robustness.specification import Specification
 from smhd_core.study.inference import Estimator
 from smhd_core.study.schema import Comparison
-
-
-def checking(cohort: Cohort, settings: Comparison, seed: int) -> Remembered[Robustness]:
-    """Every check but the slow simulation, which is kept apart and spreads its own work."""
-    enrolment = replace(cohort.enrolment, table=cohort.enrolment.table.without_sheet())
-    return Remembered(check, enrolment, cohort.plan, settings.pseudocount, settings.estimator, seed)
 
 
 def with_self_check(

@@ -4,8 +4,9 @@ from smhd_core import analyse, analyse_study, pool_analyses
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.entries.members import members_of
 from smhd_core.overview.consensus import findings
+from smhd_core.overview.finding import study_cautions
 from smhd_core.overview.gallery import study_plots
-from smhd_core.sections.decomposition import prose
+from smhd_core.sections.cohort.prose import design
 from tests.examples import local_example
 
 pytestmark = pytest.mark.slow
@@ -36,9 +37,9 @@ def test_thirteen_countries_have_sixty_healthy_adults(example, name, size):
 
 def test_repeated_samples(example):
     found = analyse_study(example("repeated"), jobs=1)
-    assert "662 samples of 57 people from CD" in prose.design(found["Same visit"])
+    assert "662 samples of 57 people from CD" in design(found["Same visit"])
     assert "earlier antibiotics" in found["Next visit"].cohort.adjusted_for
-    assert "people who started alike" in prose.design(found["Next visit"])
+    assert "people who started alike" in design(found["Next visit"])
 
 
 def test_replication(example):
@@ -54,4 +55,4 @@ def test_pathways_are_a_second_view_and_never_meet_taxa(example):
     assert not any(label.italic for label in (f.label for f in findings(both[1:])))
     assert all(len(finding.parts) == 1 for finding in findings(both))
     assert not {"overlap", "directions", "joint-forest"} & set(study_plots(both))
-    assert "neither replicates the other" in " ".join(prose.study_cautions(both))
+    assert "neither replicates the other" in " ".join(study_cautions(both))

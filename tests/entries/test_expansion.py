@@ -9,6 +9,7 @@ from smhd_core import InputError, analyse, analyse_study
 from smhd_core.analysis import run_study
 from smhd_core.entries.expansion import expand_study
 from smhd_core.entries.naming import member_names
+from smhd_core.sections.cohort.prose import design
 from smhd_core.sections.decomposition import prose
 from tests.entries.clinics import cohort, files, study
 
@@ -156,7 +157,7 @@ def test_repeated_samples_are_counted_apart_from_people_and_never_split(tmp_path
     datasets = files(tmp_path, "clinic", sheet, counts, subject="person")
     found = analyse(study(datasets, {"comparison": "Valley", "repeats": "all"}), "gap", jobs=1)
     valley = sheet[sheet["region"] == "Valley"]
-    assert f"{len(valley)} samples of {valley['person'].nunique()} people" in prose.design(found)
+    assert f"{len(valley)} samples of {valley['person'].nunique()} people" in design(found)
     assert found.decomposition.published is None
     assert "one person's samples in both halves" in prose.published_result(found)
 

@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 import smhd_core
+from smhd_core.analysis.section import sections_of
 from smhd_core.cohort.result import Screened
-from smhd_core.community.contrast import welch
 from smhd_core.figures.palette import group_colours
+from smhd_core.figures.plot import Plot
 from smhd_core.mediation.outcomes import Binary
-from smhd_core.overview.gallery import comparison_plots, study_plots
+from smhd_core.overview.finding import opening
+from smhd_core.overview.gallery import study_plots
 
 HOSTILE = "_$x^$ <script>alert(1)</script> \\frac 50% a\nb\x00 中国"
 
@@ -33,6 +35,11 @@ def demo():
         Screened("waist", None, False, "stands for the outcome"),
     )
     return with_cohort(analysis, screening=screening)
+
+
+def comparison_plots(analysis, palette):
+    pages = [opening(analysis), *(each.page(analysis, palette) for each in sections_of(analysis))]
+    return {block.name: block for page in pages for block in page if isinstance(block, Plot)}
 
 
 def every_plot(*analyses):
@@ -57,10 +64,7 @@ def with_calibrated(analysis, **changes):
 def with_outcome(analysis, values):
     people = analysis.cohort.analysed
     outcome = pd.Series(np.asarray(values, dtype=float), people.outcome.index)
-    in_comparison = people.group.eq(analysis.cohort.comparison).to_numpy()
-    contrast = welch(outcome.to_numpy(), in_comparison, np.arange(len(outcome)))
-    changed = with_cohort(analysis, analysed=replace(people, outcome=outcome))
-    return replace(changed, outcome=contrast)
+    return with_cohort(analysis, analysed=replace(people, outcome=outcome))
 
 
 def with_groups(analysis, reference, comparison):

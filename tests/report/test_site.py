@@ -10,12 +10,11 @@ from bs4 import BeautifulSoup
 
 from smhd_core import InputError, load_study
 from smhd_core.report.build import build_report
-from smhd_core.report.rendering import notebooks
 from smhd_core.report.rendering.book import add_authors_pages, bind
 from smhd_core.report.rendering.kernel import Kernels, execute
-from smhd_core.report.rendering.notebooks import Notebook
+from smhd_core.report.rendering.notebooks import read_template
 from smhd_core.report.rendering.outline import Outline
-from smhd_core.report.rendering.reuse import signature
+from smhd_core.report.signature import signature
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
 from tests.report.hostile import SECOND
@@ -89,7 +88,10 @@ def test_a_notebook_runs_again_beside_the_published_study(hostile, tmp_path):
 
     def tables(notebook):
         outputs = [out for cell in notebook.cells for out in cell.get("outputs", ())]
-        return re.findall("<table>.*?</table>", "".join(out.data["text/html"] for out in outputs))
+        return re.findall(
+            "<table>.*?</table>",
+            "".join(out.get("data", {}).get("text/html", "") for out in outputs),
+        )
 
     expected = tables(published)
     assert len(expected) > 5
@@ -97,7 +99,7 @@ def test_a_notebook_runs_again_beside_the_published_study(hostile, tmp_path):
 
 
 def test_a_new_title_runs_no_notebook_and_draws_nothing(hostile, tmp_path, monkeypatch):
-    monkeypatch.setattr(notebooks, "execute", None)
+    monkeypatch.setattr("smhd_core.report.site.execute", None)
     monkeypatch.setattr("smhd_core.overview.gallery.study_plots", None)
     study = load_study(hostile.study_file)
     build_report(study.model_copy(update={"title": "Anew", "templates": ()}), tmp_path / "new")
@@ -117,10 +119,10 @@ def test_other_numbers_or_words_are_not_taken_from_the_cache():
         ("own.ipynb", "not JSON", "cannot be read as a notebook"),
     ],
 )
-def test_a_failed_notebook_names_its_comparison_and_cause(tmp_path, name, text, cause):
+def test_a_failed_notebook_names_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
-    with pytest.raises(InputError, match=f"Comparison 'a', notebook '{name}': .*{cause}"):
-        Notebook("page", "a", tmp_path / name).run(tmp_path, Kernels({}), "")
+    with pytest.raises(InputError, match=cause):
+        execute(read_template(tmp_path / name, "a"), "a", tmp_path, Kernels({}))
 
 
 def bound(folder, page, banner=""):

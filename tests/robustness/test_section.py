@@ -9,19 +9,18 @@ import pytest
 from typer.testing import CliRunner
 
 from smhd_core.analysis import analyse
+from smhd_core.analysis.section import load_section
 from smhd_core.cli.commands import commands
 from smhd_core.content.blocks import DataTable, Paragraph
 from smhd_core.content.wording import number
 from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import InputError
 from smhd_core.figures.palette import group_colours
+from smhd_core.figures.plot import Plot
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import titles
-from smhd_core.overview.gallery import drawings
 from smhd_core.robustness import assessment
 from smhd_core.robustness.result import Overlap, Rate, Rerun
-from smhd_core.sections.robustness import methods as robustness_methods
-from smhd_core.sections.robustness import parts as robustness
 from smhd_core.sections.robustness.choice_figures import FLAGGED
 from smhd_core.sections.robustness.power_prose import on_pilot, on_self_check
 from smhd_core.sections.robustness.prose import family_verdict, on_batches, on_choices, verdict
@@ -44,7 +43,6 @@ GAP = {
     "replicates": 20,
 }
 OVERWEIGHT = {"event": Bounds(at_least=25)}
-PARTS = ("summary", "confounding", "choices", "batches", "models", "self_check")
 
 
 def study(**changes):
@@ -61,8 +59,11 @@ def with_found(analysis, **changes):
 
 
 def section(analysis):
-    parts = (getattr(robustness, name) for name in PARTS)
-    return [block for part in parts for block in robustness.blocks(part, analysis, lambda _: [])]
+    return load_section("robustness").page(analysis, group_colours([analysis.cohort]))
+
+
+def methods(analysis):
+    return " ".join(load_section("robustness").methods(analysis))
 
 
 def said(analysis):
@@ -70,21 +71,21 @@ def said(analysis):
 
 
 def drawn(analysis, name):
-    return drawings(analysis, group_colours([analysis.cohort]))[name]()
+    return next((b for b in section(analysis) if isinstance(b, Plot) and b.name == name), None)
 
 
 def test_the_checks_are_on_by_default_and_the_simulation_is_not():
     assert analysed().to_dict()["robustness"]["confounding"]["robustness_value"] > 0
     assert analysed().to_dict()["robustness"]["self_check"] is None
     assert "This check was not asked for" in said(analysed())
-    assert "partial R²" in robustness_methods.confounding(analysed())
+    assert "partial R²" in methods(analysed())
 
 
 def test_turned_off_they_claim_nothing():
     analysis = analysed(robustness=False)
     assert analysis.to_dict()["robustness"] is None
-    assert verdict(analysis) == robustness_methods.confounding(analysis) == ""
-    assert robustness_methods.reruns(analysis) == "No sensitivity analysis was made."
+    assert verdict(analysis) == ""
+    assert methods(analysis) == "No sensitivity analysis was made."
     assert drawn(analysis, "choices") is None
     assert "turned off" in said(analysis)
     with pytest.raises(InputError, match="`self_check` is part of `robustness`"):
@@ -127,7 +128,7 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
                 "confounding": replace(found.confounding, interval_value=value),
             }
             members.append(with_found(each, **calm | (changes if each is first else {})))
-        return family_verdict(members)
+        return family_verdict(members, titles(members))
 
     one, other = titles([first, second]).values()
     assert line().endswith(
@@ -136,7 +137,7 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
     )
     shaky = line(choices=(replace(steady, changes_conclusion=True),), overlap=Overlap(4, 0.9))
     assert f": other analysis choices change the conclusion in 1 of 2 ({one}); MDM extra" in shaky
-    assert family_verdict([replace(each, robustness=None) for each in (first, second)]) == ""
+    assert family_verdict([replace(each, robustness=None) for each in (first, second)], {}) == ""
 
 
 def test_batches_are_a_warning_only_where_they_should_be():

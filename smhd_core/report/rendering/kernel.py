@@ -46,9 +46,12 @@ class Kernels:
 
 
 def execute(
-    notebook: NotebookNode, comparison: str, folder: Path, kernels: Kernels
+    notebook: NotebookNode, comparison: str, folder: Path, kernels: Kernels, **paths: str
 ) -> NotebookNode:
-    """The notebook as run in `folder`, without the timings, paths and warnings of this run."""
+    """The notebook as run in `folder`, without the timings, paths and warnings of this run.
+
+    `paths` are further parameters, which hold for this run alone.
+    """
     notebook.metadata = {"kernelspec": _KERNELSPEC}
     with TemporaryDirectory(prefix="smhd-") as scratch, Path(scratch, "log").open("w") as log:
         # With a safe path, no file in the study's folder can stand in for a module.
@@ -63,7 +66,7 @@ def execute(
             executed = papermill.execute_notebook(
                 notebook,
                 None,
-                parameters={"comparison": comparison},
+                parameters={"comparison": comparison, **paths},
                 progress_bar=False,
                 start_timeout=_SECONDS_TO_START,
                 kernel_manager_class=_manager(Path(scratch), launch, kernels),
@@ -75,7 +78,7 @@ def execute(
             raise InputError(f"code cell {error.exec_count} failed with {cause}") from error
         except DeadKernelError as error:
             raise InputError("Python stopped while running it, perhaps out of memory.") from error
-    return _without_traces(executed)
+    return _without_traces(executed, comparison)
 
 
 def _manager(scratch: Path, launch: dict[str, Any], kernels: Kernels) -> type[AsyncKernelManager]:
@@ -93,7 +96,7 @@ def _manager(scratch: Path, launch: dict[str, Any], kernels: Kernels) -> type[As
     return Pinned
 
 
-def _without_traces(notebook: NotebookNode) -> NotebookNode:
+def _without_traces(notebook: NotebookNode, comparison: str) -> NotebookNode:
     clean = nbformat.v4.new_notebook(
         metadata={"kernelspec": _KERNELSPEC, "language_info": notebook.metadata.language_info}
     )
@@ -102,6 +105,8 @@ def _without_traces(notebook: NotebookNode) -> NotebookNode:
         cell.update(
             id=f"cell-{number}", metadata=nbformat.from_dict({"tags": tags} if tags else {})
         )
+        if "injected-parameters" in (tags or ()):
+            cell.source = f"comparison = {comparison!r}"
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         clean.cells.append(cell)

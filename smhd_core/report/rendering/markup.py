@@ -14,11 +14,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from smhd_core.content.blocks import Block, attachments
+from smhd_core.content.blocks import Block, Heading, attachments
 
 _IN_WHEEL = Path(__file__).parents[1] / "shipped"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
 BOOK = SHIPPED / "book"
+_OUTCOMES = Path(__file__).parents[2] / "mediation" / "outcomes"  # each has its own methods.md
 
 _MEDIA = {
     ".csv": "text/csv;charset=utf-8",
@@ -46,6 +47,13 @@ def as_html(block: Block, *, downloads: bool = True) -> str:
     return re.sub(r"\n\s*", "", html)
 
 
+def in_a_page(block: Block) -> str:
+    """Markdown. Headings are its own, so that they reach the list of contents."""
+    if isinstance(block, Heading):
+        return f"\n{'#' * block.level} {as_markdown(block.text)}\n"
+    return f"\n{as_html(block)}\n"
+
+
 def locate(html: str, address: Callable[[str], str]) -> str:
     """Point a block's HTML to where its files are."""
     return _ATTACHMENT.sub(lambda match: address(match[1]), html)
@@ -70,7 +78,7 @@ def fill_page(page: str, site: Path, **values: Any) -> str:
 
     def shown(value: object) -> str:
         if isinstance(value, Block):
-            return f"\n{attach(as_html(value), attachments(value), site, page)}\n"
+            return attach(in_a_page(value), attachments(value), site, page)
         return "" if value is None else as_markdown(value)
 
     return _environment(finalize=shown).get_template(f"{page}.md").render(values)
@@ -85,7 +93,7 @@ def html_templates() -> Environment:
 
 def _environment(**options: Any) -> Environment:
     return Environment(
-        loader=FileSystemLoader(BOOK),
+        loader=FileSystemLoader([BOOK, _OUTCOMES]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

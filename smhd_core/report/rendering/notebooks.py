@@ -1,8 +1,7 @@
-"""The notebooks of a report: which there are, their running, and their two published forms."""
+"""A template as a notebook, and an executed notebook as a download and a page."""
 
 import re
 from copy import deepcopy
-from dataclasses import dataclass
 from pathlib import Path
 
 import jupytext
@@ -10,75 +9,69 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from smhd_core.cache import remember
-from smhd_core.errors import InputError, concerning
+from smhd_core.errors import InputError
 from smhd_core.report.rendering.display import FOR_THE_BOOK, unpack
-from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.markup import SHIPPED, as_markdown
-from smhd_core.report.rendering.outline import Outline
-from smhd_core.report.rendering.reuse import Signed
 
 STANDARD = SHIPPED / "templates" / "comparison.py"
 
-
-@dataclass(frozen=True)
-class Notebook:
-    page: str
-    comparison: str
-    template: Path
-
-    def run(self, folder: Path, kernels: Kernels, signature: str) -> NotebookNode:
-        with concerning(f"Comparison {self.comparison!r}, notebook {self.template.name!r}"):
-            arguments = (self._source(), self.comparison, folder, kernels)
-            if self.template != STANDARD:  # an author's code may read anything, so it always runs
-                return execute(*arguments)
-            known_by = signature + self.template.read_text("utf-8")
-            return remember(_execute, Signed(arguments, known_by))
-
-    def _source(self) -> NotebookNode:
-        try:
-            is_script = self.template.suffix.lower() == ".py"
-            text = self.template.read_text("utf-8-sig")
-            notebook = jupytext.reads(text, "py:percent" if is_script else "ipynb")
-        except (ValueError, nbformat.ValidationError) as error:
-            raise InputError(f"it cannot be read as a notebook: {error}") from error
-        if not any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells):
-            notebook.cells.insert(0, new_code_cell('comparison = ""'))
-            notebook.cells[0].metadata.tags = ["parameters"]
-        prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-        if not re.match(r"\s*# ", next(prose, "")):
-            title = self.comparison if self.template == STANDARD else self.template.stem
-            notebook.cells.insert(0, new_markdown_cell(f"# {as_markdown(title)}"))
-        return notebook
+_NAMES_A_COMPARISON = re.compile(r"""^comparison\s*(:[^=\n]+)?=\s*("[^"\n]*"|'[^'\n]*')""", re.M)
 
 
-def notebooks(outline: Outline) -> list[Notebook]:
-    return [
-        Notebook(page, name, template)
-        for name, standard in outline.comparisons.items()
-        for page, template in {standard: STANDARD, **outline.additions[name]}.items()
-    ]
+def read_template(template: Path, comparison: str) -> NotebookNode:
+    """The notebook of one comparison, with a title and a cell of parameters."""
+    try:
+        is_script = template.suffix.lower() == ".py"
+        text = template.read_text("utf-8-sig")
+        notebook = jupytext.reads(text, "py:percent" if is_script else "ipynb")
+    except (ValueError, nbformat.ValidationError) as error:
+        raise InputError(f"it cannot be read as a notebook: {error}") from error
+    has_parameters = False
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", ()):
+            has_parameters = True
+        elif cell.cell_type == "code":
+            # A name that the author tried the template on would undo papermill's.
+            cell.source = _NAMES_A_COMPARISON.sub(
+                lambda _: f"comparison = {comparison!r}", cell.source
+            )
+    if not has_parameters:
+        notebook.cells.insert(0, new_code_cell('comparison = ""'))
+        notebook.cells[0].metadata.tags = ["parameters"]
+    prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    if not re.match(r"\s*# ", next(prose, "")):
+        title = comparison if template == STANDARD else template.stem
+        notebook.cells.insert(0, new_markdown_cell(f"# {as_markdown(title)}"))
+    return notebook
 
 
-def publish(executed: NotebookNode, page: str, source: Path, site: Path, *, with_png: bool) -> None:
-    """Write the notebook for download, and without its code for the book."""
-    download, bound = deepcopy(executed), deepcopy(executed)
-    for output in _outputs(download):
-        output.data.pop(FOR_THE_BOOK, None)
-    for output in _outputs(bound):
-        if FOR_THE_BOOK in output.data:
-            html = unpack(output.data[FOR_THE_BOOK], site, page, with_png=with_png)
-            output.data = {"text/html": html}
+def publish_standard(
+    executed: NotebookNode, page: str, source: Path, site: Path, *, with_png: bool
+) -> None:
+    """The page has the title and the sections that were shown. The download has the steps too."""
+    shown = [out.data[FOR_THE_BOOK] for out in _outputs(executed) if FOR_THE_BOOK in out.data]
+    sections = new_markdown_cell(unpack(shown, site, page, with_png=with_png))
+    bound = nbformat.from_dict({**executed, "cells": [executed.cells[0], sections]})
+    nbformat.write(bound, source / f"{page}.ipynb")
+    _write_download(executed, page, site)
+
+
+def publish_authors(executed: NotebookNode, page: str, source: Path, site: Path) -> None:
+    """The page has the Markdown and the outputs. The download has the code too."""
+    bound = _write_download(executed, page, site)
     for cell in bound.cells:
         if cell.cell_type == "code":
             cell.metadata.setdefault("tags", []).append("remove-input")
-    (site / "notebooks").mkdir(exist_ok=True)
-    nbformat.write(download, site / "notebooks" / f"{page}.ipynb")
     nbformat.write(bound, source / f"{page}.ipynb")
 
 
-def _execute(arguments: Signed[tuple[NotebookNode, str, Path, Kernels]]) -> NotebookNode:
-    return execute(*arguments.value)
+def _write_download(executed: NotebookNode, page: str, site: Path) -> NotebookNode:
+    download = deepcopy(executed)
+    for output in _outputs(download):
+        output.data.pop(FOR_THE_BOOK, None)
+    (site / "notebooks").mkdir(exist_ok=True)
+    nbformat.write(download, site / "notebooks" / f"{page}.ipynb")
+    return download
 
 
 def _outputs(notebook: NotebookNode) -> list[NotebookNode]:

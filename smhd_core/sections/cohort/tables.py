@@ -1,15 +1,15 @@
 """Tables of people. None shows a count of 1 to 4."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
-from smhd_core.content.blocks import Cell, DataTable, table
+from smhd_core.content.blocks import Cell, DataTable, Rows, table
 from smhd_core.content.cells import count_cell, fixed_cell, mean_cell, p_cell, people_cell
 from smhd_core.content.wording import is_few
-from smhd_core.sections.decomposition.prose import outcome_of
+from smhd_core.mediation.outcomes import Outcome
 
 WITHHELD = Cell("withheld")
 
@@ -36,7 +36,7 @@ def hidden(counts: Sequence[int]) -> set[int]:
 
 def flow_table(cohort: Cohort) -> DataTable:
     """These counts are exact, as in the results: those who leave are not among the analysed."""
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [step.label, *map(people_cell, (step.total, step.reference, step.comparison))]
         for step in cohort.flow
     ]
@@ -45,24 +45,21 @@ def flow_table(cohort: Cohort) -> DataTable:
 
 
 def characteristics_table(analysis: Analysis) -> DataTable:
-    cohort, outcome = analysis.cohort, outcome_of(analysis)
+    cohort, outcome = analysis.cohort, analysis.cohort.outcome
     people = cohort.analysed
     once = ~pd.concat([people.subject, people.group], axis=1).duplicated()
     sides = [once & (people.group == group) for group in (cohort.reference, cohort.comparison)]
     units = {name.casefold(): unit for name, unit in cohort.table.samples.units.items()}
-    variables = [] if outcome.binary else [(outcome.label, people.outcome)]
+    variables = []
     for name, values in people.covariates.items():
         unit = units.get(str(name).casefold())
         variables.append((f"{name} ({unit})" if unit else str(name), values))
     if people.batch is not None and cohort.table.samples.batch not in people.covariates:
         variables.append((cohort.table.samples.batch or "Batch", people.batch.astype("category")))
-    rows: list[list[Cell | str]] = [["People", *(count_cell(int(side.sum())) for side in sides)]]
-    if outcome.binary:
-        rows.append([outcome.name, *(_events(people.outcome[side]) for side in sides)])
+    rows: Rows = [["People", *(count_cell(int(side.sum())) for side in sides)]]
+    rows.extend(_OUTCOME_ROWS[outcome.summary](outcome, [people.outcome[side] for side in sides]))
     for name, values in variables:
-        is_measured = pd.api.types.is_numeric_dtype(values) and values.nunique() > 2
-        describe = _measured if is_measured else _counted
-        rows.extend(describe(name, [values[side] for side in sides]))
+        rows.extend(_described(name, [values[side] for side in sides]))
     caption = "Characteristics of the people analysed: mean (SD), or number (%)."
     if not once.all():
         caption += " A person with several samples is described by one of them."
@@ -74,7 +71,7 @@ def characteristics_table(analysis: Analysis) -> DataTable:
 def balance_table(cohort: Cohort) -> DataTable | None:
     if not cohort.balance:
         return None
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [
             each.covariate if each.level is None else f"{each.covariate}: {each.level}",
             *(fixed_cell(smd, 3) for smd in (each.smd_before, each.smd_after) if smd is not None),
@@ -90,12 +87,24 @@ def balance_table(cohort: Cohort) -> DataTable | None:
 
 
 def screening_table(cohort: Cohort) -> DataTable | None:
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [each.covariate, p_cell(each.p), "yes" if each.kept else "no", each.reason]
         for each in cohort.screening
     ]
     caption = "Candidate covariates, and the p-value of each alone against the outcome."
     return table("screening", caption, ["Candidate", "p", "Kept", "Why"], rows) if rows else None
+
+
+def _described(name: str, sides: list[pd.Series]) -> Iterator[list[Cell | str]]:
+    values = pd.concat(sides)
+    is_measured = pd.api.types.is_numeric_dtype(values) and values.nunique() > 2
+    return (_measured if is_measured else _counted)(name, sides)
+
+
+_OUTCOME_ROWS: dict[str, Callable[[Outcome, list[pd.Series]], Iterable[list[Cell | str]]]] = {
+    "mean": lambda outcome, sides: _described(outcome.label, sides),
+    "proportion": lambda outcome, sides: [[outcome.name, *map(_events, sides)]],
+}
 
 
 def _measured(name: str, sides: list[pd.Series]) -> Iterator[list[Cell | str]]:

@@ -1,7 +1,7 @@
 """Diversity within and between samples, as tables."""
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.blocks import Cell, DataTable, table
+from smhd_core.content.blocks import DataTable, Rows, table
 from smhd_core.content.cells import fixed_cell, mean_cell, number_cell, p_cell
 
 _DIVERSITIES = {
@@ -18,7 +18,7 @@ _DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–
 
 def alpha_table(analysis: Analysis) -> DataTable:
     cohort = analysis.cohort
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [
             _DIVERSITIES[name],
             mean_cell(contrast.mean_reference, contrast.sd_reference),
@@ -33,7 +33,7 @@ def alpha_table(analysis: Analysis) -> DataTable:
 
 def beta_table(analysis: Analysis) -> DataTable:
     tests = {name: each.permanova for name, each in analysis.community.ordinations.items()}
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [
             _DISSIMILARITIES[name],
             number_cell(test.pseudo_f),

@@ -1,24 +1,23 @@
 """What a result says, in plain text that follows its numbers. Every front end prints these."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isclose
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
     Label,
-    Outcome,
     bounds,
+    capitalised,
     features,
+    gap,
     p_value,
+    series,
     taxon_label,
     weakness,
 )
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate, Published
-from smhd_core.overview.consensus import dependent_pairs, families, singles, views
-
-_MOST_NAMED = 6
-_MOST_PAIRS_NAMED = 2
+from smhd_core.sections.cohort.prose import covariate_list, matched_on
 
 
 def headline(analysis: Analysis) -> str:
@@ -74,48 +73,12 @@ def cautions(analysis: Analysis) -> tuple[str, ...]:
         )
     if left_out := [name for name in matched_on(analysis) if name not in cohort.adjusted_for]:
         found.append(
-            f"What was matched on is not in the models ({_covariates(left_out)}). It can still "
+            f"What was matched on is not in the models ({covariate_list(left_out)}). It can still "
             "confound the slopes, and so show mediation that is not there."
         )
     if result.odm.excludes_zero and cohort.crude_gap * result.odm.estimate < 0:
         found.append("The crude gap and the adjusted gap point in opposite directions.")
     return tuple(found)
-
-
-def study_cautions(analyses: Sequence[Analysis]) -> tuple[str, ...]:
-    """Whatever should temper a reading of several comparisons together."""
-    if len(analyses) < 2:
-        return ()
-    found, alone = [], len(singles(analyses))
-    if alone == len(analyses):
-        found.append(
-            f"Each of the {len(analyses):,} comparisons has its own intervals and false discovery "
-            "rate, with no correction for their number."
-        )
-    elif alone + len(families(analyses)) > 1:
-        found.append("A correction covers the comparisons under its own heading, and no others.")
-    if len(views(analyses)) > 1:
-        found.append(
-            "Taxa and pathways are two views of a microbiome. In the same people, their parts of "
-            "a gap overlap: they cannot be added, and neither replicates the other."
-        )
-    if pairs := dependent_pairs(analyses):
-        who = (
-            series(f"{first} with {second}" for first, second, _ in pairs)
-            if len(pairs) <= _MOST_PAIRS_NAMED
-            else f"{len(pairs):,} pairs of them"
-        )
-        found.append(f"Some comparisons share subjects ({who}): their agreement is no replication.")
-    return tuple(found)
-
-
-def simulation_notice(analyses: Sequence[Analysis]) -> str:
-    """Empty where all the data are real."""
-    made_up = [each.settings.name for each in analyses if each.cohort.table.samples.simulated]
-    if not made_up:
-        return ""
-    where = "" if len(made_up) == len(analyses) else f" in {series(made_up)}"
-    return f"Simulated data{where}: these results describe no real people."
 
 
 def published_result(analysis: Analysis) -> str:
@@ -131,7 +94,7 @@ def published_result(analysis: Analysis) -> str:
     words = (
         f"{_split_estimate(analysis, split)} That range is no confidence interval: it shrinks with "
         f"more splits, whatever the sample's size. The calibrated MDM{own} is "
-        f"{outcome_of(analysis).gap(result.mdm)}."
+        f"{gap(result.mdm, analysis.cohort.outcome)}."
     )
     if split.tests is None:
         return words
@@ -161,66 +124,8 @@ def published_in_brief(analysis: Analysis) -> str:
     )
 
 
-def design(analysis: Analysis) -> str:
-    """Who was compared, and what was held equal."""
-    cohort = analysis.cohort
-    return (
-        f"This compares {group_size(analysis, cohort.comparison, 'samples')} from "
-        f"{cohort.comparison} with {group_size(analysis, cohort.reference)} from "
-        f"{cohort.reference}{among(analysis)}, {held_equal(analysis)}. {later_outcome(analysis)}"
-    ).strip()
-
-
-def held_equal(analysis: Analysis) -> str:
-    matched, adjusted = matched_on(analysis), analysis.cohort.adjusted_for
-    if matched and set(matched) == set(adjusted):
-        return f"matched on and adjusted for {_covariates(matched)}"
-    ways = {"matched on": matched, "adjusted for": adjusted}
-    held = [f"{how} {_covariates(names)}" for how, names in ways.items() if names]
-    return ", and ".join(held) or "adjusted for nothing"
-
-
-def later_outcome(analysis: Analysis) -> str:
-    """How following people up changes the question."""
-    return (
-        "The outcome is from a later visit, so this is the gap that opens between people who "
-        "started alike, and not the whole gap between the groups."
-    ) * (analysis.settings.follow_up is not None)
-
-
-def group_size(analysis: Analysis, group: str, unit: str = "") -> str:
-    """The number of samples, and of people where that is another."""
-    people = analysis.cohort.analysed
-    subjects = people.subject[people.group == group]
-    if people.subject.is_unique:
-        return f"{len(subjects):,} {unit}".strip()
-    return f"{len(subjects):,} samples of {subjects.nunique():,} people"
-
-
-def among(analysis: Analysis) -> str:
-    family = analysis.settings.family
-    return f", among those with {family.subgroup}" if family and family.subgroup else ""
-
-
-def matched_on(analysis: Analysis) -> tuple[str, ...]:
-    matching = analysis.cohort.matching
-    return tuple(dict.fromkeys((*matching.covariates, *matching.exact))) if matching else ()
-
-
-def outcome_of(analysis: Analysis) -> Outcome:
-    return Outcome.of(analysis.settings, analysis.cohort)
-
-
-def series(names: Iterable[str], most: int = _MOST_NAMED) -> str:
-    """A list in a sentence: "a, b and c", or "a, b and 7 more"."""
-    words = list(names)
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def _split_estimate(analysis: Analysis, split: Published) -> str:
-    outcome = outcome_of(analysis)
+    outcome = analysis.cohort.outcome
     value, lower, upper = bounds(split.mdm, outcome.factor)
     bare = " and, as in the paper, with no covariates" * analysis.settings.splits_are_unadjusted
     return (
@@ -231,36 +136,35 @@ def _split_estimate(analysis: Analysis, split: Published) -> str:
 
 def _gap(analysis: Analysis) -> str:
     cohort, odm = analysis.cohort, analysis.corrected.odm
-    outcome = outcome_of(analysis)
+    outcome = analysis.cohort.outcome
     if not odm.excludes_zero:
         return (
-            f"The gap in {_average(outcome)} cannot be told from zero: {cohort.comparison} less "
-            f"{cohort.reference} is {outcome.gap(odm)}."
+            f"The gap in {outcome.average} cannot be told from zero: {cohort.comparison} less "
+            f"{cohort.reference} is {gap(odm, outcome)}."
         )
-    average = _average(outcome)
     return (
-        f"{average[0].upper()}{average[1:]} is {_direction(odm)} in {cohort.comparison} than in "
-        f"{cohort.reference}, by {outcome.gap(_size(odm))}."
+        f"{capitalised(outcome.average)} is {_direction(odm)} in {cohort.comparison} than in "
+        f"{cohort.reference}, by {gap(_size(odm), outcome)}."
     )
 
 
 def _mediated(analysis: Analysis) -> str:
     cohort, result = analysis.cohort, analysis.corrected
-    outcome, mdm, share = outcome_of(analysis), result.mdm, result.share
+    outcome, mdm, share = analysis.cohort.outcome, result.mdm, result.share
     if not mdm.excludes_zero:
         # Measured along the gap, so that its sign agrees with the sentence before it.
         along = _negated(mdm) if share and result.odm.estimate < 0 else mdm
         part = "The part of it" if share else "The difference"
         return (
-            f"{part} that runs through the microbiome is inconclusive: {outcome.gap(along)}, "
+            f"{part} that runs through the microbiome is inconclusive: {gap(along, outcome)}, "
             "an interval that includes zero."
         )
     swap = f"If the link is causal, giving {cohort.comparison} the microbiome of {cohort.reference}"
-    size = outcome.gap(_size(mdm))
+    size = gap(_size(mdm), outcome)
     if share is None:
         move = "lower" if mdm.estimate > 0 else "raise"
         return (
-            f"{swap} would still {move} its {_average(outcome).removeprefix('the ')} by {size}. "
+            f"{swap} would still {move} {outcome.average} in that group by {size}. "
             "No share is given of a gap that may be zero."
         )
     if share.estimate < 0:
@@ -274,25 +178,17 @@ def _mediated(analysis: Analysis) -> str:
     return f"{swap} would narrow the gap by {size}, which is {portion}."
 
 
-def _covariates(names: Sequence[str]) -> str:
-    return series(names) if len(names) <= _MOST_NAMED else f"{len(names):,} covariates"
-
-
-def _average(outcome: Outcome) -> str:
-    return f"the risk of {outcome.name}" if outcome.binary else f"mean {outcome.name}"
-
-
 def _with_unit(value: str, outcome: Outcome) -> str:
     return f"{value} {outcome.unit}" if outcome.unit else value
 
 
-def _direction(gap: Estimate) -> str:
-    return "higher" if gap.estimate > 0 else "lower"
+def _direction(value: Estimate) -> str:
+    return "higher" if value.estimate > 0 else "lower"
 
 
-def _size(gap: Estimate) -> Estimate:
-    return gap if gap.estimate > 0 else _negated(gap)
+def _size(value: Estimate) -> Estimate:
+    return value if value.estimate > 0 else _negated(value)
 
 
-def _negated(gap: Estimate) -> Estimate:
-    return replace(gap, estimate=-gap.estimate, lower=-gap.upper, upper=-gap.lower)
+def _negated(value: Estimate) -> Estimate:
+    return replace(value, estimate=-value.estimate, lower=-value.upper, upper=-value.lower)

@@ -1,73 +1,29 @@
 """Tables of results, as values that any front end can show."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.blocks import Cell, DataTable, folded_if_long, table
+from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, table
 from smhd_core.content.cells import (
-    count_cell,
     error_cell,
     estimate_cell,
     label_cell,
     p_cell,
-    people_cell,
 )
-from smhd_core.content.wording import features, slope_wording, taxon_label, weakness
-from smhd_core.mediation.correction import simultaneous
+from smhd_core.content.wording import features, taxon_label, weakness
 from smhd_core.mediation.result import Calibrated, TaxonPart
-from smhd_core.overview.consensus import dependent_pairs, features_of, findings, titles
-from smhd_core.sections.decomposition.prose import outcome_of, series
-
-Rows = list[list[Cell | str]]
 
 MEASURES = {
     "odm": "Overall gap (ODM)",
     "mdm": "Through the microbiome (MDM)",
     "rdm": "Remaining gap (RDM)",
 }
-_CRUDE = "The crude gap comes before any matching or adjustment, and ODM after."
-
-
-def summary_table(
-    analyses: Sequence[Analysis], links: Mapping[str, str] | None = None
-) -> DataTable:
-    labels = {outcome_of(each).label.casefold() for each in analyses}
-    title, size = titles(analyses), analyses[0].settings.family_size
-    rows: Rows = []
-    for analysis in analyses:
-        name, outcome = analysis.settings.name, outcome_of(analysis)
-        both = analysis.decomposition
-        result, crude = analysis.corrected, simultaneous(analysis.crude, size)
-        sizes = {"comparison": both.n_comparison, "reference": both.n_reference}
-        rows.append(
-            [
-                Cell(
-                    name if title[name] == name else f"{name}: {title[name]}",
-                    link=(links or {}).get(name),
-                ),
-                *([outcome.label] if len(labels) > 1 else []),
-                Cell("{:,} / {:,}".format(*sizes.values()), dict(sizes)),
-                *(estimate_cell(gap, outcome.factor) for gap in (crude, result.odm, result.mdm)),
-                _share_cell(result) if result.mdm.excludes_zero else _unclear_share_cell(result),
-            ]
-        )
-    columns = ["Samples", "Crude gap", MEASURES["odm"], MEASURES["mdm"], "Share of the gap, %"]
-    what = "Gap in each outcome" if len(labels) > 1 else outcome_of(analyses[0]).difference
-    allowing = f" that allow for the {size:,} comparisons" * (size > 1)
-    return table(
-        "summary",
-        f"{what}, comparison group less reference group, with 95% confidence intervals{allowing}.",
-        ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
-        rows,
-        f"Samples are the comparison group's / the reference group's. {_CRUDE} No share is given "
-        "here where the interval of ODM or of MDM includes zero.",
-    )
+CRUDE = "The crude gap comes before any matching or adjustment, and ODM after."
 
 
 def measures_table(analysis: Analysis) -> DataTable:
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
-    outcome = outcome_of(analysis)
+    outcome = analysis.cohort.outcome
     gaps = {"Crude gap": analysis.crude}
     if cohort.matching and cohort.adjusted_for:
         gaps["Gap after matching alone"] = result.crude
@@ -81,13 +37,13 @@ def measures_table(analysis: Analysis) -> DataTable:
         on_share = " No share is given of a gap that may be zero."
     elif not result.mdm.excludes_zero:
         on_share = " The interval of MDM includes zero, so the share is inconclusive too."
-    rows.append(["Share of the gap (MDM / ODM), %", _share_cell(result), ""])
+    rows.append(["Share of the gap (MDM / ODM), %", share_cell(result), ""])
     return table(
         "measures",
         f"{outcome.difference}, {cohort.comparison} less {cohort.reference}, and its parts.",
         ["Measure", "Estimate (95% CI)", "Standard error"],
         rows,
-        f"ODM = MDM + RDM. {_CRUDE}{on_share}",
+        f"ODM = MDM + RDM. {CRUDE}{on_share}",
     )
 
 
@@ -122,9 +78,9 @@ def mediators_table(analysis: Analysis) -> DataTable | None:
 def _parts_table(
     name: str, whose: str, parts: Sequence[TaxonPart], analysis: Analysis
 ) -> DataTable:
-    cohort, outcome = analysis.cohort, outcome_of(analysis)
+    cohort, outcome = analysis.cohort, analysis.cohort.outcome
     one, _ = features(cohort)
-    slopes, product = slope_wording(outcome, analysis.decomposition.binary)
+    slopes, product = outcome.slope, outcome.product
     rows: Rows = [
         [
             label_cell(taxon_label(part.taxon, cohort), bold=part.mediator),
@@ -151,7 +107,7 @@ def _parts_table(
 
 def split_table(analysis: Analysis) -> DataTable | None:
     """The paper's estimates beside the calibrated ones; under `published`, each taxon's too."""
-    both, outcome = analysis.decomposition, outcome_of(analysis)
+    both, outcome = analysis.decomposition, analysis.cohort.outcome
     if both.published is None:
         return None
     pairs = [
@@ -178,46 +134,5 @@ def split_table(analysis: Analysis) -> DataTable | None:
     return folded_if_long(whole)
 
 
-def consensus_table(analyses: Sequence[Analysis]) -> DataTable:
-    one, _ = features_of(analyses)
-    rows: Rows = [
-        [
-            label_cell(found.label, bold=bool(found.called)),
-            count_cell(len(found.parts)),
-            count_cell(sum(part.mdm.estimate > 0 for part in found.parts.values())),
-            count_cell(len(found.called)),
-            series(found.called, most=len(analyses)),
-        ]
-        for found in findings(analyses)
-    ]
-    whole = table(
-        "consensus",
-        f"How many comparisons tested each {one}, estimated a positive part of MDM, and called it "
-        "a mediator.",
-        [one.capitalize(), "Tested", "Positive", "Called", "Called in"],
-        rows,
-        f"A comparison that did not test a {one} says nothing about it.",
-    )
-    return folded_if_long(whole)
-
-
-def shared_table(analyses: Sequence[Analysis]) -> DataTable | None:
-    rows: Rows = [
-        [first, second, people_cell(shared)] for first, second, shared in dependent_pairs(analyses)
-    ]
-    caption = (
-        "Comparisons that analyse some of the same people, and so cannot replicate each other."
-    )
-    columns = ["Comparison", "Other comparison", "People in both"]
-    shared = table("shared-subjects", caption, columns, rows)
-    return folded_if_long(shared) if rows else None
-
-
-def _share_cell(result: Calibrated) -> Cell:
+def share_cell(result: Calibrated) -> Cell:
     return Cell("no clear gap") if result.share is None else estimate_cell(result.share, 100)
-
-
-def _unclear_share_cell(result: Calibrated) -> Cell:
-    """A summary's reader would quote the number without its interval."""
-    cell = _share_cell(result)
-    return replace(cell, text="inconclusive") if result.share else cell

@@ -1,43 +1,40 @@
-"""The methods' sentences on the checks that were run, each true of one comparison."""
+"""The Methods' sentences on the checks that were run."""
 
 from smhd_core.analysis import Analysis
-from smhd_core.robustness.result import Batches, SelfCheck
-from smhd_core.sections.decomposition.prose import series
+from smhd_core.content.wording import series
+from smhd_core.robustness.result import Batches, Robustness, SelfCheck
+
+REFERENCES = (
+    "Cinelli C, Hazlett C. Making sense of sensitivity: extending omitted variable bias. Journal "
+    "of the Royal Statistical Society B 2020.",
+    "Park S, Kang S, Lee C, Ma S. Sensitivity analysis for causal decomposition analysis: "
+    "assessing robustness toward omitted variable bias. Journal of Causal Inference 2023;11(1). "
+    "doi:10.1515/jci-2022-0031",
+)
 
 
-def reruns(analysis: Analysis) -> str:
-    if analysis.robustness is None:
-        return "No sensitivity analysis was made."
-    ran = [*analysis.robustness.choices, analysis.robustness.other_direction]
-    varied = dict.fromkeys(each.choice.lower() for each in ran if each.mdm)
-    return (
-        f"The analysis was repeated with one choice varied at a time ({series(varied, len(ran))})."
-    ) * bool(varied)
-
-
-def conclusion(analysis: Analysis) -> str:
-    return (
+def sentences(analysis: Analysis, found: Robustness) -> list[str]:
+    ran = [*found.choices, found.other_direction]
+    varied = series(dict.fromkeys(each.choice.lower() for each in ran if each.mdm), len(ran))
+    spread = " and for unequal spread" * (found.residuals.spread_p is not None)
+    return [
+        f"The analysis was repeated with one choice varied at a time ({varied})." * bool(varied),
         "A change was said to alter the conclusion if it moved the 95% interval of MDM to another "
-        "of three positions: above, below or across zero."
-    ) * (analysis.robustness is not None)
-
-
-def confounding(analysis: Analysis) -> str:
-    if analysis.robustness is None:
-        return ""
-    weighted = " The logistic model was taken as a weighted linear one, near its fit."
-    return (
+        "of three positions: above, below or across zero.",
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
         "the comparison group's outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
         "the log-contrast that determines MDM. The robustness value is the least partial R², "
-        "equal for that log-contrast and the outcome, that could move MDM to zero."
-    ) + weighted * (analysis.cohort.event is not None)
+        "equal for that log-contrast and the outcome, that could move MDM to zero.",
+        analysis.cohort.outcome.confounding_method,
+        _batches(found.batches) if isinstance(found.batches, Batches) else "",
+        f"The models were refitted without the {found.influence.people} most influential people, "
+        "and the groups' overlap was measured along a cross-validated discriminant. Residuals "
+        f"were tested for curvature{spread}.",
+        _simulation(found.self_check) if isinstance(found.self_check, SelfCheck) else "",
+    ]
 
 
-def batches(analysis: Analysis) -> str:
-    found = analysis.robustness and analysis.robustness.batches
-    if not isinstance(found, Batches):
-        return ""
+def _batches(found: Batches) -> str:
     which = "The most influential batches were" if found.not_left_out else "Each batch was"
     return (
         f"{which} left out in turn, and the share of Bray–Curtis variation that batch "
@@ -45,22 +42,7 @@ def batches(analysis: Analysis) -> str:
     )
 
 
-def models(analysis: Analysis) -> str:
-    found = analysis.robustness
-    if found is None:
-        return ""
-    spread = " and for unequal spread" * (found.residuals.spread_p is not None)
-    return (
-        f"The models were refitted without the {found.influence.people} most influential people, "
-        "and the groups' overlap was measured along a cross-validated discriminant. Residuals "
-        f"were tested for curvature{spread}."
-    )
-
-
-def simulation(analysis: Analysis) -> str:
-    check = analysis.robustness and analysis.robustness.self_check
-    if not isinstance(check, SelfCheck):
-        return ""
+def _simulation(check: SelfCheck) -> str:
     return (
         "Coverage, false alarms and power were estimated from outcomes with a known MDM, simulated "
         f"on the observed profiles and covariates {check.replicates:,} times for each case."

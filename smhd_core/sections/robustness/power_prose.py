@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.planning import StudyPlan
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import Outcome, features, number, taxon_label
+from smhd_core.content.wording import features, number, series, taxon_label
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.power import POWER, Planned, PowerCurve, power_error
 from smhd_core.robustness.result import Rate, Robustness, SelfCheck, Skipped, Trial
-from smhd_core.sections.decomposition.prose import outcome_of, series
 from smhd_core.sections.robustness.prose import amount
 
 _MOSTLY_REAL = 0.7  # of the squared shift
@@ -19,7 +19,7 @@ _COLUMNS = ("Power", "Coverage", "False alarms", "Detectable MDM")
 
 def power_in_words(plan: StudyPlan) -> str:
     cohort, curve = plan.cohort, plan.curve
-    outcome = Outcome.of(plan.settings, cohort)
+    outcome = cohort.outcome
     header = cohort.reference, cohort.comparison, *_COLUMNS
     rows = [header, *(_row(size, outcome) for size in curve.sizes)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -44,7 +44,7 @@ def power_in_words(plan: StudyPlan) -> str:
 
 
 def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
-    check, outcome = found.self_check, outcome_of(analysis)
+    check, outcome = found.self_check, analysis.cohort.outcome
     if isinstance(check, Skipped):
         return [check.skipped]
     if check is None:

@@ -1,10 +1,10 @@
 """What the checks on a result say, in plain text that follows their numbers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Outcome, features, number, p_value, percent, plural
-from smhd_core.overview.consensus import titles
+from smhd_core.content.wording import features, gap, number, p_value, percent, plural, series
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -12,7 +12,6 @@ from smhd_core.robustness.result import (
     Robustness,
     Skipped,
 )
-from smhd_core.sections.decomposition.prose import outcome_of, series
 
 CONCLUSION = (
     "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
@@ -52,9 +51,8 @@ def verdict(analysis: Analysis) -> str:
     return f"Robustness{own}: {'; '.join(parts)}." if parts else ""
 
 
-def family_verdict(members: Sequence[Analysis]) -> str:
+def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str:
     """The same for a family: each finding once, with the members that it applies to."""
-    title = titles(members)
     checked = {title[a.settings.name]: a.robustness for a in members if a.robustness}
     findings: dict[str, Callable[[Robustness], object]] = {
         "other analysis choices change the conclusion": lambda found: _changed(found.choices),
@@ -85,17 +83,12 @@ def family_verdict(members: Sequence[Analysis]) -> str:
 
 def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
-    outcome = outcome_of(analysis)
-    weaker = (
-        "For a binary outcome this is approximate, and a slightly weaker one might do as much."
-        if outcome.binary
-        else "One that is weaker on both counts could not."
-    )
+    outcome = analysis.cohort.outcome
     value = (
         f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
         f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
         f"variation in {cohort.comparison}, both of that pattern and of {outcome.name}, could move "
-        f"MDM to zero. That share is the robustness value. {weaker}"
+        f"MDM to zero. That share is the robustness value. {outcome.weaker_confounder}"
     )
     reach = (
         f"With {percent(found.interval_value)} of both, the interval could reach zero."
@@ -111,7 +104,7 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
 
 
 def on_choices(analysis: Analysis, found: Robustness) -> list[str]:
-    ran, outcome = _ran(found.choices), outcome_of(analysis)
+    ran, outcome = _ran(found.choices), analysis.cohort.outcome
     if not ran:
         return ["No other choice could be tried on these data.", _on_direction(analysis, found)]
     reported = analysis.decomposition.calibrated.mdm.estimate
@@ -143,7 +136,7 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
         overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both {both}."
         if found.adjusted.mdm is not None:
             overlap += (
-                f" With batch as a covariate, MDM is {outcome_of(analysis).gap(found.adjusted.mdm)}"
+                f" With batch as a covariate, MDM is {gap(found.adjusted.mdm, cohort.outcome)}"
                 f", which {_changes(found.adjusted)}."
             )
     variation = (
@@ -157,12 +150,12 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
 
 
 def on_models(analysis: Analysis, found: Robustness) -> list[str]:
-    cohort, outcome, without = analysis.cohort, outcome_of(analysis), found.influence.without
+    cohort, outcome, without = analysis.cohort, analysis.cohort.outcome, found.influence.without
     influence = (
         f"The {found.influence.people} most influential people account for "
         f"{percent(found.influence.share)} of the variance of MDM. "
     ) + (
-        f"Without them it is {outcome.gap(without.mdm)}, which {_changes(without)}."
+        f"Without them it is {gap(without.mdm, outcome)}, which {_changes(without)}."
         if without.mdm
         else f"They cannot be left out. {without.skipped}"
     )
@@ -179,8 +172,8 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
     return [_on_residuals(analysis, found), influence, overlap]
 
 
-def amount(gap: float, outcome: Outcome) -> str:
-    return f"{number(outcome.factor * gap, 2)} {outcome.unit or ''}".strip()
+def amount(value: float, outcome: Outcome) -> str:
+    return f"{number(outcome.factor * value, 2)} {outcome.unit or ''}".strip()
 
 
 def _undoing(strength: float, result: str) -> str:
@@ -197,7 +190,7 @@ def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
     words = (
         f"For scale, the strongest measured covariate is {first.covariate}. A confounder as strong "
         f"would explain {percent(first.microbiome)} of the pattern and {percent(first.outcome)} "
-        f"of {outcome.name}, and could move MDM to {outcome.gap(first.mdm)}."
+        f"of {outcome.name}, and could move MDM to {gap(first.mdm, outcome)}."
     )
     if found.attained:
         return words
@@ -218,7 +211,7 @@ def _on_direction(analysis: Analysis, found: Robustness) -> str:
     agreement = "another" if other.changes_conclusion else "the same"
     return (
         f"{question} With its sign turned to match, its MDM is "
-        f"{outcome_of(analysis).gap(other.mdm)}, which leads to {agreement} conclusion."
+        f"{gap(other.mdm, analysis.cohort.outcome)}, which leads to {agreement} conclusion."
     )
 
 

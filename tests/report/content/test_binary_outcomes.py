@@ -4,7 +4,7 @@ from io import BytesIO
 import pandas as pd
 import pytest
 
-from smhd_core.overview import methods
+from smhd_core.sections.decomposition import methods as decomposition_methods
 from smhd_core.sections.decomposition import tables
 from smhd_core.sections.decomposition.taxon_figures import taxon_forest
 from tests.figures.studies import binary, demo
@@ -23,4 +23,4 @@ def test_a_logistic_slope_is_shown_in_log_odds_and_its_part_in_points():
         sorted(100 * part.mdm.estimate for part in parts), rel=1e-3
     )
     assert "that of the log odds of BMI above 27" in taxon_forest(analysis).caption
-    assert "logistic model" in methods.estimator(analysis)
+    assert "logistic model" in decomposition_methods.estimator(analysis)

@@ -6,6 +6,11 @@ import pytest
 
 from smhd_core.mediation.outcomes import Binary
 from smhd_core.overview import methods
+from smhd_core.overview.finding import study_cautions
+from smhd_core.overview.tables import summary_table
+from smhd_core.sections.cohort import methods as cohort_methods
+from smhd_core.sections.cohort.prose import simulation_notice
+from smhd_core.sections.decomposition import methods as decomposition_methods
 from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, named, texts, with_calibrated, with_cohort, with_gaps
 
@@ -22,8 +27,8 @@ from tests.report.results import analysed, named, texts, with_calibrated, with_c
         (2, 3, ["150%", "more than the whole gap"]),
         (4, 0.4, ["inconclusive: 0.40 kg/m² (95% CI −0.10 to 0.90)"]),
         (-4, -0.4, ["lower", "inconclusive: 0.40 kg/m² (95% CI −0.10 to 0.90)"]),
-        (0.1, 1, ["cannot be told from zero", "lower its mean BMI by 1.00", "No share"]),
-        (0.1, -1, ["raise its mean BMI by 1.00"]),
+        (0.1, 1, ["cannot be told from zero", "lower mean BMI in that group by 1.00", "No share"]),
+        (0.1, -1, ["raise mean BMI in that group by 1.00"]),
         (-0.1, -0.2, ["Highland less Coast is −0.10", "inconclusive: −0.20"]),
     ],
 )
@@ -36,7 +41,7 @@ def test_the_headline_follows_the_numbers(odm, mdm, phrases):
 def test_no_share_is_shown_where_an_interval_includes_zero(odm, mdm):
     analysis = with_gaps(odm, mdm)
     assert "%" not in prose.headline(analysis).replace("95% CI", "")
-    assert texts(tables.summary_table([analysis]))[0][-1] in ("inconclusive", "no clear gap")
+    assert texts(summary_table([analysis]))[0][-1] in ("inconclusive", "no clear gap")
 
 
 def test_a_binary_outcome_is_a_risk_in_percentage_points():
@@ -67,7 +72,7 @@ def test_mediators_are_named_and_silence_is_no_proof():
 def test_pathways_are_not_called_taxa():
     analysis = calling(analysed(), 0)
     analysis = with_cohort(analysis, table=replace(analysis.cohort.table, kind="pathways"))
-    words = [prose.mediators(analysis), methods.selection_result(analysis)]
+    words = [prose.mediators(analysis), cohort_methods.selection_result(analysis)]
     words += [repr(tables.taxa_table(analysis)), repr(tables.tests_table(analysis).rows)]
     for text in words:
         assert "pathway" in text
@@ -95,35 +100,37 @@ def test_cautions_pass_on_the_cohorts_and_notice_a_reversed_gap():
 
 def test_shared_subjects_and_simulated_data_are_declared():
     one, other = analysed(), named(analysed(), "again")
-    assert prose.study_cautions([one]) == ()
-    assert "(gap with again)" in prose.study_cautions([one, other])[-1]
+    assert study_cautions([one]) == ()
+    assert "(gap with again)" in study_cautions([one, other])[-1]
     table = other.cohort.table
     real = with_cohort(other, table=replace(table, samples=replace(table.samples, simulated=False)))
-    assert prose.simulation_notice([one, other]).startswith("Simulated data:")
-    assert prose.simulation_notice([one, real]).startswith("Simulated data in gap:")
-    assert prose.simulation_notice([real]) == ""
+    assert simulation_notice([one, other]).startswith("Simulated data:")
+    assert simulation_notice([one, real]).startswith("Simulated data in gap:")
+    assert simulation_notice([real]) == ""
 
 
 def test_the_crude_gap_is_that_before_matching():
     analysis = analysed()
     people = analysis.cohort.eligible
     means = people.outcome.groupby(people.group).mean()
-    table = tables.summary_table([analysis])
+    table = summary_table([analysis])
     crude = table.rows[0][table.columns.index("Crude gap")].numbers[""]
     assert crude == pytest.approx(means["Highland"] - means["Coast"])
 
 
 def test_the_methods_say_each_setting_once_and_name_those_that_differ():
     matched, plain = analysed(), named(analysed(match=None, pseudocount=0.001), "plain")
-    assert "caliper of 0.25 SD of the score, and exactly on sex" in methods.matching(matched)
-    assert "a share of 0.001" in methods.zeros(plain)
+    assert "caliper of 0.25 SD of the score, and exactly on sex" in cohort_methods.matching(matched)
+    assert "a share of 0.001" in decomposition_methods.zeros(plain)
     both = [matched, named(matched, "again"), plain]
-    assert methods.said_of(both, methods.adjustment) == (
-        "In gap and again, the covariates of both models were age and sex. "
-        "In plain, the models had no covariates."
+    assert methods.said_of(both, cohort_methods.adjustment) == (
+        "For gap and again: The covariates of both models were age and sex. "
+        "For plain: The models had no covariates."
     )
-    assert methods.said_of(both, methods.selection) == methods.selection(matched)
-    assert "the 6 most abundant taxa among those seen in at least 10%" in methods.selection(plain)
+    assert methods.said_of(both, cohort_methods.selection) == cohort_methods.selection(matched)
+    assert "the 6 most abundant taxa among those seen in at least 10%" in cohort_methods.selection(
+        plain
+    )
 
 
 def test_words_and_tables_need_no_plotting_library():

@@ -10,10 +10,11 @@ from smhd_core.cohort.result import Screened
 from smhd_core.mediation.calibrated import crude_gap
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Binary, Continuous
-from smhd_core.overview import methods
-from smhd_core.report import comparison
+from smhd_core.overview.finding import finding
+from smhd_core.overview.tables import summary_table
+from smhd_core.sections.cohort import methods as cohort_methods
 from smhd_core.sections.cohort import tables as participants
-from smhd_core.sections.community.figures import alpha_diversity
+from smhd_core.sections.cohort.prose import design
 from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, around, texts, with_calibrated, with_cohort, with_gaps
 
@@ -29,7 +30,7 @@ def test_a_matched_comparisons_crude_gap_has_the_interval_of_all_the_eligible():
     sides = (people.outcome[people.group == group] for group in ("Highland", "Coast"))
     welch = ttest_ind(*sides, equal_var=False).confidence_interval()
     for table, row, column in (
-        (tables.summary_table([analysis]), 0, 2),
+        (summary_table([analysis]), 0, 2),
         (tables.measures_table(analysis), 0, 1),
     ):
         numbers = table.rows[row][column].numbers
@@ -61,7 +62,7 @@ def test_only_the_detailed_table_gives_an_inconclusive_share_and_with_its_interv
     detailed = tables.measures_table(analysis)
     assert texts(detailed)[-1][1] == "10 (−10 to 30)"
     assert "share is inconclusive" in detailed.note
-    assert texts(tables.summary_table([analysis]))[0][-1] == "inconclusive"
+    assert texts(summary_table([analysis]))[0][-1] == "inconclusive"
     assert texts(tables.measures_table(with_gaps(0.1, 1)))[-1][1] == "no clear gap"
 
 
@@ -71,7 +72,7 @@ def test_a_standard_error_keeps_its_estimates_places():
 
 
 def test_the_summary_names_a_comparison_as_its_figure_does():
-    assert texts(tables.summary_table([analysed()]))[0][0] == "gap: Highland − Coast"
+    assert texts(summary_table([analysed()]))[0][0] == "gap: Highland − Coast"
 
 
 def test_a_long_table_of_taxa_is_folded_and_its_mediators_stay_in_view():
@@ -88,8 +89,8 @@ def test_a_long_table_of_taxa_is_folded_and_its_mediators_stay_in_view():
 
 def test_a_finding_points_to_its_cautions():
     cautious, plain = (with_cohort(with_gaps(4, 1), cautions=c) for c in (("A.", "B."), ()))
-    assert comparison.finding(cautious, named=True).text.endswith("its 2 cautions below.")
-    assert comparison.finding(plain, named=False).text == prose.headline(plain)
+    assert finding(cautious, named=True).text.endswith("its 2 cautions below.")
+    assert finding(plain, named=False).text == prose.headline(plain)
 
 
 def test_every_matched_covariate_that_the_models_lack_is_named():
@@ -101,7 +102,7 @@ def test_every_matched_covariate_that_the_models_lack_is_named():
 def test_only_the_published_splits_leave_matched_covariates_out():
     analysis = analysed(inference="published")
     assert "as in the paper, with no covariates" in prose.published_in_brief(analysis)
-    assert "matched on and adjusted for" in prose.design(analysis)
+    assert "matched on and adjusted for" in design(analysis)
 
 
 def test_a_permutation_p_value_at_its_floor_says_so():
@@ -124,7 +125,9 @@ def test_the_methods_count_only_the_candidates_that_were_tested():
     settings = analysis.settings.model_validate(
         {**analysis.settings.model_dump(by_alias=True, exclude_unset=True), "screen": True}
     )
-    assert "1 testable ones among 2" in methods.screening(replace(analysis, settings=settings))
+    assert "1 testable ones among 2" in cohort_methods.screening(
+        replace(analysis, settings=settings)
+    )
 
 
 @pytest.mark.parametrize(("events", "shown"), [(20, "20 ("), (3, "withheld"), (-2, "withheld")])
@@ -138,10 +141,3 @@ def test_an_event_is_one_row_of_the_participants(events, shown):
     (row,) = (r for r in texts(participants.characteristics_table(analysis)) if "pet" in r[0])
     assert row[0] == "pet = Yes"
     assert row[1].startswith(shown)
-
-
-def test_each_violin_is_labelled_with_its_group():
-    analysis = analysed()
-    palette = {"Coast": "blue", "Highland": "orange"}
-    figure = alpha_diversity(analysis.cohort, analysis.community, palette).figure
-    assert [text.get_text() for text in figure.texts].count("Highland") == 1 + 3  # key, panels

@@ -1,7 +1,7 @@
 import pytest
 
 from smhd_core.content.blocks import Picture
-from smhd_core.report.rendering.display import FOR_THE_BOOK, Section, unpack
+from smhd_core.report.rendering.display import FOR_THE_BOOK, Shown, unpack
 from smhd_core.report.rendering.outline import Outline
 
 
@@ -15,7 +15,7 @@ def test_a_large_studys_one_file_holds_only_the_pages_about_the_whole(comparison
 
 @pytest.mark.parametrize(("with_png", "kinds"), [(True, {"svg", "png"}), (False, {"svg"})])
 def test_a_large_studys_figures_come_without_png_files_or_links(tmp_path, with_png, kinds):
-    section = Section(Picture("gap", "A caption.", "In words.", b"<svg/>", b"PNG"))
-    html = unpack(section._repr_mimebundle_()[FOR_THE_BOOK], tmp_path, "page", with_png=with_png)
+    section = Shown([(0, [Picture("gap", "A caption.", "In words.", b"<svg/>", b"PNG")])])
+    html = unpack([section._repr_mimebundle_()[FOR_THE_BOOK]], tmp_path, "page", with_png=with_png)
     assert {file.suffix[1:] for file in tmp_path.rglob("gap.*")} == kinds
     assert {kind for kind in ("svg", "png") if f'href="files/page/gap.{kind}"' in html} == kinds

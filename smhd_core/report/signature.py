@@ -2,32 +2,20 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import sha256
 from importlib.metadata import version
-from typing import Any, Generic, TypeVar
 
 from smhd_core.analysis import Analysis
+from smhd_core.analysis.section import installed_sections
 from smhd_core.report.rendering.markup import BOOK
-
-Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Signed(Generic[Value]):
-    """An argument of `remember` that is known by its signature, and not by all that it holds."""
-
-    value: Value
-    signature: str
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (self.signature,)
+from smhd_core.software import fingerprint
 
 
 def signature(analyses: Iterable[Analysis], *more: object) -> str:
     """A digest of the data, settings and numbers of analyses, and of what draws them."""
     drawing = [(BOOK / "blocks.html").read_text("utf-8"), *map(version, ("matplotlib", "seaborn"))]
-    facts = [drawing, list(map(_facts, analyses)), more]
+    packages = {type(each).__module__.partition(".")[0] for each in installed_sections()}
+    facts = [drawing, sorted(map(fingerprint, packages)), list(map(_facts, analyses)), more]
     return sha256(json.dumps(facts, default=repr).encode()).hexdigest()
 
 

@@ -1,0 +1,95 @@
+"""Tables that set comparisons side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from smhd_core.analysis import Analysis
+from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, table
+from smhd_core.content.cells import (
+    count_cell,
+    estimate_cell,
+    label_cell,
+    people_cell,
+)
+from smhd_core.content.wording import series
+from smhd_core.mediation.correction import simultaneous
+from smhd_core.mediation.result import Calibrated
+from smhd_core.overview.consensus import dependent_pairs, features_of, findings, titles
+from smhd_core.sections.decomposition.tables import CRUDE, MEASURES, share_cell
+
+
+def summary_table(
+    analyses: Sequence[Analysis], links: Mapping[str, str] | None = None
+) -> DataTable:
+    labels = {each.cohort.outcome.label.casefold() for each in analyses}
+    title, size = titles(analyses), analyses[0].settings.family_size
+    rows: Rows = []
+    for analysis in analyses:
+        name, outcome = analysis.settings.name, analysis.cohort.outcome
+        both = analysis.decomposition
+        result, crude = analysis.corrected, simultaneous(analysis.crude, size)
+        sizes = {"comparison": both.n_comparison, "reference": both.n_reference}
+        rows.append(
+            [
+                Cell(
+                    name if title[name] == name else f"{name}: {title[name]}",
+                    link=(links or {}).get(name),
+                ),
+                *([outcome.label] if len(labels) > 1 else []),
+                Cell("{:,} / {:,}".format(*sizes.values()), dict(sizes)),
+                *(estimate_cell(gap, outcome.factor) for gap in (crude, result.odm, result.mdm)),
+                share_cell(result) if result.mdm.excludes_zero else _unclear_share_cell(result),
+            ]
+        )
+    columns = ["Samples", "Crude gap", MEASURES["odm"], MEASURES["mdm"], "Share of the gap, %"]
+    what = "Gap in each outcome" if len(labels) > 1 else analyses[0].cohort.outcome.difference
+    allowing = f" that allow for the {size:,} comparisons" * (size > 1)
+    return table(
+        "summary",
+        f"{what}, comparison group less reference group, with 95% confidence intervals{allowing}.",
+        ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
+        rows,
+        f"Samples are the comparison group's / the reference group's. {CRUDE} No share is given "
+        "here where the interval of ODM or of MDM includes zero.",
+    )
+
+
+def consensus_table(analyses: Sequence[Analysis]) -> DataTable:
+    one, _ = features_of(analyses)
+    rows: Rows = [
+        [
+            label_cell(found.label, bold=bool(found.called)),
+            count_cell(len(found.parts)),
+            count_cell(sum(part.mdm.estimate > 0 for part in found.parts.values())),
+            count_cell(len(found.called)),
+            series(found.called, most=len(analyses)),
+        ]
+        for found in findings(analyses)
+    ]
+    whole = table(
+        "consensus",
+        f"How many comparisons tested each {one}, estimated a positive part of MDM, and called it "
+        "a mediator.",
+        [one.capitalize(), "Tested", "Positive", "Called", "Called in"],
+        rows,
+        f"A comparison that did not test a {one} says nothing about it.",
+    )
+    return folded_if_long(whole)
+
+
+def shared_table(analyses: Sequence[Analysis]) -> DataTable | None:
+    rows: Rows = [
+        [first, second, people_cell(shared)] for first, second, shared in dependent_pairs(analyses)
+    ]
+    caption = (
+        "Comparisons that analyse some of the same people, and so cannot replicate each other."
+    )
+    columns = ["Comparison", "Other comparison", "People in both"]
+    shared = table("shared-subjects", caption, columns, rows)
+    return folded_if_long(shared) if rows else None
+
+
+def _unclear_share_cell(result: Calibrated) -> Cell:
+    """A summary's reader would quote the number without its interval."""
+    cell = share_cell(result)
+    return replace(cell, text="inconclusive") if result.share else cell

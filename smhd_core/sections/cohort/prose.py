@@ -1,0 +1,65 @@
+"""Who was compared, in plain text."""
+
+from collections.abc import Sequence
+
+from smhd_core.analysis import Analysis
+from smhd_core.content.wording import MOST_NAMED, series
+
+
+def simulation_notice(analyses: Sequence[Analysis]) -> str:
+    """Empty where all the data are real."""
+    made_up = [each.settings.name for each in analyses if each.cohort.table.samples.simulated]
+    if not made_up:
+        return ""
+    where = "" if len(made_up) == len(analyses) else f" in {series(made_up)}"
+    return f"Simulated data{where}: these results describe no real people."
+
+
+def design(analysis: Analysis) -> str:
+    """Who was compared, and what was held equal."""
+    cohort = analysis.cohort
+    return (
+        f"This compares {group_size(analysis, cohort.comparison, 'samples')} from "
+        f"{cohort.comparison} with {group_size(analysis, cohort.reference)} from "
+        f"{cohort.reference}{among(analysis)}, {held_equal(analysis)}. {later_outcome(analysis)}"
+    ).strip()
+
+
+def held_equal(analysis: Analysis) -> str:
+    matched, adjusted = matched_on(analysis), analysis.cohort.adjusted_for
+    if matched and set(matched) == set(adjusted):
+        return f"matched on and adjusted for {covariate_list(matched)}"
+    ways = {"matched on": matched, "adjusted for": adjusted}
+    held = [f"{how} {covariate_list(names)}" for how, names in ways.items() if names]
+    return ", and ".join(held) or "adjusted for nothing"
+
+
+def later_outcome(analysis: Analysis) -> str:
+    """How following people up changes the question."""
+    return (
+        "The outcome is from a later visit, so this is the gap that opens between people who "
+        "started alike, and not the whole gap between the groups."
+    ) * (analysis.settings.follow_up is not None)
+
+
+def group_size(analysis: Analysis, group: str, unit: str = "") -> str:
+    """The number of samples, and of people where that is another."""
+    people = analysis.cohort.analysed
+    subjects = people.subject[people.group == group]
+    if people.subject.is_unique:
+        return f"{len(subjects):,} {unit}".strip()
+    return f"{len(subjects):,} samples of {subjects.nunique():,} people"
+
+
+def among(analysis: Analysis) -> str:
+    family = analysis.settings.family
+    return f", among those with {family.subgroup}" if family and family.subgroup else ""
+
+
+def matched_on(analysis: Analysis) -> tuple[str, ...]:
+    matching = analysis.cohort.matching
+    return tuple(dict.fromkeys((*matching.covariates, *matching.exact))) if matching else ()
+
+
+def covariate_list(names: Sequence[str]) -> str:
+    return series(names) if len(names) <= MOST_NAMED else f"{len(names):,} covariates"

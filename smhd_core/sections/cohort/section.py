@@ -1,0 +1,50 @@
+"""The section on who was compared."""
+
+from collections.abc import Mapping, Sequence
+
+from smhd_core.analysis import Analysis
+from smhd_core.analysis.section import Blocks, Section
+from smhd_core.content.blocks import Bullets, Heading, Paragraph, folded
+from smhd_core.sections.cohort import methods, prose, tables
+
+
+class CohortSection(Section):
+    title = "Cohort"
+    order = 10
+    methods_title = "Confounding"
+
+    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+        from smhd_core.sections.cohort import figures
+        from smhd_core.sections.community.figures import outcome_by_group
+
+        cohort = analysis.cohort
+        notes = tuple(dict.fromkeys([*cohort.table.notes, *cohort.notes]))
+        return [
+            Heading("Inclusion"),
+            figures.inclusion_flow(cohort),
+            folded(tables.flow_table(cohort)),
+            Bullets(notes) if notes else None,
+            Heading("Participants"),
+            tables.characteristics_table(analysis),
+            outcome_by_group(cohort, analysis.outcome, analysis.settings, palette),
+            Heading("Matching and balance"),
+            figures.screening(cohort),
+            folded(tables.screening_table(cohort)),
+            Paragraph(methods.matching_result(analysis)),
+            figures.propensity(cohort, palette),
+            figures.balance(cohort),
+            folded(tables.balance_table(cohort)),
+            Heading("What enters the models"),
+            Paragraph(methods.selection_result(analysis)),
+        ]
+
+    def summary(self, analysis: Analysis) -> str:
+        return prose.design(analysis)
+
+    def methods(self, analysis: Analysis) -> Sequence[str]:
+        return [
+            methods.screening(analysis),
+            methods.matching(analysis),
+            methods.adjustment(analysis),
+            "Balance was judged by standardised mean differences." * bool(analysis.cohort.balance),
+        ]
