@@ -175,7 +175,7 @@ def _ticks(axis: Axis, most: int) -> dict[float, str]:
 
 def _space_ticks(axes: Axes, width: float) -> None:
     """Matplotlib supposes that labels are short. Keep every nth, so that they have room."""
-    (low, high), labels = axes.get_xlim(), _ticks(axes.xaxis, int(width / 0.26))
+    (low, high), labels = axes.get_xlim(), _ticks(axes.xaxis, int(width / 0.2))
 
     def apart(a: float, b: float) -> bool:
         needed = (text_width(labels[a]) + text_width(labels[b])) / 2 + 0.06

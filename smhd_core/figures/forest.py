@@ -32,8 +32,8 @@ class Rows:
     ) -> None:
         named = [Label(each) if isinstance(each, str) else each for each in labels]
         texts = [wrap(label.text, widest, 4) for label in named]
-        least = least if len(labels) <= _MOST_ROOMY else 0
-        edges = np.cumsum([0, *(max(text_height(text) + 0.02, least) for text in texts)])
+        padding, least = (0.05, least) if len(labels) <= _MOST_ROOMY else (0, 0)
+        edges = np.cumsum([0, *(max(text_height(text) + padding, least) for text in texts)])
         self.chart, self.y = chart, (edges[:-1] + edges[1:]) / 2
         self.panels = chart.panels(len(headings), edges[-1], ylim=(edges[-1], 0), facecolor="none")
         for axes, heading in zip(self.panels, headings, strict=True):

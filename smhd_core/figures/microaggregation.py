@@ -89,7 +89,10 @@ class Side:
         return {"color": self.colour, "ls": self.dashes, "lw": 1.4}
 
 
-def sides(cohort: Cohort, palette: Palette) -> tuple[Side, Side]:
+Sides = tuple[Side, Side]  # the reference group first
+
+
+def sides(cohort: Cohort, palette: Palette) -> Sides:
     return (
         Side(cohort.reference, palette[cohort.reference], "o", "-"),
         Side(cohort.comparison, palette[cohort.comparison], "^", "--"),

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Outcome
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, HOLLOW
 from smhd_core.figures.plot import Plot, styled
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.overview.consensus import dependent_pairs, outcomes, titles
 from smhd_core.sections.decomposition.measure_figures import (
     MEANING,

@@ -19,6 +19,7 @@ from smhd_core.overview.taxon_figures import calls
 
 _BRANCHES = ("phylum", "class", "order", "family")
 _SHADES = LinearSegmentedColormap.from_list("calls", ["#a9a0dc", ACCENT])
+_USUAL = 30  # leaves; a tree has more only if all of them are called
 _TWIG = 0.2  # inches from a leaf to its fork
 
 Leaf = tuple[tuple[str, ...], float, bool]  # the clades above it, its row, and whether it is called
@@ -29,6 +30,7 @@ def taxonomy_tree(analyses: Sequence[Analysis]) -> Plot | None:
     analyses = [analysis for analysis in analyses if analysis.cohort.table.kind == "taxa"]
     everything = findings(analyses)
     found = [finding for finding in everything if finding.lineage]
+    found = found[: max(_USUAL, sum(bool(finding.called) for finding in found))]
     found = found[: room_for(finding.label for finding in found)]
     ranks = [rank for rank in _BRANCHES if any(rank in finding.lineage for finding in found)]
     if not ranks:

@@ -56,6 +56,10 @@ def with_settings(analysis, **changes):
     return replace(analysis, settings=analysis.settings.model_copy(update=changes))
 
 
+def in_terms(analysis, **changes):
+    return with_cohort(analysis, outcome=replace(analysis.cohort.outcome, **changes))
+
+
 def with_calibrated(analysis, **changes):
     calibrated = replace(analysis.decomposition.calibrated, **changes)
     return replace(analysis, decomposition=replace(analysis.decomposition, calibrated=calibrated))
@@ -127,8 +131,8 @@ def binary(analysis):
 def long_names(n=3):
     words = "Non-Hispanic Asian, Native Hawaiian or other Pacific Islander"
     analysis = with_taxa(demo(), lambda name: f"{name}_{'Lachnospiraceae_bacterium_' * 6}"[:150])
-    analysis = with_settings(
-        analysis, outcome="Homeostatic model assessment of insulin resistance", unit="mmol·mU/L²"
+    analysis = in_terms(
+        analysis, term="Homeostatic model assessment of insulin resistance", unit="mmol·mU/L²"
     )
     analysis = with_cohort(
         analysis,

@@ -27,7 +27,7 @@ from tests.figures.studies import HOSTILE, calling, demo, every_plot
 def hostile():
     analysis = studies.with_taxa(demo(), lambda name: f"{HOSTILE} {name}")
     analysis = studies.with_groups(analysis, HOSTILE, "$")
-    analysis = studies.with_settings(analysis, outcome=HOSTILE, unit="$\\x$")
+    analysis = studies.in_terms(analysis, term=HOSTILE, unit="$\\x$")
     analysis = studies.with_cohort(analysis, screening=(Screened(HOSTILE, None, False, HOSTILE),))
     return every_plot(analysis, calling(analysis, "other"))
 

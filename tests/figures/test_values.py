@@ -12,7 +12,7 @@ from smhd_core.sections.community import figures as community
 from smhd_core.sections.decomposition import measure_figures as measures
 from smhd_core.sections.decomposition import taxon_figures as taxa
 from tests.figures.drawn import marks, words
-from tests.figures.studies import binary, calling, countries, demo, with_groups, with_settings
+from tests.figures.studies import binary, calling, countries, demo, in_terms, with_groups
 
 PALETTE = {"Coast": "#0072b2", "Highland": "#e69f00"}
 
@@ -74,7 +74,7 @@ def test_split_intervals_lie_beneath_the_calibrated_ones():
 
 def test_the_overview_gives_each_unit_its_own_axes():
     first, second, third = countries(3)
-    plot = overview([first, with_settings(second, unit="SD"), with_settings(third, outcome="bmi")])
+    plot = overview([first, in_terms(second, unit="SD"), in_terms(third, term="bmi")])
     for measure in range(3):
         for axes, block in zip(
             plot.figure.axes[measure::3], ([first, third], [second]), strict=True
@@ -106,6 +106,12 @@ def test_violins_have_their_groups_means_quartiles_and_colours():
             values.quantile([0.25, 0.75]), abs=0.15
         )
         assert to_hex(axes.patches[place].get_edgecolor()) == colour
+
+
+def test_each_violin_is_labelled_with_its_group():
+    panels = community.alpha_diversity(demo().cohort, demo().community, PALETTE).figure.axes
+    for axes in panels:
+        assert [label.get_text() for label in axes.get_xticklabels()] == list(PALETTE)
 
 
 def test_centroids_and_fitted_lines_belong_to_their_groups():

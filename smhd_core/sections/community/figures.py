@@ -1,16 +1,18 @@
 """The two groups' outcomes and whole communities, side by side."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
-from smhd_core.content.wording import Outcome, count, features, number, p_value, percent
+from smhd_core.content.wording import count, features, number, p_value, percent
 from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,
-    Side,
+    Sides,
     limits_of,
     points,
     prevalence,
@@ -20,6 +22,7 @@ from smhd_core.figures.microaggregation import (
 from smhd_core.figures.palette import INK, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.study.schema import Comparison
 
 COLUMN = 3.5  # the width of one of a journal's two columns
@@ -37,21 +40,12 @@ _DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–
 def outcome_by_group(
     cohort: Cohort, contrast: Contrast, settings: Comparison, palette: Palette
 ) -> Plot:
-    outcome, people = Outcome.of(settings, cohort), cohort.analysed
+    outcome, people = cohort.outcome, cohort.analysed
     chart, both = Chart(cohort, width=COLUMN), sides(cohort, palette)
     values = [side.of(people.outcome, people) for side in both]
     (axes,) = chart.panels(1, _HEIGHT, title=p_value(contrast.p), xlim=(-0.6, 1.6))
-    if outcome.binary:
-        shares, summaries = zip(*(prevalence(each == 1) for each in values), strict=True)
-        risks = {place: 100 * share for place, share in enumerate(shares) if share}
-        top = min(limits([0, *risks.values()], margin=0.1)[1], 100) if risks else 100
-        axes.set(ylim=(0, top), ylabel=f"{outcome.name} (% of group)")
-        axes.bar(list(risks), list(risks.values()), 0.6, color=[both[at].colour for at in risks])
-        kind, legend = "Bars", "A bar is left out where it would tell of fewer than five people."
-    else:
-        _violins(axes, both, values, contrast, outcome.label)
-        summaries = tuple(f"mean {number(mean)}" for mean in _means(contrast))
-        kind, legend = "Violin plots", _VIOLINS
+    kind, legend, draw = _OUTCOME_PANELS[outcome.summary]
+    summaries = draw(axes, both, values, contrast, outcome)
     labels = [
         f"{wrap(side.label, 1.05, 5)}\nn = {count(len(own))}\n{wrap(summary, 1.05)}"
         for side, own, summary in zip(both, values, summaries, strict=True)
@@ -63,6 +57,31 @@ def outcome_by_group(
         f"{kind} of {outcome.name}: {summaries[0]} in {cohort.reference} and {summaries[1]} in "
         f"{cohort.comparison}, {p_value(contrast.p)}.",
     )
+
+
+def _mean_violins(
+    axes: Axes, both: Sides, values: list[pd.Series], contrast: Contrast, outcome: Outcome
+) -> list[str]:
+    _violins(axes, both, values, contrast, outcome.label)
+    return [f"mean {number(mean)}" for mean in _means(contrast)]
+
+
+def _risk_bars(
+    axes: Axes, both: Sides, values: list[pd.Series], _: Contrast, outcome: Outcome
+) -> list[str]:
+    shares, summaries = zip(*(prevalence(each == 1) for each in values), strict=True)
+    risks = {place: 100 * share for place, share in enumerate(shares) if share}
+    top = min(limits([0, *risks.values()], margin=0.1)[1], 100) if risks else 100
+    axes.set(ylim=(0, top), ylabel=f"{outcome.name} (% of group)")
+    axes.bar(list(risks), list(risks.values()), 0.6, color=[both[at].colour for at in risks])
+    return list(summaries)
+
+
+# By `Outcome.summary`: the kind of plot, how to read it, and what draws it and sums up each group.
+_OUTCOME_PANELS: dict[str, tuple[str, str, Callable[..., list[str]]]] = {
+    "mean": ("Violin plots", _VIOLINS, _mean_violins),
+    "proportion": ("Bars", "A bar is left out where it would tell of fewer than five.", _risk_bars),
+}
 
 
 @styled()
@@ -122,7 +141,7 @@ def _indices(
 
 def _violins(
     axes: Axes,
-    both: tuple[Side, Side],
+    both: Sides,
     values: list[pd.Series],
     contrast: Contrast,
     title: str,
@@ -167,7 +186,7 @@ def ordination(cohort: Cohort, community: Community, palette: Palette) -> Plot:
 
 
 def _principal_coordinates(
-    axes: Axes, both: tuple[Side, Side], result: Ordination, people: Participants
+    axes: Axes, both: Sides, result: Ordination, people: Participants
 ) -> None:
     first, second = (
         [side.of(values, people) for side in both] for _, values in result.coordinates.items()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Outcome, contrast, features, interval, plural, taxon_label
+from smhd_core.content.wording import contrast, features, gap, interval, plural, taxon_label
 from smhd_core.figures.chart import Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TINT, Style
@@ -25,8 +25,8 @@ _MOST_SPLIT_TAXA = 15
 @styled()
 def diagram(analysis: Analysis) -> Plot:
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
-    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort)
-    odm, mdm, rdm = (outcome.gap(each) for each in three_measures(result))
+    outcome, chart = cohort.outcome, Chart(cohort)
+    odm, mdm, rdm = (gap(each, outcome) for each in three_measures(result))
     group, name = (wrap(text, 1.55, 6) for text in (contrast(cohort), outcome.name))
     height = 1.3 + max(0.9, text_height(group) + 0.3, text_height(name) + 0.3)
     (axes,) = chart.panels(1, height, xlim=(-3.43, 3.43), ylim=(height, 0))  # in inches
@@ -67,7 +67,7 @@ def diagram(analysis: Analysis) -> Plot:
 @styled()
 def measure_bars(analysis: Analysis) -> Plot:
     cohort, estimates = analysis.cohort, three_measures(analysis.decomposition.calibrated)
-    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort)
+    outcome, chart = cohort.outcome, Chart(cohort)
     rows = Rows(chart, MEASURES, [contrast(cohort)], least=0.36)
     (axes,) = rows.panels
     effect_axis(axes, outcome.difference, estimates, outcome.factor)
@@ -77,7 +77,7 @@ def measure_bars(analysis: Analysis) -> Plot:
     rows.column("Estimate (95% CI)", [interval(each, outcome.factor) for each in estimates])
     return chart.finish(
         "measures",
-        f"The gap in {'risk of ' * outcome.binary}{outcome.name} and its two parts, with 95% "
+        f"The gap in {outcome.quantity} and its two parts, with 95% "
         f"confidence intervals. {MEANING}",
         f"Bar chart with intervals. {measures_in_words(analysis)}",
     )
@@ -93,7 +93,7 @@ def split_intervals(analysis: Analysis) -> Plot | None:
         ("Calibrated: sampling uncertainty", FILLED),
         ("Published: split-to-split variation only", _SPLITS),
     ]
-    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort, legend=legend)
+    outcome, chart = cohort.outcome, Chart(cohort, legend=legend)
 
     def block(rows: Rows, title: str, own: Sequence[Estimate], splits: Sequence[Estimate]) -> None:
         effect_axis(rows.panels[0], title, [*own, *splits], outcome.factor)
@@ -119,7 +119,7 @@ def split_intervals(analysis: Analysis) -> Plot | None:
         "published 95% intervals show how the answer varies between splits of this one sample, "
         "and shrink to nothing with more splits. Only the calibrated ones are confidence "
         "intervals.",
-        f"Forest plot of two kinds of interval. MDM is {outcome.gap(calibrated.mdm)} when "
+        f"Forest plot of two kinds of interval. MDM is {gap(calibrated.mdm, outcome)} when "
         f"calibrated, and {interval(published.mdm, outcome.factor)} over splits.",
     )
 
@@ -130,6 +130,6 @@ def three_measures(result: Calibrated | Published) -> tuple[Estimate, ...]:
 
 def measures_in_words(analysis: Analysis, corrected: bool = False) -> str:
     result = analysis.corrected if corrected else analysis.decomposition.calibrated
-    outcome = Outcome.of(analysis.settings, analysis.cohort)
-    odm, mdm, rdm = map(outcome.gap, three_measures(result))
+    outcome = analysis.cohort.outcome
+    odm, mdm, rdm = (gap(each, outcome) for each in three_measures(result))
     return f"ODM is {odm}, MDM {mdm} and RDM {rdm}."

@@ -5,15 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import (
-    Outcome,
-    contrast,
-    features,
-    p_value,
-    plural,
-    slope_wording,
-    taxon_label,
-)
+from smhd_core.content.wording import contrast, features, p_value, plural, taxon_label
 from smhd_core.figures.chart import Chart, Limits, log_ticks, subtitled
 from smhd_core.figures.forest import Rows, effect_axis, room_for
 from smhd_core.figures.microaggregation import (
@@ -47,16 +39,17 @@ def leading(analysis: Analysis, most: int) -> list[TaxonPart]:
 def taxon_forest(analysis: Analysis) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, MOST_IN_FOREST)
     parts = parts[: room_for(taxon_label(part.taxon, cohort) for part in parts)]
-    outcome, chart = Outcome.of(analysis.settings, cohort), Chart(cohort, legend=CALLS)
-    unit = outcome.unit or outcome.name
-    slopes, product = slope_wording(outcome, analysis.decomposition.binary)
-    slope_unit = "log odds" if analysis.decomposition.binary else unit
+    outcome, chart = cohort.outcome, Chart(cohort, legend=CALLS)
     headings = ["Shift between groups", "Slope on the outcome", "Part of the gap (MDMj)"]
     rows = Rows(chart, [taxon_label(part.taxon, cohort) for part in parts], headings)
     columns = [
         ([part.shift for part in parts], "Difference in mean log share", 1),
-        ([part.slope for part in parts], f"{slope_unit} per unit of log share", slopes.factor),
-        ([part.mdm for part in parts], unit, outcome.factor),
+        (
+            [part.slope for part in parts],
+            f"{outcome.slope_unit} per unit of log share",
+            outcome.slope.factor,
+        ),
+        ([part.mdm for part in parts], outcome.unit or outcome.name, outcome.factor),
     ]
     for axes, (estimates, title, factor) in zip(rows.panels, columns, strict=True):
         effect_axis(axes, title, estimates, factor)
@@ -65,10 +58,10 @@ def taxon_forest(analysis: Analysis) -> Plot:
     return chart.finish(
         "taxa",
         f"Both paths of each {features(cohort)[0]}, with 95% confidence intervals. The shift is "
-        f"{contrast(cohort)}, the slope is that of {slopes.name} within {cohort.comparison}, and "
-        f"MDMj is {product}. To be called a mediator takes evidence on both paths, allowing "
-        "for the number of tests (q); an interval that excludes zero is not enough. "
-        + _which(analysis, parts),
+        f"{contrast(cohort)}, the slope is that of {outcome.slope.name} within "
+        f"{cohort.comparison}, and MDMj is {outcome.product}. To be called a mediator takes "
+        "evidence on both paths, allowing for the number of tests (q); an interval that excludes "
+        "zero is not enough. " + _which(analysis, parts),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
     )
 
@@ -102,38 +95,36 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
 @styled()
 def associations(analysis: Analysis, palette: Palette) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, LEADING)
-    outcome, people = Outcome.of(analysis.settings, cohort), cohort.analysed
+    outcome, people = cohort.outcome, cohort.analysed
     both, labels = sides(cohort, palette), [taxon_label(part.taxon, cohort) for part in parts]
     chart = Chart(cohort, legend=[(side.label, {**side.dot, **side.stroke}) for side in both])
     outcomes = [outcome.factor * side.of(people.outcome, people) for side in both]
-    ylim = (-15, 115) if outcome.binary else limits_of(Microaggregates.of(pd.concat(outcomes)))
+    flags = outcome.summary == "proportion"  # each person is at 0% or 100%
+    ylim = (-15, 115) if flags else limits_of(Microaggregates.of(pd.concat(outcomes)))
     panels = []
     for start in range(0, len(parts), 3):
-        panels += chart.panels(
-            len(parts[start:][:3]), 1.4, ylim=ylim, xlabel="Abundance (%, log scale)"
-        )
-        panels[start].set_ylabel(f"{outcome.name} (%)" if outcome.binary else outcome.label)
-        for axes in panels[start + 1 :]:
-            axes.tick_params(labelleft=False)
+        panels += chart.panels(len(parts[start:][:3]), 1.4, ylim=ylim)
+        panels[start].set_ylabel(f"{outcome.name} (%)" if flags else outcome.label)
     for axes, part, label in zip(panels, parts, labels, strict=True):
         font = {"weight": "normal", "style": "italic" if label.italic else "normal"}
         subtitled(axes, label.text, f"{_verdict(part)}, {p_value(part.q, 'q')}", **font)
         logs = [_log_percent(analysis, part, side) for side in both]
         low, high = limits_of(Microaggregates.of(pd.concat(logs)), within=(-np.inf, 2))
         strip = low - (high - low) * _STRIP, low
-        axes.set_xlim(strip[0], high)
+        axes.set(xlim=(strip[0], high), xlabel="Abundance (%, log scale)")
+        axes.tick_params(labelleft=bool(axes.get_ylabel()))
         axes.axvspan(*strip, fc=BAND, zorder=-1)
         log_ticks(axes.xaxis, 2 * low - strip[0], high, zero=sum(strip) / 2)
         groups = zip(both, logs, outcomes, strict=True)
         for side, values, heights in sorted(groups, key=lambda group: -len(group[1])):
-            _scatter(axes, strip, values, heights, side, outcome.binary)
+            _scatter(axes, strip, values, heights, side, flags)
     return chart.finish(
         "association",
         f"{outcome.name} against the abundance of the leading {features(cohort)[1]}. Lines are "
         "least-squares fits within each group, where it was detected. They adjust for nothing, so "
         "they may differ from the model's slopes. Zeros are spread over the grey strip, and "
         "samples beyond an axis are drawn at its edge. "
-        + _JITTERED * outcome.binary
+        + _JITTERED * flags
         + _which(analysis, parts),
         f"Scatterplots of {outcome.name} against the abundance of "
         f"{', '.join(label.text for label in labels)}.",
@@ -141,16 +132,16 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
 
 
 def _scatter(
-    axes: Axes, strip: Limits, logs: pd.Series, heights: pd.Series, side: Side, binary: bool
+    axes: Axes, strip: Limits, logs: pd.Series, heights: pd.Series, side: Side, flags: bool
 ) -> None:
-    if binary and prevalence(heights > 0)[0] is None:
+    if flags and prevalence(heights > 0)[0] is None:
         return
     seen = logs.notna().to_numpy()
     across, down = generator(0, "jitter").uniform(size=(2, len(logs)))
     placed = np.where(
         seen, np.maximum(logs, strip[1]), np.interp(0.2 + 0.6 * across, (0, 1), strip)
     )
-    points(axes, placed, heights + binary * 20 * (down - 0.5), side, size=2.2)
+    points(axes, placed, heights + flags * 20 * (down - 0.5), side, size=2.2)
     pooled = Microaggregates.of(logs)
     if pooled.has_shape:
         ends = np.clip(pooled.quantiles([0.025, 0.975]), strip[1], axes.get_xlim()[1])

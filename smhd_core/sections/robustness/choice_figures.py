@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Outcome, contrast, interval, plural
+from smhd_core.content.wording import contrast, interval, plural
 from smhd_core.figures.chart import Chart, limits
 from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.palette import ACCENT, FILLED, GREY, INK, Style
 from smhd_core.figures.plot import Plot, styled
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.result import Batches
 
@@ -27,7 +28,7 @@ def specifications(analysis: Analysis) -> Plot | None:
     if analysis.robustness is None:
         return None
     cohort, other = analysis.cohort, analysis.robustness.other_direction
-    outcome = Outcome.of(analysis.settings, cohort)
+    outcome = cohort.outcome
     marks = {"As reported": (analysis.decomposition.calibrated.mdm, REPORTED)}
     for each in analysis.robustness.choices:
         if each.mdm:
@@ -60,7 +61,7 @@ def leave_one_out(analysis: Analysis) -> Plot | None:
     if not ran:
         return None
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
-    outcome = Outcome.of(analysis.settings, cohort)
+    outcome = cohort.outcome
     legend = [("Moves no more than chance allows", ORDINARY), ("Stands out", FLAGGED)]
     labels = ["All batches", *(f"Without {each.rerun.label}" for each in ran)]
     chart = Chart(cohort, legend=legend)

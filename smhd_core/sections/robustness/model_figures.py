@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Outcome, number, percent
+from smhd_core.content.wording import gap, number, percent
 from smhd_core.figures.chart import STEPS, Chart, hide, limits
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, points, sides, violin
 from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette, Style
@@ -27,7 +27,7 @@ def contours(analysis: Analysis) -> Plot | None:
     if found is None or not found.scale:
         return None
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
-    outcome = Outcome.of(analysis.settings, cohort)
+    outcome = cohort.outcome
     named = list(dict.fromkeys(each.covariate for each in found.benchmarks))
     styles: dict[str, Style] = {
         name: {"color": INK, "marker": marker, "ms": 4.5, "ls": "", "clip_on": False, "zorder": 5}
@@ -61,7 +61,7 @@ def contours(analysis: Analysis) -> Plot | None:
         axes.plot(*at, **styles[each.covariate], mfc=INK if each.times == 1 else "white")
     return chart.finish(
         "confounding",
-        f"How strong a hidden confounder would have to be. With none, MDM is {outcome.gap(mdm)}. "
+        f"How strong a hidden confounder would have to be. With none, MDM is {gap(mdm, outcome)}. "
         "With a confounder that lies on a line, the true MDM could at worst be the value beside "
         "that line. In the shaded area it could be zero or of the other sign. Shares are of the "
         f"variation in {cohort.comparison} that the model leaves. The pattern is the combination "
@@ -100,8 +100,8 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
     found, cohort = analysis.robustness, analysis.cohort
     if found is None or found.points is None:
         return None
-    outcome, people = Outcome.of(analysis.settings, cohort), cohort.analysed
-    both, has_residuals = sides(cohort, palette), not outcome.binary
+    outcome, people = cohort.outcome, cohort.analysed
+    both, has_residuals = sides(cohort, palette), outcome.has_residuals
     chart = Chart(cohort, legend=[(side.label, side.dot) for side in both])
     panels = chart.panels(1 + has_residuals, 2)
     if has_residuals:

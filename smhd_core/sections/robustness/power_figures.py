@@ -6,7 +6,7 @@ from math import log10
 import numpy as np
 
 from smhd_core.analysis.planning import StudyPlan
-from smhd_core.content.wording import Outcome, number
+from smhd_core.content.wording import number
 from smhd_core.figures.chart import Chart, limits, log_ticks
 from smhd_core.figures.palette import ACCENT, FILLED, GREY
 from smhd_core.figures.plot import Plot, styled
@@ -31,7 +31,7 @@ def power_curves(plans: Sequence[StudyPlan]) -> Plot:
 
 def _draw(chart: Chart, plan: StudyPlan) -> None:
     curve, name = plan.curve, plan.settings.name
-    outcome = Outcome.of(plan.settings, plan.cohort)
+    outcome = plan.cohort.outcome
     sizes = {log10(max(size.reference + size.comparison, 1)): size for size in curve.sizes}
     powers = {at: size.target.excludes_zero for at, size in sizes.items() if size.target}
     smallest = {
