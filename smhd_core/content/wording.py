@@ -4,18 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import floor, isfinite, log10
-from typing import Self
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
-from smhd_core.mediation import outcomes
 from smhd_core.mediation.blocks import NOUNS, Noun
+from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate, Share, TaxonPart
-from smhd_core.study.schema import Comparison
 
 MOST_NAMED = 6
 
-# Sources such as American Gut put every column's name in lower case.
-_ABBREVIATIONS = {name.lower(): name for name in ("BMI", "CRP", "HDL", "LDL", "HbA1c")}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A genus, or a genus and its epithets. Codes and placeholders are no Latin names.
 _LATIN = re.compile(r"(Candidatus )?\[?[A-Z][a-z]+\]?([-/ ][A-Z][a-z]+| [A-Z])?( [a-z][a-z-]+)*")
@@ -103,48 +99,6 @@ def _to_place(value: float, place: int) -> str:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """How an outcome is named, and in which unit a difference in it is shown."""
-
-    name: str
-    unit: str | None
-    binary: bool = False
-
-    @classmethod
-    def of(cls, settings: Comparison, cohort: Cohort) -> Self:
-        when = "later " if settings.follow_up else ""
-        if cohort.event is not None:
-            return cls(when + cohort.event, "percentage points", binary=True)
-        name = _ABBREVIATIONS.get(settings.outcome, settings.outcome)
-        return cls(when + name, settings.unit_among(cohort.table.samples.units))
-
-    @property
-    def factor(self) -> int:
-        return 100 if self.binary else 1
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
-
-    @property
-    def difference(self) -> str:
-        """The title of an axis of gaps."""
-        return f"Difference in {'risk of ' if self.binary else ''}{self.label}"
-
-    def gap(self, estimate: Estimate) -> str:
-        value, lower, upper = bounds(estimate, self.factor)
-        return f"{value}{f' {self.unit}' if self.unit else ''} (95% CI {lower} to {upper})"
-
-
-def slope_wording(outcome: Outcome, logistic: bool) -> tuple[Outcome, str]:
-    """What a slope is the change in, and how a taxon's part follows from its shift and slope."""
-    if not logistic:
-        return outcome, "their product"
-    product = "their product as a difference in risk, plus what a difference in spread adds"
-    return Outcome(f"the log odds of {outcome.name}", None), product
-
-
-@dataclass(frozen=True)
 class Label:
     text: str
     italic: bool = False
@@ -168,7 +122,7 @@ def features(cohort: Cohort) -> Noun:
     return NOUNS[cohort.table.kind]
 
 
-def gap(estimate: Estimate, outcome: "outcomes.Outcome") -> str:
+def gap(estimate: Estimate, outcome: Outcome) -> str:
     """A difference in an outcome, with its unit and interval."""
     value, lower, upper = bounds(estimate, outcome.factor)
     return f"{value}{f' {outcome.unit}' if outcome.unit else ''} (95% CI {lower} to {upper})"

@@ -39,7 +39,7 @@ def stretched(values):
 
 
 def outcome(analysis):
-    return outcome_by_group(analysis.cohort, analysis.outcome, analysis.settings, PALETTE)
+    return outcome_by_group(analysis.cohort, analysis.outcome, PALETTE)
 
 
 def test_the_outcomes_violins_are_blind_to_the_extremes_but_not_to_the_data():

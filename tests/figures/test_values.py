@@ -97,7 +97,7 @@ def test_balance_and_screening():
 
 def test_violins_have_their_groups_means_quartiles_and_colours():
     people = demo().cohort.analysed
-    plot = community.outcome_by_group(demo().cohort, demo().outcome, demo().settings, PALETTE)
+    plot = community.outcome_by_group(demo().cohort, demo().outcome, PALETTE)
     (axes,) = plot.figure.axes
     for place, (group, colour) in enumerate(PALETTE.items()):
         values = people.outcome[people.group == group]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from smhd_core.content import wording
 from smhd_core.mediation.result import Estimate
-from tests.figures.studies import binary, demo, with_settings
+from tests.figures.studies import binary, demo, in_terms
 
 LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",")
 
@@ -103,11 +103,10 @@ def test_pathways_are_written_as_they_are():
     assert wording.taxon_label("Urea_cycle", cohort) == wording.Label("Urea_cycle")
 
 
-def test_units_come_from_the_study_then_the_source_and_risks_are_in_points():
+def test_a_gap_has_its_unit_and_a_risk_is_in_points():
     def gap(analysis):
-        outcome = wording.Outcome.of(analysis.settings, analysis.cohort)
-        return outcome.gap(Estimate(0.1, 0.025, 0.05, 0.15))
+        return wording.gap(Estimate(0.1, 0.025, 0.05, 0.15), analysis.cohort.outcome)
 
     assert gap(demo()) == "0.100 kg/m² (95% CI 0.050 to 0.150)"
-    assert gap(with_settings(demo(), unit="SD")).startswith("0.100 SD ")
+    assert gap(in_terms(demo(), unit="SD")).startswith("0.100 SD ")
     assert gap(binary(demo())) == "10.0 percentage points (95% CI 5.0 to 15.0)"

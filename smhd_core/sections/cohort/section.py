@@ -26,7 +26,7 @@ class CohortSection(Section):
             Bullets(notes) if notes else None,
             Heading("Participants"),
             tables.characteristics_table(analysis),
-            outcome_by_group(cohort, analysis.outcome, analysis.settings, palette),
+            outcome_by_group(cohort, analysis.outcome, palette),
             Heading("Matching and balance"),
             figures.screening(cohort),
             folded(tables.screening_table(cohort)),

@@ -23,7 +23,6 @@ from smhd_core.figures.palette import INK, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 from smhd_core.mediation.outcomes import Outcome
-from smhd_core.study.schema import Comparison
 
 COLUMN = 3.5  # the width of one of a journal's two columns
 _HEIGHT = 1.7
@@ -37,9 +36,7 @@ _DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–
 
 
 @styled()
-def outcome_by_group(
-    cohort: Cohort, contrast: Contrast, settings: Comparison, palette: Palette
-) -> Plot:
+def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Plot:
     outcome, people = cohort.outcome, cohort.analysed
     chart, both = Chart(cohort, width=COLUMN), sides(cohort, palette)
     values = [side.of(people.outcome, people) for side in both]
