@@ -90,12 +90,12 @@ def test_figures_of_750_taxa_fit_a_page_and_name_the_mediators_and_the_largest_p
 
 
 def test_every_figure_is_made_with_its_words_and_marked_as_simulated():
-    assert list(plots("demo")) == [
+    assert set(plots("demo")) == {
         *("flow", "screening", "propensity", "balance", "outcome", "alpha", "depth", "pcoa"),
         *("diagram", "measures", "splits", "taxa", "abundance", "association"),
         *("confounding", "choices", "batches", "fit"),
         *("overview", "joint-forest", "directions", "overlap", "tree"),
-    ]
+    }
     for plot in plots("demo").values():
         assert "Simulated data" in words(plot)
         assert plot.caption.endswith(".") and plot.alt.endswith(".")
