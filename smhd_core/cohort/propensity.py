@@ -12,7 +12,7 @@ from smhd_core.mediation.covariates import encode
 
 _SUBJECTS_PER_COLUMN = 5  # in the smaller group; with fewer, maximum likelihood overfits badly
 _MOST_STEPS = 30  # by then, a level that only one group has scores within 1e-12 of 0 or 1
-_LARGEST_SLOPE = 15  # in log odds per SD; only separation drives a coefficient so far
+_LARGEST_SLOPE = 13  # in log odds per SD; only separation drives a coefficient so far
 
 
 def propensity(

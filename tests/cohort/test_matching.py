@@ -52,6 +52,13 @@ def test_propensity_equals_statsmodels():
     assert not is_penalised
 
 
+def test_a_common_level_that_one_group_lacks_brings_the_ridge_penalty():
+    in_b = ((SHEET.site == "B") & (SHEET.sex == "female")).to_numpy()
+    score, is_penalised = propensity(SHEET[["age", "sex"]], in_b)
+    assert is_penalised and score.min() > 1e-3
+    assert score.sum() == pytest.approx(in_b.sum())  # the intercept has no penalty
+
+
 def test_a_level_seen_in_one_group_only_still_gives_a_score():
     sheet = SHEET.assign(diet=np.where((SHEET.site == "A") & (SHEET.age < 35), "vegan", "mixed"))
     cohort = Source(sheet).build(match={"covariates": ["age", "diet"]})
