@@ -21,7 +21,8 @@ from smhd_core.report.comparison import further_sections, open_study, show, show
 
 study = open_study(study_file)
 settings = smhd.comparison_settings(study, comparison, changes)
-settings.model_dump(by_alias=True, exclude_none=True, exclude={"include"})  # rules may list IDs
+# The rules of `include` may list people by ID, so they are not printed.
+settings.model_dump(by_alias=True, exclude_none=True, exclude={"dataset", "include"})
 
 # %% [markdown]
 # ## Step 1: read the data
@@ -30,7 +31,7 @@ settings.model_dump(by_alias=True, exclude_none=True, exclude={"include"})  # ru
 
 # %%
 dataset = smhd.read_dataset(study, settings.dataset)
-print("{:,} samples, with {:,} columns".format(*dataset.samples.sheet.shape))
+print(f"{len(dataset.samples.sheet):,} samples")
 
 # %% [markdown]
 # ## Step 2: build the cohort

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from contextvars import Context
 from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
@@ -63,7 +64,9 @@ def execute(
             "stderr": log,
         }
         try:
-            executed = papermill.execute_notebook(
+            # Jupyter keeps its event loop in the context, which threads must not share.
+            executed = Context().run(
+                papermill.execute_notebook,
                 notebook,
                 None,
                 parameters={"comparison": comparison, **paths},
