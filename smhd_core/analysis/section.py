@@ -1,7 +1,7 @@
 """What a section is. Built-in ones and plugins alike are found through their entry points."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from smhd_core.analysis.result import Analysis
 from smhd_core.content.blocks import Block, Heading
 from smhd_core.errors import InputError, concerning, unknown
+from smhd_core.figures.palette import Palette
 from smhd_core.study.schema import Study
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Section(ABC):
         return None
 
     @abstractmethod
-    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         """Its paragraphs, tables and plots, in order. `palette` gives each group's colour."""
 
     def summary(self, analysis: Analysis) -> str:
@@ -63,7 +64,7 @@ class Section(ABC):
         """The works that those sentences cite."""
         return ()
 
-    def page(self, analysis: Analysis, palette: Mapping[str, str]) -> list["Block | Plot"]:
+    def page(self, analysis: Analysis, palette: Palette) -> list["Block | Plot"]:
         """Its title and its blocks."""
         return [Heading(self.title, level=2), *filter(None, self.blocks(analysis, palette))]
 

@@ -1,10 +1,11 @@
 """The section on who was compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Bullets, Heading, Paragraph, folded
+from smhd_core.figures.palette import Palette
 from smhd_core.sections.cohort import methods, prose, tables
 
 
@@ -13,7 +14,7 @@ class CohortSection(Section):
     order = 10
     methods_title = "Confounding"
 
-    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         from smhd_core.sections.cohort import figures
         from smhd_core.sections.community.figures import outcome_by_group
 

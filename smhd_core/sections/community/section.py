@@ -1,11 +1,12 @@
 """The section on diversity within and between samples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Heading, Paragraph
 from smhd_core.content.wording import features
+from smhd_core.figures.palette import Palette
 from smhd_core.sections.community import tables
 
 
@@ -14,7 +15,7 @@ class CommunitySection(Section):
     order = 20
     methods_title = "Community analysis"
 
-    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         from smhd_core.sections.community import figures
 
         cohort, community = analysis.cohort, analysis.community

@@ -1,10 +1,11 @@
 """The section on the gap and its parts. Its Methods hold equations, and so are in book/."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Bullets, Heading, Paragraph
+from smhd_core.figures.palette import Palette
 from smhd_core.sections.decomposition import prose, tables
 
 
@@ -12,7 +13,7 @@ class DecompositionSection(Section):
     title = "Decomposition"
     order = 30
 
-    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         from smhd_core.sections.decomposition import measure_figures, taxon_figures
 
         estimator, notes = analysis.decomposition.calibrated.estimator, analysis.decomposition.notes

@@ -1,10 +1,11 @@
 """The section on what it would take to change the estimate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Heading, Paragraph, folded
+from smhd_core.figures.palette import Palette
 from smhd_core.robustness.result import Batches, SelfCheck
 from smhd_core.sections.robustness import methods, prose, tables
 from smhd_core.sections.robustness.power_prose import on_self_check
@@ -15,7 +16,7 @@ class RobustnessSection(Section):
     order = 90
     methods_title = "Sensitivity analyses"
 
-    def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         from smhd_core.sections.robustness import choice_figures, model_figures
 
         if (found := analysis.robustness) is None:
