@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from smhd_core.analysis.result import Analysis
 from smhd_core.content.blocks import Block, Heading
 from smhd_core.errors import InputError, concerning, unknown
-from smhd_core.figures.palette import Palette
 from smhd_core.study.schema import Study
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class Section(ABC):
         return None
 
     @abstractmethod
-    def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
+    def blocks(self, analysis: Analysis, palette: dict[str, str]) -> Blocks:
         """Its paragraphs, tables and plots, in order. `palette` gives each group's colour."""
 
     def summary(self, analysis: Analysis) -> str:
@@ -64,7 +63,7 @@ class Section(ABC):
         """The works that those sentences cite."""
         return ()
 
-    def page(self, analysis: Analysis, palette: Palette) -> list["Block | Plot"]:
+    def page(self, analysis: Analysis, palette: dict[str, str]) -> list["Block | Plot"]:
         """Its title and its blocks."""
         return [Heading(self.title, level=2), *filter(None, self.blocks(analysis, palette))]
 
