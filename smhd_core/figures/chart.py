@@ -143,7 +143,8 @@ def _fit_above_and_below(axes: Axes, width: float) -> float:
     """Fit the title and the x axis's words to the panel, and return the height that they add."""
     if axes.get_xlabel():
         _space_ticks(axes, width - 0.35)
-    axes.title.set_text(wrap(axes.get_title(), width - 0.2, 5, axes.title.get_weight() == "bold"))
+    bold = axes.title.get_fontweight() == "bold"
+    axes.title.set_text(wrap(axes.get_title(), width - 0.2, 5, bold))
     top = axes.title.get_window_extent().y1 if axes.get_title() else axes.bbox.y1
     below = _place_label(axes.xaxis, wrap(axes.get_xlabel(), width - 0.15, 5))
     return (top - axes.bbox.y1) / axes.figure.dpi + below
@@ -157,7 +158,7 @@ def _place_label(axis: Axis, text: str) -> float:
     dpi, label = axis.figure.dpi, axis.label.get_transform().transform(axis.label.get_position())
     x, y = (label - axis.axes.bbox.min) / dpi
     is_x = isinstance(axis, XAxis)
-    beside = offset_copy(axis.axes.transAxes, axis.figure, x * (not is_x), y * is_x)
+    beside = offset_copy(axis.axes.transAxes, axis.figure.figure, x * (not is_x), y * is_x)
     axis.set_label_coords(0.5 * is_x, 0.5 * (not is_x), beside)
     return (box.height if is_x else box.width) / dpi + 0.06
 

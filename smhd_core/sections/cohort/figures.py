@@ -9,7 +9,7 @@ from smhd_core.content.wording import contrast, count, is_few, number, p_value
 from smhd_core.figures.chart import Chart, hide, limits, log_ticks
 from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, sides
-from smhd_core.figures.palette import BAND, FILLED, GREY, HOLLOW, PALE, TINT, Palette
+from smhd_core.figures.palette import BAND, FILLED, GREY, HOLLOW, PALE, TINT, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 
@@ -35,7 +35,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
             texts += ["↓" + f" −{count(before - after)}" * told, count(after)]
         hide(axes, "bottom")
         for y, text in zip(rows.y, texts, strict=True):
-            style = {"color": GREY, "ha": "left"} if "↓" in text else {"ha": "center"}
+            style: Style = {"color": GREY, "ha": "left"} if "↓" in text else {"ha": "center"}
             axes.text(0.5 - 0.04 * ("↓" in text), y, text, va="center", **style)
     last = cohort.flow[-1]
     return chart.finish(
