@@ -23,7 +23,7 @@ from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
 from smhd_core.datasets.inspection import Inspection, inspect_file
 from smhd_core.datasets.registry import detect, open_files
-from smhd_core.errors import InputError, concerning
+from smhd_core.errors import InputError
 from smhd_core.progress import advance
 from smhd_core.report.provenance.resolving import locations
 from smhd_core.study.loading import validate
@@ -32,7 +32,7 @@ from smhd_core.table import ROLES, Samples
 
 Tell = Callable[..., None]
 
-MOST_LEVELS = 200  # a column with more has its values typed
+_MOST_LISTED = 200  # a column with more has its values typed
 
 
 def recognise(files: dict[str, Any], tell: Tell) -> None:
@@ -76,15 +76,14 @@ def read_source(dataset: dict[str, Any], tell: Tell) -> None:
 def analyse_choices(settings: dict[str, Any], tell: Tell) -> None:
     study = validate(Study, settings)
     comparison, seed = comparison_settings(study, study.comparisons[0].name), study.seed
-    with concerning(f"Comparison {comparison.name!r}"):
-        advance("Finding the cohort", 0, 1)
-        cohort = build_cohort(read_dataset(study, comparison.dataset), comparison, seed)
-        tell(cohort=panels.panel("cohort", Analysis(comparison, seed, cohort)))
-        advance("Comparing the communities", 0, 1)
-        community = describe_community(cohort, seed)
-        tell(association=panels.panel("association", Analysis(comparison, seed, cohort, community)))
-        advance("Decomposing the gap", 0, 1)
-        analysis = analyse_cohort(cohort, comparison, study)
+    advance("Finding the cohort", 0, 1)
+    cohort = build_cohort(read_dataset(study, comparison.dataset), comparison, seed)
+    tell(cohort=panels.panel("cohort", Analysis(comparison, seed, cohort)))
+    advance("Comparing the communities", 0, 1)
+    community = describe_community(cohort, seed)
+    tell(association=panels.panel("association", Analysis(comparison, seed, cohort, community)))
+    advance("Decomposing the gap", 0, 1)
+    analysis = analyse_cohort(cohort, comparison, study)
     tell(disparity=panels.panel("disparity", analysis))
     advance("Drawing the checks of robustness", 0, 1)
     numbers = json.dumps({comparison.name: analysis.to_dict()}, indent=2, allow_nan=False)
@@ -112,7 +111,7 @@ def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> Shee
         levels={
             name: as_labels(cells, literal=["NA"]).value_counts(sort=False).to_dict()
             for name, cells in columns.items()
-            if cells.nunique() <= MOST_LEVELS
+            if cells.nunique() <= _MOST_LISTED
         },
         numbers=frozenset(name for name, cells in columns.items() if _holds_numbers(cells)),
         suggestions=suggestions,

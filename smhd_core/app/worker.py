@@ -20,7 +20,7 @@ from shiny import reactive
 from smhd_core.app.process import kill_tree, serve
 from smhd_core.errors import InputError
 
-Tell = Callable[[dict[str, Any]], Awaitable[None]]
+Receive = Callable[[dict[str, Any]], Awaitable[None]]
 
 _SPAWN = get_context("spawn")  # a fork would hold a copy of other visitors' results
 _GRACE_SECONDS = 3  # for a superseded job to reach its next step, before its process is replaced
@@ -38,11 +38,11 @@ class Worker:
         self._turn, self._reader, self._is_closed = asyncio.Lock(), ThreadPoolExecutor(1), False
         self._start()
 
-    async def run(self, job: Job, tell: Tell) -> None:
+    async def run(self, job: Job, receive: Receive) -> None:
         async with self._turn:
             self._start_if_dead()
             self._pipe.send(job)
-            answer = asyncio.create_task(self._answer(self._pipe, self._process, tell))
+            answer = asyncio.create_task(self._answer(self._pipe, self._process, receive))
             try:
                 if failure := await asyncio.shield(answer):
                     raise failure
@@ -65,12 +65,12 @@ class Worker:
         self._is_closed = True
         _kill(self._process)
 
-    async def _answer(self, pipe: Connection, process: BaseProcess, tell: Tell) -> Any:
+    async def _answer(self, pipe: Connection, process: BaseProcess, receive: Receive) -> Any:
         """Pass on the job's findings, and give its error or None."""
         loop = asyncio.get_running_loop()
         try:
             while isinstance(news := await loop.run_in_executor(self._reader, pipe.recv), dict):
-                await tell(news)
+                await receive(news)
         except (EOFError, OSError):
             _kill(process)
             return InputError(_DIED)
@@ -102,7 +102,7 @@ class Run:
         self.found = reactive.Value[dict[str, Any]]({})
         found: dict[str, Any] = {}
 
-        async def tell(news: dict[str, Any]) -> None:
+        async def receive(news: dict[str, Any]) -> None:
             async with reactive.lock():
                 if "progress" in news:
                     self.progress.set(news["progress"])
@@ -113,7 +113,7 @@ class Run:
 
         async def work() -> None:
             await asyncio.sleep(delay)
-            await worker.run(job, tell)
+            await worker.run(job, receive)
 
         self.task = reactive.ExtendedTask(work)
         self.task.invoke()

@@ -1,6 +1,7 @@
 """The app in Chromium, as its visitors use it."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -12,20 +13,33 @@ import requests
 
 from smhd_core import analyse, load_study
 from smhd_core.sections.decomposition import prose
-from tests.app.running import cohort, eventually, lives
+from tests.app.running import Visitor, cohort, eventually, lives, serving
 from tests.report import hostile
 
 pytestmark = pytest.mark.slow
 
 DONE = "Panels 2 to 4 answer your present choices."
 QUESTION = {"group": "region", "reference": "Coast", "comparison": "Highland", "outcome": "BMI"}
+CENSUS = """
+from smhd_core.analysis.section import Section
+from smhd_core.content.blocks import Paragraph
+
+class Census(Section):
+    title = "Census"
+
+    def compute(self, analysis, study):
+        return {"people": len(analysis.cohort.analysed.group)}
+
+    def blocks(self, analysis, palette):
+        yield Paragraph(f"The census found {analysis.sections['census']['people']} <b>people.")
+"""
 
 
-def kernels(server):
+def started(server, word):
     found = []
     for process in server.descendants():
         with suppress(psutil.Error):
-            found += [process] * ("ipykernel_launcher" in process.cmdline())
+            found += [process] * (word in " ".join(process.cmdline()))
     return found
 
 
@@ -117,9 +131,9 @@ def test_cancelling_ends_the_work_and_its_children(visit, server):
     visitor.upload_cohort(*cohort())
     visitor.choose(**QUESTION)
     visitor.page.get_by_role("button", name="Build the report").click()
-    eventually(lambda: visitor.page.evaluate("true") and kernels(server))
+    eventually(lambda: visitor.page.evaluate("true") and started(server, "ipykernel_launcher"))
     working = server.descendants()
-    for process in kernels(server):
+    for process in started(server, "ipykernel_launcher"):
         process.suspend()  # so that the work cannot end by itself
 
     visitor.page.get_by_role("button", name="Cancel").click()
@@ -127,6 +141,40 @@ def test_cancelling_ends_the_work_and_its_children(visit, server):
     eventually(lambda: not any(map(lives, working)))
     visitor.choose(comparison="Valley")
     assert visitor.settled() == DONE
+
+
+def test_cancelling_ends_several_workers(browser):
+    with serving("--jobs", "2") as server:
+        visitor = Visitor(browser, server.address)
+        visitor.upload_cohort(*cohort())
+        visitor.unfold("Advanced")
+        visitor.field("Self check").check()
+        visitor.field("Replicates").fill("100000")
+        visitor.choose(**QUESTION)
+        eventually(lambda: visitor.page.evaluate("true") and len(started(server, "Loky")) == 2)
+        assert visitor.page.is_visible("#status progress")
+        working = server.descendants()
+        visitor.page.get_by_role("button", name="Cancel").click()
+        assert visitor.settled() == "Cancelled. Nothing is running."
+        eventually(lambda: not any(map(lives, working)))
+        assert "PERMANOVA" in visitor.read("association")  # what was finished stays
+        visitor.context.close()
+
+
+def test_an_outside_section_shows(browser, tmp_path, monkeypatch):
+    (tmp_path / "smhd_census.py").write_text(CENSUS)
+    (record := tmp_path / "smhd_census-1.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: smhd-census\nVersion: 1\n")
+    (record / "entry_points.txt").write_text("[smhd.sections]\ncensus = smhd_census:Census\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with serving() as server:
+        visitor = Visitor(browser, server.address)
+        visitor.upload_cohort(*cohort())
+        visitor.choose(**QUESTION)
+        assert visitor.settled() == DONE
+        census = requests.get(visitor.link("Numbers")).json()["main"]["census"]
+        assert f"The census found {census['people']} <b>people" in visitor.read("disparity")
+        visitor.context.close()
 
 
 def test_two_visitors_see_only_their_own(visit, server):
