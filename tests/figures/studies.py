@@ -122,10 +122,10 @@ def in_units(analysis, factor):
 
 
 def binary(analysis):
-    obese = analysis.cohort.analysed.outcome > 27
-    return with_cohort(
-        with_outcome(in_units(analysis, 0.05), obese), outcome=Binary("BMI above 27")
-    )
+    eligible, obese = analysis.cohort.eligible, analysis.cohort.analysed.outcome > 27
+    eligible = replace(eligible, outcome=(eligible.outcome > 27).astype(float))
+    analysis = with_outcome(in_units(analysis, 0.05), obese)
+    return with_cohort(analysis, eligible=eligible, outcome=Binary("BMI above 27"))
 
 
 def long_names(n=3):
