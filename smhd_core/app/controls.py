@@ -40,6 +40,8 @@ class Control:
     required: bool = False
     nullable: bool = False
     names_columns: bool = False
+    taken: tuple[object, ...] = ()  # in the data, but not offered, as they serve another setting
+    why: str = ""  # the cause, where it is required only because of what the data hold
     parts: tuple["Control", ...] = ()
 
     def offering(self, options: Options, likely: int = 0) -> "Control":
@@ -47,7 +49,7 @@ class Control:
         return replace(self, kind=kind, options=options, likely=likely)
 
     def value(self, choices: Choices) -> Any:
-        """The setting. A choice that is not among those offered counts as not made."""
+        """The setting. It leaves out the `misfits`, so look for those first."""
         if self.kind in ("switch", *CONTAINERS):
             return self._compound(choices)
         given = choices.get(self.key)
@@ -67,6 +69,13 @@ class Control:
     def chosen(self, choices: Choices) -> Any:
         value = self.value(choices)
         return None if value is _UNSET else value
+
+    def misfits(self, choices: Choices) -> list[str]:
+        """What was chosen, but is no longer offered."""
+        given = choices.get(self.key) if self.kind in ("one", "many") else None
+        offered = dict(self.options)
+        values = given if isinstance(given, list | tuple) else [given]
+        return [x for x in values if isinstance(x, str) and x and x not in offered]
 
     def is_on(self, choices: Choices) -> bool:
         return self.kind not in ("switch", "optional") or bool(choices.get(self.key, self.default))
@@ -100,12 +109,12 @@ def gather(controls: Iterable[Control], choices: Choices) -> dict[str, Any]:
     return settings
 
 
-def open_questions(controls: Iterable[Control], choices: Choices) -> Iterator[str]:
+def in_use(controls: Iterable[Control], choices: Choices) -> Iterator[Control]:
+    """Every control at any depth, but for those below a switch that is off."""
     for control in controls:
-        if control.required and control.value(choices) is _UNSET:
-            yield control.label
-        elif control.is_on(choices):
-            yield from open_questions(control.parts, choices)
+        yield control
+        if control.is_on(choices):
+            yield from in_use(control.parts, choices)
 
 
 def controls_of(

@@ -113,7 +113,11 @@ def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> Shee
             for name, cells in columns.items()
             if cells.nunique() <= _MOST_LISTED
         },
-        numbers=frozenset(name for name, cells in columns.items() if _holds_numbers(cells)),
+        texts={
+            name: str(next(iter(as_labels(cells).dropna()), ""))
+            for name, cells in columns.items()
+            if not _holds_numbers(cells)
+        },
         suggestions=suggestions,
         roles={role: name for role in ROLES if (name := getattr(samples, role))},
         presets=tuple(adapter.presets),

@@ -52,6 +52,7 @@ def page(operator: Operator) -> TagList:
         tags.link(rel="stylesheet", href="static/report.css"),
         tags.link(rel="stylesheet", href="static/app.css"),
         tags.script(src="static/app.js", defer=True),
+        tags.script(src="static/connection.js", defer=True),
     )
     question = tags.aside(
         tags.h2("Your question"),
@@ -59,7 +60,8 @@ def page(operator: Operator) -> TagList:
         tags.p("Its choices will come from your data's own columns.", class_="help unread"),
     )
     main = tags.main(tags.nav(*tabs), _status_bar(), *sections)
-    header = tags.header(tags.h1("smhd"), tags.p(_PURPOSE))
+    delete = tags.button("Delete my data now", type="button", id="delete", class_="button")
+    header = tags.header(tags.h1("smhd"), tags.p(_PURPOSE), delete)
     return TagList(head, _NO_SPINNERS, header, tags.div(question, main, class_="columns"))
 
 
@@ -68,7 +70,13 @@ def _status_bar() -> Tag:
         return tags.button(label, type="button", data_action=name, class_="button")
 
     return tags.div(
-        tags.div(ui.output_ui("status"), tags.p(id="notice"), role="status"),
+        tags.div(
+            tags.p(id="connection"),
+            ui.output_ui("status"),
+            tags.p(id="notice"),
+            role="status",
+            tabindex=-1,
+        ),
         action("Cancel", "cancel"),
         action("Try again", "resume"),
         ui.output_ui("downloads"),
@@ -103,7 +111,8 @@ def _data_panel(operator: Operator) -> Tag:
         tags.div(id="form-files", data_most_bytes=operator.upload_bytes),
         tags.p(
             f"Up to {operator.upload_bytes / 2**20:,.0f} MiB in all. Your files go only to the "
-            "computer that runs this app, and are deleted when you close or reload this page.",
+            "computer that runs this app, and are deleted "
+            f"{operator.keep_minutes:g} minutes after you close this page.",
             class_="help limit",
         ),
         tags.div(id="form-reading"),

@@ -28,11 +28,11 @@ def question_form(
     plain = controls_of(Comparison, without=_OF_SEVERAL, choices=choices)
     for name in ("group", "reference", "comparison", "outcome"):  # one each, even if lists may do
         plain[name] = replace(plain[name], kind="text")
-    group = sheet.with_columns(plain.pop("group"), choices, found.groups)
+    group = sheet.with_columns(plain.pop("group"), found.groups)
     taken = [group.chosen(choices)]
-    outcome = sheet.with_columns(plain.pop("outcome"), choices, found.outcomes, taken)
+    outcome = sheet.with_columns(plain.pop("outcome"), found.outcomes, taken)
     taken.append(outcome.chosen(choices))
-    rest = {name: _with_columns(each, sheet, choices, taken) for name, each in plain.items()}
+    rest = {name: _with_columns(each, sheet, taken) for name, each in plain.items()}
     levels = _levels(rest.pop("reference"), rest.pop("comparison"), sheet, taken[0], choices)
     event = _event(rest.pop("event"), sheet, taken[1], choices)
     rest["unit"] = replace(rest["unit"], key=f"unit@{taken[1]}")
@@ -44,14 +44,14 @@ def question_form(
         _section(
             "What is held equal?",
             rest.pop("adjust"),
-            rest.pop("match"),
+            _matching(rest.pop("match"), choices),
             help="Covariates, such as age, that differ between the groups and bear on the "
             "outcome. Adjusting keeps every subject; matching discards some.",
         ),
         _section("Who is included?", _inclusion(rest.pop("include"), sheet, choices)),
         _fold(
             "Repeats, families and batches",
-            Control("roles", "roles", "", "group", parts=tuple(_roles(roles, sheet, choices))),
+            Control("roles", "roles", "", "group", parts=tuple(_roles(roles, sheet))),
             rest.pop("repeats"),
             rest.pop("follow_up"),
         ),
@@ -83,15 +83,20 @@ def _fold(label: str, *parts: Control) -> Control:
     return Control("", f"fold.{label}", label, "fold", parts=parts)
 
 
-def _with_columns(
-    control: Control, sheet: SheetSummary, choices: Choices, taken: list[str | None]
-) -> Control:
+def _with_columns(control: Control, sheet: SheetSummary, taken: list[str | None]) -> Control:
     if control.names_columns:
-        control = sheet.with_columns(control, choices, sheet.suggestions.covariates, taken)
+        control = sheet.with_columns(control, sheet.suggestions.covariates, taken)
         if control.kind == "many" and control.nullable:  # an empty list differs from the default
             control = replace(control, options=(*control.options, ("", "(nothing)")))
-    parts = tuple(_with_columns(part, sheet, choices, taken) for part in control.parts)
+    parts = tuple(_with_columns(part, sheet, taken) for part in control.parts)
     return replace(control, parts=parts)
+
+
+def _matching(match: Control, choices: Choices) -> Control:
+    """Matching waits for its covariates, unless other choices supply some."""
+    needed = not (choices.get("match.exact") or choices.get("screen"))
+    parts = (replace(x, required=needed) if x.name == "covariates" else x for x in match.parts)
+    return replace(match, parts=tuple(parts))
 
 
 def _levels(
@@ -106,9 +111,8 @@ def _levels(
     reference = replace(sheet.with_levels(reference, group), required=True)
     yield reference
     comparison = sheet.with_levels(comparison, group, taken=reference.chosen(choices))
-    if len(sheet.levels.get(group, ())) == 2:
-        return  # the other level is the only choice
-    yield replace(comparison, required=True)
+    # Asked for even where only one level is left, as the next sheet may have another.
+    yield replace(comparison, required=True, help="The group whose gap is decomposed.")
 
 
 def _event(
@@ -117,8 +121,14 @@ def _event(
     if outcome is None:
         return
     level = sheet.with_levels(replace(event, kind="text", parts=(), required=True), outcome)
-    if outcome not in sheet.numbers:
-        yield replace(level, help="The level whose risk is compared.")
+    why = ""
+    if outcome in sheet.texts:
+        why = (
+            f"{outcome!r} holds text, such as {sheet.texts[outcome]!r}. Choose the level whose "
+            "risk is compared. If it is a measurement, leave only numbers in that column."
+        )
+    if why or choices.get(level.key):  # a chosen level stands, should the next sheet hold numbers
+        yield replace(level, help="The level whose risk is compared.", why=why)
         return
     how = Control(
         "",
@@ -131,7 +141,7 @@ def _event(
     )
     yield how
     if (condition := how.chosen(choices)) == "is":
-        yield replace(level, label="Level", help="")
+        yield replace(level, key=f"event.level@{outcome}", label="Level", help="")
     elif condition:
         limit = Control(condition, f"event.limit@{outcome}", "Threshold", "text", required=True)
         yield Control(event.name, event.key, "", "group", parts=(limit,))
@@ -139,13 +149,17 @@ def _event(
 
 def _inclusion(include: Control, sheet: SheetSummary, choices: Choices) -> Control:
     presets = Control("preset", "include.presets", "Presets", "many", "The source's own criteria.")
-    parts = [presets.offering(as_options(sheet.presets))] if sheet.presets else []
+    parts = (
+        [presets.offering(as_options(sheet.presets))]
+        if sheet.presets or choices.get(presets.key)
+        else []
+    )
     rules = []
     for number in range(1, MOST_ROWS + 1):
         rules.append(_rule(number, sheet, choices))
         if f"rule{number}.column" not in choices:
             break
-    used = [rule for rule in rules if rule.chosen(choices)]
+    used = [rule for rule in rules if choices.get(f"{rule.key}.column")]
     last = rules.index(used[-1]) + 1 if used else 0
     return Control(include.name, include.key, "", "list", parts=(*parts, *used, *rules[last:][:1]))
 
@@ -154,7 +168,7 @@ def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
     key = f"rule{number}"
     plain = controls_of(Rule, f"{key}.")
     column = replace(plain["column"], label="Keep samples where", help="", default="no rule")
-    parts = [column := sheet.with_columns(column, choices)]
+    parts = [column := sheet.with_columns(column)]
     if name := column.chosen(choices):
         how = Control("", f"{key}.condition", "Condition", "one", "", _CONDITIONS, required=True)
         parts.append(how)
@@ -167,7 +181,7 @@ def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
     return Control("rule", key, "", "group", parts=tuple(parts))
 
 
-def _roles(roles: dict[str, Control], sheet: SheetSummary, choices: Choices) -> Iterator[Control]:
+def _roles(roles: dict[str, Control], sheet: SheetSummary) -> Iterator[Control]:
     for role, control in roles.items():
         control = replace(control, default=sheet.roles.get(role, "none"))
-        yield sheet.with_columns(control, choices, getattr(sheet.suggestions, role, ()))
+        yield sheet.with_columns(control, getattr(sheet.suggestions, role, ()))

@@ -21,10 +21,11 @@ from smhd_core.app.downloads import download
 from smhd_core.app.folders import clear_abandoned
 from smhd_core.app.guard import Guard
 from smhd_core.app.page import page
-from smhd_core.app.session import Visits, server
+from smhd_core.app.session import server
 from smhd_core.app.sources import Operator
 from smhd_core.app.uploads import TooLarge
 from smhd_core.app.visit import Visit
+from smhd_core.app.visits import Visits
 from smhd_core.errors import InputError
 from smhd_core.report.rendering.markup import BOOK
 
@@ -62,8 +63,8 @@ def serve(listener: socket.socket, operator: Operator) -> None:
 
 
 def application(operator: Operator) -> ASGIApp:
-    visits: Visits = {}
-    shiny = App(page(operator), server(visits, operator), static_assets=_STATIC)
+    visits = Visits(operator)
+    shiny = App(page(operator), server(visits), static_assets=_STATIC)
     shiny.sanitize_errors = True
 
     @asynccontextmanager
@@ -72,16 +73,24 @@ def application(operator: Operator) -> ASGIApp:
         try:
             yield {"visits": visits}
         finally:
-            for visit in visits.values():
-                visit.close()
+            for token in list(visits.open):
+                visits.end(token)
 
     routes = [
+        Route("/visit/{token}", _presence, methods=["GET", "DELETE"]),
         Route("/visit/{token}/files/{slot}", _file, methods=["PUT", "DELETE"]),
         Route("/visit/{token}/{run}/{name}", _download),
         Mount("/session", Response(status_code=404)),  # Shiny's own uploads have no limit
         Mount("/", shiny),
     ]
     return Guard(Starlette(routes=routes, lifespan=lifespan), operator.hosts)
+
+
+async def _presence(request: Request) -> Response:
+    token = _visit(request).token
+    if request.method == "DELETE":
+        request.state.visits.end(token)
+    return Response(status_code=204, headers={"Cache-Control": "no-store"})
 
 
 async def _file(request: Request) -> Response:
@@ -118,7 +127,7 @@ async def _download(request: Request) -> Response:
 
 
 def _visit(request: Request) -> Visit:
-    visit: Visit | None = request.state.visits.get(request.path_params["token"])
+    visit: Visit | None = request.state.visits.open.get(request.path_params["token"])
     if visit is None:
         raise HTTPException(404, "This visit has ended. Reload the page to begin another.")
     return visit

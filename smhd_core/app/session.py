@@ -7,30 +7,43 @@ from htmltools import Tag
 from shiny import Inputs, Outputs, Session, reactive, render
 
 from smhd_core.app import views
-from smhd_core.app.sources import Operator
 from smhd_core.app.visit import Visit
+from smhd_core.app.visits import Visits
 
-Visits = dict[str, Visit]  # the open ones, by token
+_SECONDS_BETWEEN_BEATS = 2  # by their absence, the page knows of a connection that is silently cut
 
 
-def server(visits: Visits, operator: Operator) -> Callable[[Inputs, Outputs, Session], None]:
+def server(visits: Visits) -> Callable[[Inputs, Outputs, Session], None]:
     def serve(input: Inputs, output: Outputs, session: Session) -> None:
-        visit = Visit(operator) if len(visits) < operator.visits else None
+        is_dismissed = False
 
-        @reactive.effect(priority=2)
-        async def _greet() -> None:
+        def dismiss() -> None:
+            nonlocal is_dismissed
+            is_dismissed = True
+            for effect in effects:
+                effect.destroy()
+
+        effects: list[reactive.Effect_] = []
+
+        @reactive.effect(priority=3)
+        @reactive.event(input.token)
+        async def _attend() -> None:
+            _attend.destroy()  # a page has one visit
+            visit = visits.attend(str(input.token()), dismiss)
+            if visit:
+                session.on_ended(lambda: visits.leave(visit.token, dismiss))
+                effects.extend([*_listen(visit, input), _show(visit, output, session)])
             await session.send_custom_message("visit", {"token": visit and visit.token})
 
-        if visit:
-            visits[visit.token] = visit
-            session.on_ended(lambda: visits.pop(visit.token).close())
-            _listen(visit, input)
-            _show(visit, output, session)
+        @reactive.effect
+        async def _beat() -> None:
+            reactive.invalidate_later(_SECONDS_BETWEEN_BEATS)
+            await session.send_custom_message("beat", {"dismissed": is_dismissed})
 
     return serve
 
 
-def _listen(visit: Visit, input: Inputs) -> None:
+def _listen(visit: Visit, input: Inputs) -> list[reactive.Effect_]:
     actions = {"cancel": visit.cancel, "resume": visit.resume, "report": visit.build_report}
 
     @reactive.effect(priority=2)
@@ -42,8 +55,10 @@ def _listen(visit: Visit, input: Inputs) -> None:
     def _act() -> None:
         actions[input.action()]()
 
+    return [_choose, _act]
 
-def _show(visit: Visit, output: Outputs, session: Session) -> None:
+
+def _show(visit: Visit, output: Outputs, session: Session) -> reactive.Effect_:
     """Send only what has changed, so that a panel keeps its open folds while others arrive."""
     shown = {name: reactive.Value[Tag]() for name in views.OUTPUTS}
     sent: dict[str, Any] = {}
@@ -52,7 +67,7 @@ def _show(visit: Visit, output: Outputs, session: Session) -> None:
         output(id=name, suspend_when_hidden=False)(render.ui(value.get))
 
     @reactive.effect
-    async def _() -> None:
+    async def _update() -> None:
         visit.planned()
         forms = (visit.revision, visit.reading_form, visit.question_form)
         if forms != sent.get("forms"):
@@ -62,3 +77,5 @@ def _show(visit: Visit, output: Outputs, session: Session) -> None:
             if view != sent.get(name):
                 sent[name] = view
                 shown[name].set(view)
+
+    return _update

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from smhd_core.table import ROLES
 
 UPLOAD, DEMO = "upload", "simulated"
 
+# The files that a reading setting is about. Any other setting is about the abundances.
+_OF_THE_SHEET, _OF_EVERY_FILE = ("id_column", "metadata_worksheet"), ("encoding", "decimal")
 _A_PLACE = re.compile(r"^([/\\~]|[A-Za-z]:[/\\])|://|\.\.[/\\]")
 
 
@@ -31,6 +34,9 @@ class Operator:
     visits: int
     jobs: int | None
     hosts: tuple[str, ...]
+    keep_minutes: float = 0  # how long a visit outlasts its page
+    most_gib: float = inf  # of memory, over a visit's processes
+    most_minutes: float = inf  # of one job
 
 
 @cache
@@ -86,6 +92,13 @@ def reading_controls(
     return [each for x, each in controls.items() if x not in (*role_controls(adapter), *fixed)]
 
 
+def tied_to_files(control: Control, uploads: Mapping[str, Path]) -> Control:
+    """The control under a key that ends with its files, so that its choice lapses with them."""
+    own = "metadata" if control.name in _OF_THE_SHEET else "abundance"
+    slots = sorted(x for x in uploads if x == own or control.name in _OF_EVERY_FILE)
+    return replace(control, key="@".join([control.key, *(uploads[x].parent.name for x in slots)]))
+
+
 def role_controls(adapter: str) -> dict[str, Control]:
     """The adapter's settings that name columns. They are chosen once the columns are known."""
     controls = controls_of(adapters()[adapter])
@@ -99,6 +112,11 @@ def refuse_places(settings: Mapping[str, Any]) -> None:
             refuse_places(value)
         elif any(_A_PLACE.search(str(x)) for x in (value if isinstance(value, list) else [value])):
             raise InputError(f"`{name}` reads as a path or an address, which the app never takes.")
+
+
+def refuse_leftovers(adapter: str, files: Mapping[str, str]) -> None:
+    for slot in sorted({*files} - locations(adapters()[adapter])):
+        raise InputError(f"This format takes no {slot} file. Remove {Path(files[slot]).name}.")
 
 
 def refuse_unasked_downloads(adapter: str, files: Mapping[str, str]) -> None:

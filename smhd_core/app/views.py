@@ -4,6 +4,7 @@ from htmltools import HTML, Tag, TagChild, TagList, tags
 
 from smhd_core.app import downloads, sources, widgets
 from smhd_core.app.controls import Control
+from smhd_core.app.obstacles import Unfit
 from smhd_core.app.sources import UPLOAD
 from smhd_core.app.visit import Visit
 from smhd_core.app.worker import Run
@@ -41,6 +42,12 @@ def _article(html: str | None) -> TagChild:
 def _status(visit: Visit) -> Tag:
     run = next(reversed(visit.runs.values()), None)
     form = (*visit.reading_form, *visit.question_form)
+    if isinstance(visit.obstacle, Unfit):
+        lines: list[TagChild] = []
+        for control, text in visit.obstacle.faults:
+            lines += [widgets.link(control, control.label), ": "] if control else []
+            lines += [*widgets.with_code(text, form), "\n"]
+        return tags.p(tags.span(*lines), data_state="invalid", role="alert")
     if isinstance(visit.obstacle, InputError):
         return _message("invalid", str(visit.obstacle), form)
     if run and run.task.status() == "running":
@@ -70,18 +77,20 @@ def _progress(run: Run) -> Tag:
 
 
 def _downloads(visit: Visit) -> TagChild:
-    if not visit.found("analysis", "numbers"):
+    if "analysis" not in visit.runs:
         return None
 
     def link(label: str, name: str, style: str = "button") -> Tag:
         address = f"visit/{visit.token}/{visit.runs['analysis'].token}/{name}"
         return tags.a(label, href=address, download=name, class_=style)
 
+    if not visit.found("analysis", "numbers"):
+        return link("Study file", downloads.STUDY)
     report = tags.button(
         "Build the report",
         type="button",
         data_action="report",
-        disabled="report" in visit.runs,
+        disabled="report" in visit.runs and visit.runs["report"].task.status() == "running",
         class_="button main",
     )
     if visit.found("report", "archive"):
@@ -104,7 +113,9 @@ def _slot(visit: Visit, slot: str, description: str) -> Tag:
             tags.strong(slot.capitalize()),
             tags.span(description, class_="help"),
             tags.span(upload.name if upload else "Choose or drop a file", class_="file"),
-            tags.input(type="file", data_slot=slot),
+            tags.input(
+                type="file", data_slot=slot, data_upload=upload.parent.name if upload else ""
+            ),
         ),
         remove if upload else None,
         class_="slot filled" if upload else "slot",

@@ -6,6 +6,7 @@ result outlives its settings. A visit belongs to no Shiny session: a page only s
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from secrets import token_urlsafe
 from typing import Any
 
@@ -13,21 +14,18 @@ from shiny import reactive
 from shiny.session import session_context
 
 from smhd_core.app import sources
-from smhd_core.app.controls import Choices, Control, gather, open_questions
+from smhd_core.app.controls import Choices, Control, gather
 from smhd_core.app.folders import private_folder
+from smhd_core.app.obstacles import Incomplete, check, in_the_form
 from smhd_core.app.question import question_form, study_settings
 from smhd_core.app.sources import UPLOAD, Operator
 from smhd_core.app.uploads import Uploads
 from smhd_core.app.worker import Job, Run, Worker
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, InvalidSettings
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
 
 _DEBOUNCE_SECONDS = 0.3
-
-
-class Incomplete(Exception):
-    """The visitor has more to choose. Without words, there is only a step to wait for."""
 
 
 class Visit:
@@ -44,7 +42,7 @@ class Visit:
         self.reading_form: tuple[Control, ...] = ()
         self.question_form: tuple[Control, ...] = ()
         self.obstacle: Incomplete | InputError | None = None
-        self._worker = Worker(folder, operator.jobs)
+        self._worker = Worker(folder, operator)
         self._wants_report = False
         with session_context(None):
             self._changed = reactive.Value(object())
@@ -69,8 +67,8 @@ class Visit:
         self.replan()
 
     def build_report(self) -> None:
+        self.resume()
         self._wants_report = bool(self.found("analysis", "numbers"))
-        self.replan()
 
     def cancel(self) -> None:
         for run in self.runs.values():
@@ -133,13 +131,14 @@ class Visit:
         detected, files = self.found("format", "adapter"), self.uploads.settings()
         if self.runs["format"].task.status() in ("running", "cancelled"):
             raise Incomplete
-        which = sources.format_control(detected)
+        tied = partial(sources.tied_to_files, uploads=self.uploads.files)
+        which = tied(sources.format_control(detected))
         self.adapter, self.reading_form = which.chosen(self.choices) or detected, (which,)
         if self.adapter is None:
             raise Incomplete
-        self.reading_form += tuple(
-            sources.reading_controls(UPLOAD, self.adapter, files, self.choices)
-        )
+        controls = sources.reading_controls(UPLOAD, self.adapter, files, self.choices)
+        self.reading_form += tuple(map(tied, controls))
+        sources.refuse_leftovers(self.adapter, files)
         sources.refuse_unasked_downloads(self.adapter, files)
         return {"adapter": self.adapter, **files, **self._reading_settings()}
 
@@ -150,6 +149,7 @@ class Visit:
         return {"adapter": source, **self._reading_settings(), **fixed}
 
     def _reading_settings(self) -> dict[str, Any]:
+        check(self.reading_form, self.choices)
         settings = gather(self.reading_form, self.choices)
         sources.refuse_places(settings)
         return settings
@@ -158,11 +158,13 @@ class Visit:
         sheet = self.found("reading", "sheet")
         if sheet is None:
             is_read = self.runs["reading"].task.status() == "success"
-            raise Incomplete("Upload the sample sheet too, as `metadata`." if is_read else "")
+            raise Incomplete("Upload the sample sheet too, under Metadata." if is_read else "")
         roles = sources.role_controls(dataset["adapter"])
         self.question_form = question_form(sheet, roles, self.choices)
-        if questions := list(open_questions(self.question_form, self.choices)):
-            raise Incomplete(f"Still to choose: {', '.join(questions).lower()}.")
+        check(self.question_form, self.choices)
         settings = study_settings(self.question_form, self.choices, dataset)
-        validate(Study, settings)
+        try:
+            validate(Study, settings)
+        except InvalidSettings as error:
+            raise in_the_form(error, self.question_form, self.choices) from error
         return settings

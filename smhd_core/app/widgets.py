@@ -1,6 +1,7 @@
-"""Controls as HTML. It holds no choice: the browser keeps those, and fills them in."""
+"""Controls as HTML. The browser keeps the choices, and fills them in."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from hashlib import sha256
 
 from htmltools import Tag, TagAttrs, TagChild, TagList, tags
@@ -21,15 +22,19 @@ def with_code(text: str, form: Iterable[Control] = ()) -> list[TagChild]:
     return [_setting(piece, fields) if at % 2 else piece for at, piece in enumerate(pieces)]
 
 
-def _setting(words: str, fields: Mapping[str, str]) -> Tag:
+def _setting(words: str, fields: Mapping[str, Control]) -> Tag:
     field = fields.get(words.partition(":")[0])
-    return tags.button(words, type="button", data_field=field) if field else tags.code(words)
+    return link(field, words) if field else tags.code(words)
 
 
-def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, str]]:
+def link(control: Control, words: str) -> Tag:
+    return tags.button(words, type="button", data_field=_id(control))
+
+
+def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, Control]]:
     for control in controls:
         if control.kind == "optional" or control.kind not in CONTAINERS:
-            yield control.name, _id(control)
+            yield control.name, control
         yield from _fields(control.parts)
 
 
@@ -39,12 +44,17 @@ def _widget(control: Control, choices: Choices) -> Tag:
     if control.kind == "switch":
         return _switch(control)
     name = _id(control)
+    misfits = tuple((value, f"{value} (no longer fits)") for value in control.misfits(choices))
+    options, likely = (*misfits, *control.options), len(misfits) + control.likely
+    control = replace(control, options=options, likely=likely if control.likely else 0)
     label = tags.legend(control.label) if control.kind == "many" else _label(control)
     field = tags.fieldset if control.kind == "many" else tags.div
     entry = {"one": _select, "many": _ticks}.get(control.kind, _text)(control)
     entry.attrs.update({"id": name, "aria-describedby": f"{name}-help"})
     if control.kind != "many":
         entry.attrs["name"] = control.key
+    if misfits:
+        entry.attrs["aria-invalid"] = "true"
     return field(label, entry, _help(control), class_="field")
 
 

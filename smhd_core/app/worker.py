@@ -13,11 +13,14 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from secrets import token_hex
+from time import monotonic
 from typing import Any, NamedTuple
 
+import psutil
 from shiny import reactive
 
 from smhd_core.app.process import kill_tree, serve
+from smhd_core.app.sources import Operator
 from smhd_core.errors import InputError
 
 Receive = Callable[[dict[str, Any]], Awaitable[None]]
@@ -33,8 +36,8 @@ class Job(NamedTuple):
 
 
 class Worker:
-    def __init__(self, folder: Path, cores: int | None) -> None:
-        self._folder, self._cores = folder, cores
+    def __init__(self, folder: Path, operator: Operator) -> None:
+        self._folder, self._operator = folder, operator
         self._turn, self._reader, self._is_closed = asyncio.Lock(), ThreadPoolExecutor(1), False
         self._start()
 
@@ -44,7 +47,10 @@ class Worker:
             self._pipe.send(job)
             answer = asyncio.create_task(self._answer(self._pipe, self._process, receive))
             try:
-                if failure := await asyncio.shield(answer):
+                started = monotonic()
+                while not (await asyncio.wait([answer], timeout=1))[0]:
+                    self._refuse_past_limits(monotonic() - started)
+                if failure := answer.result():
                     raise failure
             except asyncio.CancelledError:
                 with suppress(OSError):
@@ -76,9 +82,21 @@ class Worker:
             return InputError(_DIED)
         return news
 
+    def _refuse_past_limits(self, seconds: float) -> None:
+        minutes, gib = self._operator.most_minutes, self._operator.most_gib
+        advice = "Use the command line, or ask whoever runs this app for more."
+        if seconds > 60 * minutes:
+            raise InputError(f"The work ran past this app's limit of {minutes:g} minutes.", advice)
+        with suppress(psutil.Error):  # one has just ended; the next look will do
+            process = psutil.Process(self._process.pid)
+            if sum(x.memory_info().rss for x in (process, *process.children(True))) > gib * 2**30:
+                raise InputError(f"The work needs over this app's {gib:g} GiB of memory.", advice)
+
     def _start(self) -> None:
         self._pipe, its_end = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=serve, args=(its_end, self._folder, self._cores))
+        self._process = _SPAWN.Process(
+            target=serve, args=(its_end, self._folder, self._operator.jobs)
+        )
         with its_end:
             self._process.start()
 

@@ -23,6 +23,15 @@ MaxUpload = Annotated[
     int, typer.Option(min=1, metavar="MIB", help="The most that one visit's files may hold.")
 ]
 MaxVisits = Annotated[int, typer.Option(min=1, metavar="N", help="The most visits at one time.")]
+Keep = Annotated[
+    float, typer.Option(min=0, metavar="MINUTES", help="How long a visit outlasts its page.")
+]
+MaxMemory = Annotated[
+    float, typer.Option(min=0, metavar="GIB", help="The most memory that one visit may use.")
+]
+MaxTime = Annotated[
+    float, typer.Option(min=0, metavar="MINUTES", help="The longest that one computation may run.")
+]
 SourceSettings = Annotated[
     list[str] | None,
     typer.Option(
@@ -39,6 +48,9 @@ def app(
     allow_host: AllowedHosts = None,
     max_upload: MaxUpload = 1024,
     max_visits: MaxVisits = 10,
+    max_memory: MaxMemory = 16,
+    max_time: MaxTime = 240,
+    keep: Keep = 30,
     settings: SourceSettings = None,
     jobs: Jobs = None,
 ) -> None:
@@ -55,7 +67,10 @@ def app(
             "a proxy that has one, and give the name that visitors use as --allow-host."
         )
     fixed = fixed_settings(by_name(settings))
-    operator = Operator(fixed, max_upload * 2**20, max_visits, jobs, tuple(allow_host or ()))
+    hosts = tuple(allow_host or ())
+    operator = Operator(
+        fixed, max_upload * 2**20, max_visits, jobs, hosts, keep, max_memory, max_time
+    )
     with listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         say(f"The app is at http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops it)")

@@ -5,7 +5,7 @@ from tests.app.running import Visitor, eventually, serving
 
 @pytest.fixture(scope="session")
 def server():
-    limits = ["--max-upload", "1", "--max-visits", "2"]
+    limits = ["--max-upload", "1", "--max-visits", "2", "--keep", "0"]
     with serving(*limits, "--allow-host", "lab.example", "--set", "simulated.subjects=150") as app:
         yield app
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from pydantic import Field
 
 from smhd_core.app import jobs, sources, widgets
-from smhd_core.app.controls import controls_of, gather, open_questions
+from smhd_core.app.controls import controls_of, gather
+from smhd_core.app.obstacles import Incomplete, Unfit, check
 from smhd_core.app.question import question_form, study_settings
 from smhd_core.errors import InputError
 from smhd_core.report.provenance.resolving import locations
@@ -41,7 +42,7 @@ def flat(controls):
 
 def study(form_for, choices):
     choices = {**QUESTION, **choices}
-    assert not list(open_questions(form_for(choices), choices))
+    check(form_for(choices), choices)
     return validate(Study, study_settings(form_for(choices), choices, DATASET))
 
 
@@ -103,13 +104,47 @@ def test_a_mistake_gets_the_schemas_message(form_for):
 
 def test_no_reference_is_preselected_or_carried_to_another_column(form_for):
     choices = {"group": "sex", "outcome": "BMI", "reference@antibiotics": "male"}
-    assert list(open_questions(form_for(choices), choices)) == ["Reference"]
+    with pytest.raises(Incomplete, match="choose: reference, comparison"):
+        check(form_for(choices), choices)
     assert "selected" not in str(widgets.form(form_for(choices), choices))
 
 
 def test_an_unfinished_rule_is_asked_for_and_not_ignored(form_for):
     choices = {**QUESTION, "rule1.column": "age", "rule1.condition": "below"}
-    assert list(open_questions(form_for(choices), choices)) == ["Value"]
+    with pytest.raises(Incomplete, match="choose: value"):
+        check(form_for(choices), choices)
+
+
+@pytest.mark.parametrize(
+    ("choices", "label", "words"),
+    [
+        ({"outcome": "weight"}, "Outcome", "have no 'weight'"),
+        ({"comparison@region": "Moor"}, "Comparison", "have no 'Moor'"),
+        ({"comparison@region": "Coast"}, "Comparison", "also chosen 'Coast'"),
+        ({"adjust": ["age", "BMI"]}, "Adjust", "also chosen 'BMI'"),
+        ({"batch": "plate"}, "Batch", "have no 'plate'"),
+        ({"include.presets": ["adults"]}, "Presets", "have no 'adults'"),
+        ({"rule1.column": "gone", "rule2.column": "age"}, "Keep samples where", "have no 'gone'"),
+        (
+            {"rule1.column": "sex", "rule1.condition": "is", "rule1.is@sex": ["male", "Female"]},
+            "Value",
+            "have no 'Female'",
+        ),
+        ({"event@BMI": "high"}, "Event", "have no 'high'"),
+    ],
+)
+def test_a_choice_that_no_longer_fits_stays_and_stops_the_analysis(form_for, choices, label, words):
+    with pytest.raises(Unfit, match=words) as stop:
+        study(form_for, choices)
+    assert [control.label for control, _ in stop.value.faults] == [label]
+    choices = {**QUESTION, **choices}
+    html = str(widgets.form(form_for(choices), choices))
+    assert html.count("(no longer fits)") == html.count("aria-invalid") == 1
+
+
+def test_switching_on_matching_is_no_mistake(form_for):
+    with pytest.raises(Incomplete, match="choose: covariates"):
+        study(form_for, {"match": True})
 
 
 def test_every_setting_of_one_comparison_has_a_control(form_for):

@@ -25,7 +25,7 @@ def bare_visit(server):
     """The token of a visit that is made without a browser."""
     address = f"ws://127.0.0.1:{server.port}/websocket/"
     with connect(address, origin=server.address[:-1], max_queue=None, proxy=None) as line:
-        line.send(json.dumps({"method": "init", "data": {}}))
+        line.send(json.dumps({"method": "init", "data": {"token": ""}}))
         while "visit" not in (news := json.loads(line.recv(PATIENCE)).get("custom", {})):
             pass
         yield news["visit"]["token"]

@@ -60,6 +60,29 @@ async def scenario(visit, others):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("limit", "words"),
+    [({"most_gib": 0.01}, "0.01 GiB of memory"), ({"most_minutes": 0.001}, "0.001 minutes")],
+)
+def test_work_past_a_limit_ends_with_a_message(limit, words):
+    async def visiting():
+        others = {*active_children()}
+        visit = Visit(Operator({}, 1, 1, 1, (), **limit))
+        (process,) = {*active_children()} - others
+        try:
+            await choose(visit, {"source": "simulated", "simulated.subjects": "20000"})
+            with reactive.isolate():
+                while (task := visit.runs["reading"].task).status() == "running":
+                    await asyncio.sleep(0.05)
+                assert words in str(task.error()) and not process.is_alive()
+        finally:
+            visit.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, visiting()).result(PATIENCE)
+
+
+@pytest.mark.slow
 def test_a_visit_outlasts_superseded_jobs_and_a_dead_worker(shared):
     copies = {"abundance": "usa_genus_counts.biom", "metadata": "usa_map.txt"}
     given = {f"agp.{name}": str(shared / "data/agp" / file) for name, file in copies.items()}

@@ -123,7 +123,34 @@ def test_a_bad_file_gets_a_message_and_the_choices_are_kept(visit, server):
     assert visitor.read("disparity") == before
 
     visitor.upload("metadata", "samples.csv", sheet.drop(columns="age").to_csv())
-    assert "There is no column 'age'" in visitor.settled()
+    assert "The data have no 'age'" in visitor.settled()
+    assert visitor.field("Empty as zero").is_checked()  # which is about the other file
+
+
+def test_another_sheet_changes_no_choice(visit):
+    abundance, sheet = cohort()
+    sheet = sheet.replace({"Valley": "Coast"})
+    visitor = visit()
+    visitor.upload_cohort(abundance, sheet)
+    visitor.choose(**QUESTION)
+    visitor.unfold("How the data are read")
+    visitor.field("Encoding").fill("cp1252")
+
+    visitor.upload("metadata", "samples.csv", sheet.replace({"Highland": "Höhe"}).to_csv())
+    assert "The data have no 'Highland'" in visitor.settled()
+    assert visitor.field("Comparison").input_value() == "Highland"
+    assert visitor.field("Encoding").input_value() == ""
+    assert "are cleared" in visitor.page.inner_text("#notice")
+    assert "Höhe" in visitor.field("Comparison").inner_text()
+
+    with_units = sheet.assign(BMI=sheet.BMI.map("{:.1f} kg/m2".format))
+    visitor.upload("metadata", "samples.csv", with_units.to_csv())
+    assert f"holds text, such as '{with_units.BMI.iloc[0]}'" in visitor.settled()
+
+    visitor.upload("metadata", "samples.csv", sheet.to_csv())
+    visitor.unfold("Advanced")
+    visitor.field("Splits").fill("1")
+    assert visitor.settled().startswith("Splits: ")
 
 
 def test_cancelling_ends_the_work_and_its_children(visit, server):
@@ -139,6 +166,12 @@ def test_cancelling_ends_the_work_and_its_children(visit, server):
     visitor.page.get_by_role("button", name="Cancel").click()
     assert visitor.settled() == "Cancelled. Nothing is running."
     eventually(lambda: not any(map(lives, working)))
+    assert visitor.page.evaluate("document.activeElement.role") == "status"
+    assert visitor.page.get_by_role("button", name="Build the report").is_enabled()
+    # As the second click of a double click arrives.
+    visitor.page.get_by_role("button", name="Try again").dispatch_event("click", {"detail": 2})
+    visitor.page.wait_for_timeout(500)
+    assert "Cancelled" in visitor.page.inner_text("#status")
     visitor.choose(comparison="Valley")
     assert visitor.settled() == DONE
 
@@ -191,7 +224,7 @@ def test_two_visitors_see_only_their_own(visit, server):
 
     third = first.context.new_page()
     third.goto(server.address)
-    assert "as many visitors as it takes" in third.inner_text("#notice.ended")
+    assert "as many visitors as it takes" in third.inner_text("#connection.ended")
 
     link = first.link("Numbers")
     first.context.close()

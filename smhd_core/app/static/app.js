@@ -2,12 +2,13 @@
 // results that are marked with the revision of the choices that they answer.
 "use strict";
 
-const choicesBySource = new Map();
+const stored = JSON.parse(sessionStorage.getItem("smhd") ?? "{}"); // outlasts a reload of this tab
+const choicesBySource = new Map(stored.choices?.map(([source, made]) => [source, new Map(made)]));
 const visibility = document.head.appendChild(document.createElement("style"));
 const notice = document.getElementById("notice");
 const transfers = new Set();
-let choices = new Map();
-let revision = 0;
+let choices = choicesBySource.get(stored.source) ?? new Map();
+let revision = stored.revision ?? 0;
 let token = null;
 
 document.documentElement.lang = "en";
@@ -29,6 +30,9 @@ function send() {
   for (const card of document.querySelectorAll("button[data-source]")) {
     card.setAttribute("aria-pressed", card.dataset.source === choices.get("source"));
   }
+  const made = [...choicesBySource].map(([source, each]) => [source, [...each]]);
+  const source = choices.get("source");
+  if (token) sessionStorage.setItem("smhd", JSON.stringify({ token, revision, source, choices: made }));
   if (token && transfers.size === 0) {
     Shiny.setInputValue("choices", { revision, values: Object.fromEntries(choices) });
   }
@@ -101,6 +105,8 @@ function showForms(forms) {
 // Files
 
 function transfer(method, slot, file) {
+  const former = document.querySelector(`[data-slot="${slot}"]`).dataset.upload;
+  const lapses = former && [...choices].some(([key, choice]) => choice && key.includes(former));
   const request = new XMLHttpRequest();
   const name = file ? `?name=${encodeURIComponent(file.name)}` : "";
   request.open(method, `visit/${token}/files/${slot}${name}`);
@@ -109,6 +115,7 @@ function transfer(method, slot, file) {
   request.onloadend = () => {
     transfers.delete(request);
     if (request.status !== 204) tell(refusal(request), "refused");
+    else if (lapses) tell("The former file's settings under “How the data are read” are cleared.");
     else if (transfers.size === 0 && notice.className !== "refused") tell("");
     send();
   };
@@ -138,15 +145,22 @@ function upload(input) {
 // Events
 
 function reveal(field) {
-  if (field?.closest("#panel-data")) openPanel("data");
+  if (field?.closest("#panel-data")) goTo("data");
   field?.closest("details")?.setAttribute("open", "");
   field?.scrollIntoView({ block: "center" });
   field?.focus();
 }
 
-function openPanel(name) {
+function goTo(panel) {
+  if (location.hash !== `#${panel}-tab`) history.pushState(null, "", `#${panel}-tab`);
+  openPanel();
+}
+
+function openPanel() {
+  const tabs = [...document.querySelectorAll("[data-panel]")];
+  const name = tabs.map((tab) => tab.dataset.panel).find((x) => location.hash === `#${x}-tab`) ?? "data";
   for (const panel of document.querySelectorAll(".result")) panel.style.minHeight = "";
-  for (const tab of document.querySelectorAll("[data-panel]")) {
+  for (const tab of tabs) {
     tab.setAttribute("aria-current", tab.dataset.panel === name);
     document.getElementById(`panel-${tab.dataset.panel}`).hidden = tab.dataset.panel !== name;
   }
@@ -162,9 +176,11 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("change", ({ target }) => target.dataset.slot && upload(target));
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail }) => {
   const { choose, action, remove, panel, field } = target.closest("button")?.dataset ?? {};
-  if (panel) openPanel(panel);
+  if (panel) goTo(panel);
+  if (action && detail > 1) return; // a double click's second lands on the button that comes next
+  if (action) notice.parentElement.focus(); // as this button is about to go
   if (remove) transfer("DELETE", remove);
   if (action === "cancel") for (const request of transfers) request.abort();
   if (action) Shiny.setInputValue("action", action, { priority: "event" });
@@ -173,15 +189,5 @@ document.addEventListener("click", ({ target }) => {
 });
 
 Shiny.addCustomMessageHandler("forms", showForms);
-Shiny.addCustomMessageHandler("visit", (visit) => {
-  token = visit.token;
-  if (token) send();
-  else tell("The app has as many visitors as it takes. Reload this page in a while.", "ended");
-});
-
-$(document).on("shiny:disconnected", () => {
-  token = null;
-  outdate();
-  if (notice.className === "ended") return;
-  tell("The visit has ended, and its files are deleted. Reload this page to begin another.", "ended");
-});
+addEventListener("popstate", openPanel);
+openPanel();

@@ -1,0 +1,132 @@
+"""A visit outlasts a reload and a cut connection, until its data are deleted."""
+
+import re
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+
+import pytest
+import requests
+
+from tests.app.running import Visitor, cohort, eventually, serving
+from tests.app.test_visits import DONE, QUESTION
+
+pytestmark = pytest.mark.slow
+
+
+class Relay:
+    """Passes connections on to a port, and can go silent without closing them."""
+
+    def __init__(self, port):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"http://127.0.0.1:{self.listener.getsockname()[1]}/"
+        self.port, self.is_cut, self.ends = port, False, []
+        Thread(target=self.accept, daemon=True).start()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                near, far = (
+                    self.listener.accept()[0],
+                    socket.create_connection(("127.0.0.1", self.port)),
+                )
+                self.ends += [near, far]
+                for pair in ((near, far), (far, near)):
+                    Thread(target=self.carry, args=pair, daemon=True).start()
+
+    def carry(self, source, target):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                if self.is_cut:
+                    return
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+    def close(self):
+        for each in (self.listener, *self.ends):
+            each.close()
+
+
+def test_work_outlasts_a_reload_and_a_silent_cut_until_it_is_deleted(browser):
+    with serving("--max-visits", "1") as server:
+        relay = Relay(server.port)
+        Visitor(browser, relay.address).context.close()  # has no files, so it gives up its place
+        visitor = Visitor(browser, relay.address)
+        page = visitor.page
+        visitor.upload_cohort(*cohort())
+        visitor.choose(**QUESTION)
+        page.reload()
+        assert visitor.settled() == DONE
+        assert visitor.field("Comparison").input_value() == "Highland"
+        visitor.read("cohort")
+        before, link = visitor.read("disparity"), visitor.link("Numbers")
+        page.go_back()
+        assert page.is_visible("#panel-cohort")
+        page.go_forward()
+
+        relay.is_cut = True
+        assert "connection is lost" in page.inner_text("#connection.ended")
+        assert page.inner_text("#panel-disparity") == before
+        with page.expect_navigation():
+            relay.is_cut = False
+        assert visitor.settled() == DONE and visitor.link("Numbers") == link
+        assert page.inner_text("#panel-disparity") == before
+
+        page.on("dialog", lambda question: question.accept())
+        with page.expect_navigation():
+            page.get_by_role("button", name="Delete my data now").click()
+        assert visitor.settled() == "Choose your data to begin."
+        assert not list(server.scratch.glob("*/upload-*")) and requests.get(link).status_code == 404
+        visitor.context.close()
+        relay.close()
+
+
+@contextmanager
+def nginx(folder, port, upstream):
+    """The manual's own settings, without their login."""
+    manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text("utf-8")
+    location = re.search(r"```nginx\n(.*?)```", manual, re.S)[1].replace(":8000", f":{upstream}")
+    location = re.sub(r" *auth_basic.*\n", "", location)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid pid; events {} "
+        f"http {{ access_log off; {scratch} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+    )
+    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
+        try:
+            eventually(lambda: (folder / "pid").exists() or proxy.poll())
+            yield
+        finally:
+            proxy.terminate()
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="needs nginx on the PATH")
+def test_a_visit_reconnects_behind_nginx(browser, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with serving() as server:
+        with nginx(tmp_path, port, server.port):
+            visitor = Visitor(browser, f"http://127.0.0.1:{port}/smhd/")
+            visitor.upload_cohort(*cohort())
+            visitor.choose(**QUESTION)
+            assert visitor.settled() == DONE
+            link = visitor.link("Numbers")
+        assert "connection is lost" in visitor.page.inner_text("#connection.ended")
+        with nginx(tmp_path, port, server.port):
+            assert visitor.settled() == DONE
+            assert requests.get(link).json()["main"]["odm"]
+        visitor.context.close()
+
+
+def test_a_visit_ends_when_its_time_is_up(browser):
+    with serving("--keep", "0.05") as server:
+        visitor = Visitor(browser, server.address)
+        visitor.start_from("upload")
+        visitor.upload("metadata", "people.csv", "id,age\n")
+        assert list(server.scratch.glob("*/upload-*/people.csv"))
+        visitor.context.close()
+        eventually(lambda: not any(server.scratch.iterdir()) and not server.descendants())
