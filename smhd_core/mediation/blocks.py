@@ -1,9 +1,11 @@
-"""A set of mediators: their values, the transform that gave them, their constraint and noun."""
+"""The ways in which a microbiome may act. Each is a block of the outcome model's columns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from smhd_core.mediation.algebra import Array
 
@@ -16,47 +18,23 @@ class Noun(NamedTuple):
 NOUNS = {"taxa": Noun("taxon", "taxa"), "pathways": Noun("pathway", "pathways")}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Block:
-    """The log shares of one composition. Its slopes sum to zero, as only ratios are measured."""
+    """One kind of feature. The slopes of a block share a variance, which is learnt."""
 
-    values: Array  # samples x mediators
-    names: tuple[str, ...]
-    noun: Noun = NOUNS["taxa"]
-
-    @classmethod
-    def of(
-        cls, abundance: Array, names: tuple[str, ...], noun: Noun, pseudocount: float | None
-    ) -> Self:
-        return cls(log_shares(abundance, pseudocount), names, noun)
-
-    @property
-    def contrasts(self) -> Array:
-        """The part of `values` that slopes can act on under the constraint."""
-        return clr(self.values)
+    name: str
+    transform: Callable[[Array, float], Array]  # of shares, given the stand-in for zero; 0 at 0
+    unseen: float  # the share of the outcome's variance that it may explain without showing it
+    sums_to_zero: bool = False  # the constraint on its slopes
+    least_mean: float = 0.0  # it leaves out taxa with a smaller mean share in both groups
+    summary: Callable[[Array], Array] | None = None  # makes it one column, from the sum over taxa
 
 
-def clr(logs: Array) -> Array:
-    """Aitchison's centred log-ratio: each row less its mean."""
-    return logs - logs.mean(axis=1, keepdims=True)
+# Only ratios are measured, so the slopes on log shares sum to zero, as in the paper.
+AMOUNT = Block("amount", lambda shares, zero: np.log1p(shares / zero), 0.04, sums_to_zero=True)
+PRESENCE = Block("presence", lambda shares, _: np.sign(shares), 0.015)
+DOMINANCE = Block("dominance", lambda shares, _: np.sqrt(shares), 0.01, least_mean=1e-3)
+DIVERSITY = Block("Shannon diversity", lambda shares, _: entr(shares), 0.01, summary=np.positive)
+RICHNESS = Block("Richness", PRESENCE.transform, 0.005, summary=np.log1p)
 
-
-def log_shares(abundance: Array, pseudocount: float | None = None) -> Array:
-    """Close each row; add `pseudocount` throughout each row that has a zero; close again; log.
-
-    Examples
-    --------
-    >>> np.exp(log_shares(np.array([[0.0, 1, 1]]), pseudocount=1))
-    array([[0.25 , 0.375, 0.375]])
-    """
-    shares = abundance / abundance.sum(axis=1, keepdims=True)
-    if pseudocount is None:
-        pseudocount = default_pseudocount(abundance)
-    shares += pseudocount * (shares == 0).any(axis=1, keepdims=True)
-    return np.log(shares / shares.sum(axis=1, keepdims=True))
-
-
-def default_pseudocount(abundance: Array) -> float:
-    """The paper's: half the table's smallest positive share."""
-    shares = abundance / abundance.sum(axis=1, keepdims=True)
-    return float(max(shares[shares > 0].min() / 2, np.finfo(float).tiny))
+BLOCKS = (AMOUNT, PRESENCE, DOMINANCE, DIVERSITY, RICHNESS)

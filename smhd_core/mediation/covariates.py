@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from smhd_core.errors import InputError, Insufficient, listing
 
 _NEGLIGIBLE = 1e-7  # of a standardised column's length
+_SAMPLES_PER_COLUMN = 8  # of the smaller group
+_SAMPLES_PER_KNOT = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,14 +20,20 @@ class Encoded:
     notes: tuple[str, ...]
 
 
-def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Encoded:
-    """Numbers as they are and categories as indicators, less what is constant or collinear."""
+def encode(
+    covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], curved: bool = True
+) -> Encoded:
+    """Numbers as cubic splines and categories as indicators, less what is constant or collinear.
+
+    A number's first column is the number itself. Unless `curved`, it is the only one.
+    """
     size = len(in_comparison)
     basis = np.full((size, 1), size**-0.5)
     group = _standardise(in_comparison.astype(float))
     columns, owners, notes = [], [], []
+    df = spline_df(covariates, in_comparison) if curved else 1
     for name, values in covariates.items():
-        candidates = _numeric_columns(str(name), values)
+        candidates = _numeric_columns(str(name), values, df)
         for column in map(_standardise, candidates):
             new = _new_direction(column, basis)
             if new is not None:
@@ -42,11 +50,29 @@ def encode(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> Encode
     return Encoded(np.reshape(columns, (-1, size)).T.copy(), tuple(owners), tuple(notes))
 
 
-def _numeric_columns(name: str, values: pd.Series) -> list[NDArray[np.float64]]:
+def spline_df(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> int:
+    """The columns of each number: a cubic with up to three knots, as the smaller group can bear."""
+    smaller = int(min(in_comparison.sum(), (~in_comparison).sum()))
+    levels = covariates.nunique()
+    is_number = covariates.dtypes.map(pd.api.types.is_numeric_dtype).astype(bool) & (levels > 2)
+    room = smaller // _SAMPLES_PER_COLUMN - int((levels[~is_number] - 1).clip(lower=0).sum())
+    most = 3 + min(smaller // _SAMPLES_PER_KNOT, 3)
+    return int(np.clip(room // max(is_number.sum(), 1), 1, most))
+
+
+def _spline(values: NDArray[np.float64], df: int) -> list[NDArray[np.float64]]:
+    """The truncated power basis, with knots at equally spaced quantiles."""
+    x = _standardise(values)
+    knots = np.quantile(x, np.linspace(0, 1, max(df - 1, 2))[1:-1])
+    powers = [x**power for power in range(1, min(df, 3) + 1)]
+    return [c for c in (*powers, *(np.maximum(x - k, 0) ** 3 for k in knots)) if np.ptp(c) > 1e-9]
+
+
+def _numeric_columns(name: str, values: pd.Series, df: int) -> list[NDArray[np.float64]]:
     if values.nunique() < 2:
         return []
     if pd.api.types.is_numeric_dtype(values):
-        return [values.to_numpy(float)]
+        return _spline(values.to_numpy(float), df)
     codes, levels = pd.factorize(values.astype(str), sort=True)
     if len(levels) > len(values) / 3:
         raise InputError(

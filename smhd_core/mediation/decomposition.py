@@ -1,7 +1,9 @@
 """The whole method in one call."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,15 +11,14 @@ import pandas as pd
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.observations import Observations, observe
-from smhd_core.mediation.published import identifies, published
-from smhd_core.mediation.result import Decomposition, Published
+from smhd_core.mediation.published import published
+from smhd_core.mediation.result import Decomposition, Model
 from smhd_core.runtime import workers
 from smhd_core.study.inference import Estimator, Inference, InferenceSettings
 from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds
 from smhd_core.study.schema import refuse_published
 
-MOST_SPLIT_TAXA = 200  # the split estimate's time grows with their cube
 _DEFAULT = InferenceSettings()
 
 
@@ -32,6 +33,9 @@ def decompose(
     event: object = None,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
+    batch: pd.Series | None = None,
+    depth: pd.Series | None = None,
+    taxa: Sequence[str] | None = None,
     inference: Inference = _DEFAULT.inference,
     estimator: Estimator = _DEFAULT.estimator,
     splits: int = _DEFAULT.splits,
@@ -43,12 +47,14 @@ def decompose(
 
     ODM, the comparison group's mean outcome less the reference group's, is MDM + RDM. MDM is the
     part that would close if the comparison group had the reference group's microbiome. With δ the
-    groups' difference in mean log shares and b the comparison group's slopes on them, MDM = b'δ.
+    groups' difference in each taxon's log share, presence and root share, and in diversity and
+    richness, and b the comparison group's slopes on all these, MDM = b'δ.
 
     Parameters
     ----------
     abundance
-        Samples x taxa, as counts or shares. Every column is used.
+        Samples x taxa, as counts or shares. Give the whole table: rare taxa are pooled, counts
+        are brought to one depth, and failed libraries are left out.
     group, outcome, covariates
         Joined to `abundance` by their index. `group` has two levels.
     reference
@@ -59,6 +65,12 @@ def decompose(
         differences in risk, from a logistic model.
     cluster, pair
         Labels of samples that are not independent: households or subjects, and matched pairs.
+    batch
+        Labels of studies, runs or sites. Slopes are fitted within them.
+    depth
+        Each sample's reads, where the table holds shares.
+    taxa
+        Models these columns alone, beside the sum of all others.
     inference, estimator, splits, permutations, pseudocount, seed
         As in the study file.
     jobs
@@ -94,10 +106,10 @@ def decompose(
     settings = validate(InferenceSettings, given)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-    data = observe(
-        abundance,
-        group,
-        outcome,
+    observed = partial(
+        observe,
+        group=group,
+        outcome=outcome,
         reference=reference,
         event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
         covariates=covariates,
@@ -105,63 +117,58 @@ def decompose(
         pair=pair,
         pseudocount=settings.pseudocount,
     )
+    logs_only = settings.estimator == "whole"
+    data = observed(abundance, batch=batch, depth=depth, taxa=taxa, logs_only=logs_only)
+    table, paper = pd.DataFrame(abundance).rename(columns=str), None
+    if settings.inference == "published":
+        refuse_published(data.outcome.beyond_the_paper)
+        kept = table if taxa is None else table.loc[:, table.columns.isin(data.taxa)]
+        paper = observed(kept, logs_only=True, curved=False)
     with workers(jobs):
-        return decompose_observations(data, settings, seed)
+        return decompose_observations(data, settings, seed, table.columns.tolist(), paper)
 
 
 def decompose_observations(
     data: Observations,
     settings: InferenceSettings,
     seed: int,
-    uncovered: str | None = None,
-    unadjusted_splits: bool = False,
+    order: Sequence[str] = (),
+    paper: Observations | None = None,
 ) -> Decomposition:
-    """Both inferences on checked data, with the taxa back in the order they were given in.
+    """The calibrated result on checked data, with the taxa in `order`.
 
-    `uncovered` names anything about the study that the published procedure does not cover.
-    `unadjusted_splits` keeps the covariates out of that procedure, and of it alone.
+    `paper` holds the data of the published procedure, which runs if they are given.
     """
-    uncovered = uncovered or data.outcome.beyond_the_paper
-    if settings.inference == "published":
-        refuse_published(uncovered)
-    overall = calibrated(data, estimator=settings.estimator)
-    bare = replace(data, covariates=data.covariates[:, :0].copy(), covariate_owners=())
-    split, why_not = _split_estimate(bare if unadjusted_splits else data, settings, seed, uncovered)
-    as_given = np.argsort(data.columns)
-    names = [data.taxa[taxon] for taxon in as_given]
+    place = {name: at for at, name in enumerate(order)}
+    overall, split = calibrated(data, estimator=settings.estimator), None
+    parts = sorted(overall.taxa, key=lambda part: place.get(part.taxon, len(place)))
+    if paper is not None:
+        split = published(
+            paper, splits=settings.splits, permutations=settings.permutations, seed=seed
+        )
+        names = sorted(split.taxa, key=lambda name: place.get(name, len(place)))
+        split = replace(split, taxa={name: split.taxa[name] for name in names})
     return Decomposition(
         reference=data.reference,
         comparison=data.comparison,
         n_reference=int((~data.in_comparison).sum()),
         n_comparison=int(data.in_comparison.sum()),
         inference=settings.inference,
-        calibrated=replace(overall, taxa=tuple(overall.taxa[taxon] for taxon in as_given)),
-        published=split and replace(split, taxa={name: split.taxa[name] for name in names}),
+        calibrated=replace(overall, taxa=tuple(parts)),
+        published=split,
         notes=data.notes + (split.notes if split else ()),
         outcome=data.outcome,
-        why_no_published=why_not,
+        why_no_published=None if split else "it runs only under `inference: published`",
+        model=_model(data),
     )
 
 
-def _split_estimate(
-    data: Observations, settings: InferenceSettings, seed: int, uncovered: str | None
-) -> tuple[Published | None, str | None]:
-    """The published result, or else why a default analysis goes without it."""
-    if settings.inference == "published":
-        tested = published(
-            data, splits=settings.splits, permutations=settings.permutations, seed=seed
-        )
-        return tested, None
-    if uncovered:
-        return None, f"its procedure does not cover {uncovered}"
-    if not identifies(data):
-        return None, f"half of a group cannot identify models of {len(data.taxa):,} shares"
-    if len(data.taxa) > MOST_SPLIT_TAXA:
-        return None, (
-            f"it is slow for more than {MOST_SPLIT_TAXA} shares, and is then computed only under "
-            "`inference: published`"
-        )
-    try:
-        return published(data, splits=settings.splits, permutations=0, seed=seed), None
-    except InputError:
-        return None, "its Dirichlet model has no best fit to these data"
+def _model(data: Observations) -> Model:
+    sizes = dict(zip(("reference", "comparison"), data.contrast.effective_sizes, strict=True))
+    return Model(
+        whole_microbiome=data.features.is_whole,
+        depth=data.depth,
+        covariate_columns=dict(Counter(data.covariate_owners)),
+        batches=0 if data.batch is None else len(np.unique(data.batch[data.in_comparison])),
+        effective_n=sizes if data.covariates.size else None,
+    )

@@ -14,6 +14,7 @@ from smhd_core.mediation.algebra import TINY, Array, Codes, Rows, orthonormal_ba
 from smhd_core.mediation.estimates import Estimates
 
 _FITTED_EXACTLY = 1e-6  # of 1 - leverage
+_PER_SKEWNESS = 0.89  # 2 (z⁴ + 2z² - 3) / 9 (z² + 1), at z = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class AdjustedResiduals:
 
     values: Array  # samples x responses
     spread: Array  # their root mean square in each sample's group
+    skewness: Array  # 2 x responses: in the reference and the comparison group
     coupling: Array  # coupling[i] * coupling[j] approximates H[i, j]², for the degrees of freedom
     least: Array | None = None  # each sample's standard deviation, where the model fixes it
 
@@ -39,15 +41,7 @@ class AdjustedResiduals:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Two groups of samples, in clusters and pairs that may cross each other and the groups.
-
-    Examples
-    --------
-    >>> design = Design(np.array([False, False, True, True]))
-    >>> gap, _ = design.contrast(np.array([[1.0], [3], [5], [9]]))
-    >>> gap.value.round(3), gap.variance.round(3)  # Welch's variance: 2 / 2 + 8 / 2
-    (array([5.]), array([5.]))
-    """
+    """Two groups of samples, in clusters and pairs that may cross each other and the groups."""
 
     in_comparison: Rows
     cluster: Codes | None = None  # households or subjects
@@ -71,20 +65,6 @@ class Design:
         """The residuals of least squares on the group and the covariates."""
         group = self.in_comparison.astype(float)
         return residualise(values, orthonormal_basis(np.ones(len(group)), group, covariates))
-
-    def contrast(self, responses: Array, *terms: Array) -> tuple[Estimates, Array]:
-        """Comparison less reference at equal `terms`, and each sample's weight in that.
-
-        It is the group's coefficient in least squares, by the Frisch-Waugh-Lovell theorem.
-        """
-        others = orthonormal_basis(np.ones(len(responses)), *terms)
-        group = residualise(self.in_comparison[:, None].astype(float), others)
-        length = np.linalg.norm(group)
-        basis = np.column_stack([others, group / length])
-        responses = responses - self.mean(responses)
-        weights = group / length**2
-        residuals = self.residuals(residualise(responses, basis), basis)
-        return self.linear(weights[:, 0] @ responses, weights, residuals), weights
 
     def units(self, rows: Rows) -> int:
         """The number of independent subjects, clusters or pairs among one group's rows."""
@@ -115,20 +95,25 @@ class Design:
             values[members] = raw[members] + axes @ extra
             of_cluster[members] = np.average(singular**2, 1, singular**2 + TINY, keepdims=True)
 
-        spread = np.zeros_like(values)
+        spread, skewness = np.zeros_like(values), np.zeros((3, values.shape[1]))
         seen = 1 - leverage > _FITTED_EXACTLY
-        for group in self.in_comparison, ~self.in_comparison:
+        for side, group in enumerate([~self.in_comparison, self.in_comparison]):
             if np.any(group & seen):
-                spread[group] = np.sqrt(np.mean(values[group & seen] ** 2, axis=0))
+                own = values[group & seen]
+                spread[group] = sd = np.sqrt(np.einsum("ij,ij->j", own, own) / len(own))
+                skewness[side] = np.einsum("ij,ij,ij->j", own, own, own) / len(own) / (sd**3 + TINY)
+                skewness[2] += skewness[side] * len(own) / seen.sum()
+        # A small group may have missed its long tail by chance, which the other group then shows.
+        skewness = np.where(np.abs(skewness) > np.abs(skewness[2]), skewness, skewness[2])[:2]
         # A sample that is fitted exactly shows nothing of its noise, so it takes its group's.
         values[~seen] = spread[~seen]
         coupling = of_cluster / np.sqrt(leverage @ np.abs(1 - of_cluster) + TINY)
-        return AdjustedResiduals(values, spread, coupling, least)
+        return AdjustedResiduals(values, spread, skewness * (least is None), coupling, least)
 
     def linear(self, value: Array, weights: Array, residuals: AdjustedResiduals) -> Estimates:
         """Estimates of the form weights' y, for several columns of weights or several responses."""
         influence = residuals.influence(weights)
-        df = self._df(weights * residuals.spread, residuals.coupling)
+        df = self._df(weights * residuals.spread, residuals)
         return Estimates(value, influence, self.variance(influence), df)
 
     def variance(self, influence: Array) -> Array:
@@ -144,10 +129,12 @@ class Design:
     def by_cluster(self, influence: Array) -> Array:
         return _totals(influence, self.cluster)
 
-    def _df(self, weights: Array, coupling: Array) -> Array:
+    def _df(self, weights: Array, residuals: AdjustedResiduals) -> Array:
         """Satterthwaite's degrees of freedom for the variance of each column's weighted sum.
 
         They fall when a few units carry the weight, and when the fit correlates the residuals.
+        They also fall with the sum's squared skewness, by as much as makes the t quantile match
+        the second term of the studentised sum's Edgeworth expansion (Hall 1992, section 2.6).
         """
         squares = weights**2
         unevenness = _concentration(_totals(squares, self.pair))
@@ -155,8 +142,11 @@ class Design:
             # Each cluster's variance, were its members correlated by a half.
             parts = _totals(squares, self.cluster) + _totals(weights, self.cluster) ** 2
             unevenness = np.maximum(unevenness, _concentration(parts))
-        coupled = (coupling @ squares / (squares.sum(axis=0) + TINY)) ** 2
-        return np.maximum(1 / (unevenness + coupled + TINY), 1)
+        variance = squares.sum(axis=0) + TINY
+        coupled = (residuals.coupling @ squares / variance) ** 2
+        cubes = np.stack([~self.in_comparison, self.in_comparison]) @ (squares * weights)
+        skewed = _PER_SKEWNESS * (np.sum(cubes * residuals.skewness, axis=0) / variance**1.5) ** 2
+        return np.maximum(1 / (unevenness + coupled + skewed + TINY), 1)
 
 
 def design_effect(scores: Array, cluster: Codes | None) -> float:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from math import inf
 from typing import Any, Literal
 
+from smhd_core.mediation.depth import Depth
 from smhd_core.mediation.outcomes import Binary, Outcome
 from smhd_core.study.inference import Inference
 
+PartKind = Literal["taxon", "other", "diversity"]
 Side = Literal["reference", "comparison"]
 NOT_STORED = {"stored": False}  # the metadata of a field that results.json leaves out
 
@@ -70,7 +72,10 @@ class Tests:
 
 @dataclass(frozen=True)
 class TaxonPart:
-    """One taxon's part of MDM and its two paths, whose product it is for a continuous outcome."""
+    """One part of MDM and its two paths: a taxon's, that of all other taxa, or a diversity's.
+
+    The part is about shift × slope. It also holds what the taxon does by presence and dominance.
+    """
 
     taxon: str
     mdm: Estimate
@@ -78,6 +83,7 @@ class TaxonPart:
     slope: Estimate  # of the outcome, or its log odds, on the log share, in the comparison group
     q: float
     mediator: bool
+    kind: PartKind = "taxon"  # the other taxa are not tested, so their q is 1
 
     def to_dict(self) -> dict[str, Any]:
         stored = plain(self)
@@ -92,6 +98,13 @@ class EstimatorUsed:
 
 
 @dataclass(frozen=True)
+class BlockUsed:
+    name: str
+    columns: int
+    variance: float | None  # its share of the outcome's, as the penalty has it; None without one
+
+
+@dataclass(frozen=True)
 class Calibrated:
     """Estimates with their sampling uncertainty."""
 
@@ -103,6 +116,7 @@ class Calibrated:
     tests: Tests
     taxa: tuple[TaxonPart, ...]
     estimator: EstimatorUsed
+    blocks: tuple[BlockUsed, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {**plain(self), "taxa": [taxon.to_dict() for taxon in self.taxa]}
@@ -137,6 +151,17 @@ class Published:
 
 
 @dataclass(frozen=True)
+class Model:
+    """What was fitted, in enough detail to fit it again."""
+
+    whole_microbiome: bool = True  # otherwise MDM is that of a chosen set of taxa
+    depth: Depth | None = None  # None under the paper's zero rule
+    covariate_columns: dict[str, int] = field(default_factory=dict)  # a number's are a spline's
+    batches: int = 0  # in the comparison group, where they enter the slopes
+    effective_n: dict[str, float] | None = None  # by side, under the overlap weights, if any
+
+
+@dataclass(frozen=True)
 class Decomposition:
     """How much of the gap between two groups would close if their microbiomes were the same."""
 
@@ -150,6 +175,7 @@ class Decomposition:
     notes: tuple[str, ...]
     outcome: Outcome
     why_no_published: str | None = None  # a clause, where `published` is None
+    model: Model = field(default_factory=Model)
 
     @property
     def binary(self) -> bool:
@@ -170,5 +196,6 @@ class Decomposition:
             **(both.pop(self.inference) or {}),
             **both,
             "why_no_published": self.why_no_published,
+            "model": plain(self.model),
             "notes": list(self.notes),
         }

@@ -12,6 +12,7 @@ Rank = Literal["kingdom", "phylum", "class", "order", "family", "genus", "specie
 RANKS: tuple[Rank, ...] = get_args(Rank)
 Repeats = Literal["first", "last", "random", "average", "all", "independent"]
 
+LEAST_PREVALENCE = 0.05
 MOST_TAXA = 5_000
 
 

@@ -1,4 +1,4 @@
-"""Which estimator a table allows, and the words for it."""
+"""Whether the data can bear an estimator, and the words for it."""
 
 from smhd_core.errors import InputError, counted
 from smhd_core.mediation.algebra import Rows
@@ -8,27 +8,11 @@ from smhd_core.mediation.result import EstimatorUsed
 from smhd_core.study.inference import Estimator
 
 FEWEST_UNITS = 10  # in each group, and one more for each covariate column
-UNITS_PER_COEFFICIENT = 2  # from here up, the mean leverage is at most a half
-SPARE_UNITS = 5  # beyond its coefficients, for the whole-sample fit to show its own noise
-MOST_CELLS = 50_000_000  # samples x taxa
-
-_ASSUMES = {
-    "whole": "Any number of {many} may act.",
-    "debiased": "The penalty leaves some bias, which the intervals allow for. The allowance is "
-    "sized for {many} that explain half of the outcome's variation. A strong effect of a {one} "
-    "that barely varies in the comparison group cannot be seen, and may exceed it.",
-}
+SPARE_UNITS = 5  # beyond its coefficients, for a fit to show its own noise
 
 
 def require_size(data: Observations) -> None:
-    """Refuse a table that is too small, or too large, for either estimator."""
-    many = data.block.noun.many
-    if data.logs.size > MOST_CELLS:
-        raise InputError(
-            f"The models take at most {MOST_CELLS:,} values, but the table has "
-            f"{len(data.logs):,} samples of {len(data.taxa):,} {many}.",
-            f"Keep fewer {many}.",
-        )
+    """Refuse groups that are too small, or that share too few values of the covariates."""
     columns = data.covariates.shape[1]
     least = FEWEST_UNITS + columns
     why = f" ({FEWEST_UNITS}, and one for each covariate column)" if columns else ""
@@ -39,6 +23,28 @@ def require_size(data: Observations) -> None:
                 "trustworthy interval.",
                 f"Each group needs at least {least}{why}.",
             )
+    if (shared := min(data.contrast.effective_sizes)) < SPARE_UNITS:
+        raise InputError(
+            "The groups hardly overlap in their covariates: in one of them, the people who have "
+            f"a counterpart in the other amount to {shared:.0f}.",
+            "Adjust for fewer covariates, or compare groups that are more alike.",
+        )
+
+
+def require_information(data: Observations, model: OutcomeModel) -> None:
+    one = data.features.noun.one
+    if model.df < SPARE_UNITS:
+        raise InputError(
+            f"The batches of the group {data.comparison!r} are so small that no {one} can be "
+            "related to the outcome within them.",
+            "Name a column of fewer, larger batches.",
+        )
+    if not model.informative:
+        raise InputError(
+            f"The outcome or the profile does not vary within the group {data.comparison!r}, "
+            f"beyond what covariates and batches fix, so no {one} can be related to the outcome.",
+            "Check that the outcome is neither the group itself nor one of the covariates.",
+        )
 
 
 def choose(
@@ -48,41 +54,33 @@ def choose(
 
     `limiting` marks the samples whose number limits what can be fitted; `which` describes them.
     """
-    one, many = data.block.noun
-    if not model.informative:
-        raise InputError(
-            f"The outcome or the profile does not vary within the group {data.comparison!r}, "
-            f"beyond what the covariates fix, so no {one} can be related to the outcome.",
-            "Check that the outcome is neither the group itself nor one of the covariates.",
-        )
-
-    def used(name: str, reason: str) -> EstimatorUsed:
-        assumes = _ASSUMES[name].format(one=one, many=many)
-        return EstimatorUsed(name, reason, f"{data.outcome.model} {assumes}")
-
-    coefficients, units = len(data.taxa) + data.covariates.shape[1], data.design.units(limiting)
+    one, many = data.features.noun
+    width, units = model.features.shape[1], data.design.units(limiting)
+    coefficients = width + model.others.shape[1] - 1
     has = (
         f"The comparison group has {counted(units, data.design.unit(limiting))}{which} for the "
         f"{coefficients:,} coefficients of its outcome model"
     )
-    if asked == "debiased":
-        return used("debiased", f"The penalised, debiased estimator was asked for. {has}.")
-
-    least = coefficients + SPARE_UNITS if asked == "whole" else UNITS_PER_COEFFICIENT * coefficients
-    if units < least:
-        obstacle = f"{has}, and the whole-sample fit needs at least {least:,}."
-    elif len(model.least_squares.values) < len(data.taxa) - 1:
-        obstacle = (
+    if asked != "whole":
+        return EstimatorUsed(
+            "debiased",
+            f"{has}. The slopes are penalised by how much they explain, then debiased.",
+            f"{data.outcome.model} The penalty leaves some bias, which the intervals allow for. A "
+            f"strong effect of a {one} that barely varies in the comparison group cannot be seen, "
+            "and may exceed that allowance.",
+        )
+    advice = f"Keep fewer {many}, or set the estimator to 'auto'."
+    if units < (least := coefficients + SPARE_UNITS):
+        raise InputError(f"{has}, and the whole-sample fit needs at least {least:,}.", advice)
+    if len(model.least_squares.values) < width - 1:
+        raise InputError(
             f"Some {many} keep a fixed ratio throughout the comparison group (as when two are "
             "absent from it) or follow from the covariates, so the whole-sample fit cannot tell "
-            "their slopes apart."
+            "their slopes apart.",
+            advice,
         )
-    elif asked == "whole":
-        return used("whole", f"The whole-sample fit was asked for. {has}.")
-    else:
-        enough = f"{has}, at least {UNITS_PER_COEFFICIENT} for each"
-        return used("whole", f"{enough}, so {data.outcome.unpenalised}.")
-
-    if asked == "whole":
-        raise InputError(obstacle, f"Keep fewer {many}, or set the estimator to 'auto'.")
-    return used("debiased", f"{obstacle} The slopes are therefore penalised, then debiased.")
+    return EstimatorUsed(
+        "whole",
+        f"The whole-sample fit was asked for. {has}.",
+        f"{data.outcome.model} Any number of {many} may act, but only through their log shares.",
+    )

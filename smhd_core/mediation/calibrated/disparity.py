@@ -21,10 +21,10 @@ def mdm_and_rdm(
 
     Where MDM is curved in b, δ is its gradient, and it has a `constant`: a value and its influence.
     """
-    design, first, b = slopes.design, slopes.along(shifts.value), slopes.penalised()
+    design, first, b = slopes.design, slopes.along(shifts.value[None]), slopes.penalised()
     second = shifts.influence @ b.value[:, None] + constant[1]
     on_b, on_shifts = design.by_cluster(b.influence), design.by_cluster(shifts.influence)
-    trace = _trace_of_covariances(on_b, on_shifts)
+    trace = _trace_of_covariances(on_b[on_b.any(axis=1)], on_shifts)
     in_square = np.minimum(trace, design.variance(second))
     own_pull = np.sum(on_b * on_shifts, axis=1)  # of each cluster's noise on its own second term
 

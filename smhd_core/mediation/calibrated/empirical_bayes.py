@@ -6,8 +6,14 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from smhd_core.mediation.algebra import TINY, Array
-from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
+from smhd_core.mediation.blocks import PRESENCE
+from smhd_core.mediation.calibrated.outcome_model import linear_model
+from smhd_core.mediation.calibrated.ridge import Ridge, Targets
+from smhd_core.mediation.features import Features
+from smhd_core.mediation.observations import Observations
 
+_ROUNDS = 3
+_FEWEST_DF = 3
 _GRID = 7  # values of each of the prior's two parameters
 _LEAST_EXPLAINED = 0.01
 _DETECTABLE = 2  # standard errors
@@ -17,23 +23,46 @@ _LEAST_NOISE = 1e-6  # of the outcome's variance, for an outcome that is fitted 
 @dataclass(frozen=True, eq=False)
 class Posterior:
     prior: Array  # for the next fit: each slope's posterior mean square
-    acts: Array  # 2 x taxa: the chance that it is detectably positive, and detectably negative
-    noise: float
+    acts: Array  # 2 x slopes: the chance that it is detectably positive, and detectably negative
+
+    def on_columns(self, features: Features) -> Array:
+        """A taxon's prior for its amount and its presence, and zero for all other columns."""
+        is_presence = np.array([block.name == PRESENCE.name for block in features.blocks])[
+            features.block
+        ]
+        prior = np.zeros(len(features.part))
+        prior[features.zero_sum] = self.prior
+        return np.where(is_presence, prior[features.leading[features.part]], prior)
 
 
-def empirical_bayes(model: OutcomeModel, rounds: int) -> Posterior:
-    """Each round estimates every slope with the others penalised by the last round's variances."""
-    total = model.variance(model.outcome)
-    largest = model.prior_explaining(model.scale, np.ones(model.logs.shape[1]))
-    prior, noise = largest / 2, total
-    for _ in range(rounds):
+def reference_evidence(data: Observations) -> Posterior:
+    """Which log shares act in the reference group. It owes nothing to the other group's noise.
+
+    Each round estimates every slope with the others penalised by the last round's variances.
+    """
+    rows, logs = data.design.unrelated_to(data.in_comparison), data.features.zero_sum
+    posterior = Posterior(np.zeros(logs.sum()), np.zeros((2, logs.sum())))
+    if not rows.any():
+        return posterior
+    model = linear_model(data, rows, logs)
+    if model.df < _FEWEST_DF or not model.informative:
+        return posterior
+    largest = model.prior_explaining(model.scale, np.ones(logs.sum()))
+    prior, noise = largest / 2, model.scale
+    for _ in range(_ROUNDS):
         fit = model.ridge(prior, noise)
-        coefficients = fit.debiased(fit.slopes)
-        value = coefficients @ (model.outcome @ fit.left)
-        prior, acts = _posterior(value, fit.error_variance(coefficients, fit.slopes), largest)
+        posterior = empirical_bayes(fit, fit.slopes, model.outcome, largest)
         left_over = model.variance(model.outcome - fit.fitted(model.outcome))
-        noise = max(left_over / (1 - fit.kept.sum() / model.df), _LEAST_NOISE * total)
-    return Posterior(prior, acts, noise)
+        noise = max(left_over / (1 - fit.kept.sum() / model.df), _LEAST_NOISE * model.scale)
+        prior = posterior.prior
+    return posterior
+
+
+def empirical_bayes(fit: Ridge, targets: Targets, outcome: Array, largest: Array) -> Posterior:
+    """From the targets' debiased estimates. Slopes with the variances `largest` explain all."""
+    coefficients = fit.debiased(targets)
+    value = coefficients @ (outcome @ fit.left)
+    return Posterior(*_posterior(value, fit.error_variance(coefficients, targets) + TINY, largest))
 
 
 def _posterior(value: Array, variance: Array, largest: Array) -> tuple[Array, Array]:

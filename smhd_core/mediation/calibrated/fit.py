@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from smhd_core.mediation.algebra import Array
+from smhd_core.mediation.calibrated.empirical_bayes import Posterior
 from smhd_core.mediation.calibrated.slopes import Slopes
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
@@ -24,18 +25,20 @@ class Measures:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    data: Observations  # with the outcome in the units of `slopes`
-    shifts: Estimates
+    data: Observations
+    shifts: Estimates  # of every column
     slopes: Slopes
+    unit: float  # of the slopes, on the scale that they are reported in
+    evidence: Posterior  # the reference group's, on the log shares
     measures: Measures
     omd: float
-    factors: Callable[[], tuple[Estimates, Estimates]]  # of each taxon's part, when asked for
+    parts: Callable[[], list[Estimate]]  # of MDM, when asked for
 
 
 class Estimation(Protocol):
     """The module `estimation` in the folder of each kind of outcome."""
 
-    def fit(self, data: Observations, estimator: Estimator) -> Fit: ...
+    def fit(self, data: Observations, estimator: Estimator, like: Fit | None) -> Fit: ...
 
     def crude_gap(self, y: Array, design: Design) -> Estimate: ...
 

@@ -6,11 +6,12 @@ from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.choice import require_size
 from smhd_core.mediation.calibrated.fit import Fit, Measures, estimation
 from smhd_core.mediation.calibrated.mediators import q_values
+from smhd_core.mediation.calibrated.parts import leading_shifts, per_log_share
 from smhd_core.mediation.design import Design
-from smhd_core.mediation.intervals import LEVEL, fieller, product_intervals, t_intervals
+from smhd_core.mediation.intervals import LEVEL, fieller, t_intervals
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes import Outcome
-from smhd_core.mediation.result import Calibrated, Estimate, TaxonPart, Tests
+from smhd_core.mediation.result import BlockUsed, Calibrated, Estimate, TaxonPart, Tests
 from smhd_core.study.inference import Estimator
 
 
@@ -29,7 +30,7 @@ def crude_gap(outcome: Outcome, y: Array, design: Design) -> Estimate:
 
 def measures(data: Observations, *, estimator: Estimator = "auto") -> Measures:
     """ODM, MDM and RDM as `calibrated` gives them, without the cost of taxa and tests."""
-    return _fit(data, estimator).measures
+    return fit_paths(data, estimator).measures
 
 
 def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrated:
@@ -42,14 +43,14 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
     data
         From `observe`.
     estimator
-        "whole" for least squares, "debiased" for debiased ridge, or "auto" to choose by size.
+        "whole" for least squares; otherwise debiased ridge regression.
 
     References
     ----------
     Wang et al. (2023), Microbiome 11:164, define the measures; docs/method.md has the inference.
     """
-    fit = _fit(data, estimator)
-    q = q_values(fit.data, fit.shifts, fit.slopes)
+    fit = fit_paths(data, estimator)
+    q = q_values(fit)
     # Simes's test: either one taxon stands out, or many add up. No taxon is called without it.
     smaller, larger = sorted([float(q.min()), fit.omd])
     cmd = min(2 * smaller, larger)
@@ -63,15 +64,34 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         tests=Tests(omd=fit.omd, cmd=cmd),
         taxa=_parts(fit, np.maximum(q, cmd).tolist()),
         estimator=overall.estimator,
+        blocks=_blocks(fit),
     )
 
 
-def _fit(data: Observations, estimator: Estimator) -> Fit:
+def fit_paths(data: Observations, estimator: Estimator = "auto", like: Fit | None = None) -> Fit:
+    """The shifts, the slopes and the three measures.
+
+    A fit `like` another of the same columns keeps its prior, which spares learning it again.
+    """
     require_size(data)
-    return estimation(data.outcome).fit(data, estimator)
+    return estimation(data.outcome).fit(data, estimator, like)
 
 
 def _parts(fit: Fit, q: list[float]) -> tuple[TaxonPart, ...]:
-    multipliers, slopes = fit.factors()
-    paths = product_intervals(multipliers, slopes), t_intervals(fit.shifts), t_intervals(slopes)
-    return tuple(map(TaxonPart, fit.data.taxa, *paths, q, [value <= LEVEL for value in q]))
+    features = fit.data.features
+    shifts = t_intervals(leading_shifts(features, fit.shifts))
+    slopes = fit.slopes.along(per_log_share(features, fit.slopes.model)).times(fit.unit)
+    rows = zip(features.parts, fit.parts(), shifts, t_intervals(slopes), q, strict=True)
+    return tuple(
+        TaxonPart(part.name, mdm, shift, slope, value, value <= LEVEL, part.kind)
+        for part, mdm, shift, slope, value in rows
+    )
+
+
+def _blocks(fit: Fit) -> tuple[BlockUsed, ...]:
+    features, components = fit.data.features, fit.slopes.components
+    shares = components and np.bincount(components.block, components.granted).tolist()
+    return tuple(
+        BlockUsed(block.name, int(np.sum(features.block == at)), shares[at] if shares else None)
+        for at, block in enumerate(features.blocks)
+    )

@@ -11,40 +11,60 @@ import numpy as np
 from scipy.special import ndtri
 
 from smhd_core.mediation.algebra import TINY, Array, Rows
-from smhd_core.mediation.calibrated.empirical_bayes import Posterior, empirical_bayes
-from smhd_core.mediation.calibrated.outcome_model import own_model
-from smhd_core.mediation.calibrated.slopes import Slopes
+from smhd_core.mediation.calibrated.empirical_bayes import empirical_bayes
+from smhd_core.mediation.calibrated.fit import Fit
+from smhd_core.mediation.calibrated.parts import leading_shifts, per_log_share
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.features import Features
 from smhd_core.mediation.intervals import LEVEL, p_values, upper_tail
-from smhd_core.mediation.observations import Observations
 
+_LEAST_NOISE = 1e-6
 _UNSEEN = 0.05  # of the outcome's variance: what taxa may explain without showing it
 
 
-def q_values(data: Observations, shifts: Estimates, slopes: Slopes) -> Array:
-    relative = relative_shifts(shifts, slopes.design)
+def q_values(fit: Fit) -> Array:
+    """Of each part. The pool of other taxa is not tested, and gets 1."""
+    features, design = fit.data.features, fit.data.design
+    is_share, is_tested = ~features.of_kind("diversity"), ~features.of_kind("other")
+    shifts = leading_shifts(features, fit.shifts)
+    relative = relative_shifts(features, shifts, design)
     # A bloom lowers every other share, so a shift must also differ from the typical taxon's.
-    shift_p = np.maximum(*(_shift_p(each, data.in_comparison) for each in (shifts, relative)))
-    by_shift = _shift_weights(relative)
-    reference = _reference_evidence(data, slopes.design)
-    sharpened = _sharpened(slopes, reference.prior, by_shift)
+    shift_p = np.maximum(*(_shift_p(each, design.in_comparison) for each in (shifts, relative)))
+    by_shift = _shift_weights(relative, is_share)
+    sharpened = _sharpened(fit, by_shift)
     tails = upper_tail(np.stack([sharpened.t, -sharpened.t]), sharpened.df)
 
     # Hypothesis weights for each sign. The constant is for taxa that act in this group alone.
-    by_side = reference.acts + 1 / reference.acts.size
+    by_side = np.full(tails.shape, 1 / tails.size)
+    by_side[:, is_share] += fit.evidence.acts[:, features.leading[is_share]]
     slope_p = np.min(tails * by_side.sum(axis=0) / by_side, axis=0)
-    q = step_down(np.maximum(shift_p, slope_p), by_side.sum(axis=0) * by_shift)
+    p, weights = np.maximum(shift_p, slope_p), by_side.sum(axis=0) * by_shift
+    q = np.ones(len(p))
+    q[is_tested] = step_down(p[is_tested], weights[is_tested])
     # However many others are called, a taxon needs evidence of its own.
     return np.max([q, shift_p, tails.min(axis=0)], axis=0)
 
 
-def relative_shifts(shifts: Estimates, design: Design) -> Estimates:
-    """Each shift less the typical one: the mean of the bare majority nearest the median."""
-    order = np.argsort(np.abs(shifts.value - np.median(shifts.value)))
-    middle = order[: len(order) // 2 + 1]
-    influence = shifts.influence - shifts.influence[:, middle].mean(axis=1, keepdims=True)
-    value = shifts.value - shifts.value[middle].mean()
+def relative_shifts(features: Features, shifts: Estimates, design: Design) -> Estimates:
+    """Each shift less what a change in all shares alike would give it.
+
+    That change is the mean over the bare majority of widespread taxa nearest the median or, beside
+    a chosen set, that of the other taxa. It moves a taxon only where it is present.
+    """
+    logs, is_share = features.logs, ~features.of_kind("diversity")
+    present = np.zeros(len(is_share))
+    present[is_share] = np.mean(logs > logs.min() + 1e-9, axis=0)[features.leading[is_share]]
+    if features.is_whole or not features.of_kind("other").any():
+        widespread = np.flatnonzero(present >= present.max() / 2)
+    else:
+        widespread = np.flatnonzero(features.of_kind("other"))
+    changes = shifts.value[widespread] / (present[widespread] + TINY)
+    nearest = np.argsort(np.abs(changes - np.median(changes)))[: len(changes) // 2 + 1]
+    middle = widespread[nearest]
+    moved = present / (present[middle].sum() + TINY)
+    influence = shifts.influence - np.outer(shifts.influence[:, middle].sum(axis=1), moved)
+    value = shifts.value - shifts.value[middle].sum() * moved
     return Estimates(value, influence, design.variance(influence), shifts.df)
 
 
@@ -73,30 +93,33 @@ def _shift_p(shifts: Estimates, in_comparison: Rows) -> Array:
     return p_values(replace(shifts, variance=shifts.variance * inflation))
 
 
-def _shift_weights(shifts: Estimates) -> Array:
-    """Hypothesis weights: each shift's size, floored at what chance gives so noise earns none."""
-    by_chance = -ndtri(LEVEL / 2 / len(shifts.value)) * np.median(shifts.se)
+def _shift_weights(shifts: Estimates, is_share: Rows) -> Array:
+    """Hypothesis weights: each shift's size, floored at what chance gives so noise earns none.
+
+    Diversity is in other units, and gets the mean weight.
+    """
+    by_chance = -ndtri(LEVEL / 2 / is_share.sum()) * np.median(shifts.se[is_share])
     size = np.maximum(np.abs(shifts.value), by_chance) + TINY
+    size[~is_share] = size[is_share].mean()
     return size / size.max()
 
 
-def _reference_evidence(data: Observations, design: Design) -> Posterior:
-    rows = design.unrelated_to(data.in_comparison)
-    taxa = len(data.taxa)
-    if rows.sum() > data.covariates.shape[1] + 2:
-        model = own_model(data, rows)
-        if model.informative:
-            return empirical_bayes(model, rounds=3)
-    return Posterior(np.zeros(taxa), np.zeros((2, taxa)), 0)
-
-
-def _sharpened(slopes: Slopes, reference_prior: Array, by_shift: Array) -> Estimates:
-    """Each slope, adjusted fully for the taxa that seem to act and lightly for the others.
+def _sharpened(fit: Fit, by_shift: Array) -> Estimates:
+    """Each part's slope, adjusted fully for the taxa that seem to act and lightly for the others.
 
     The residuals stay those of the first fit: this one's are too small for having chosen.
     """
-    model = slopes.model
-    own = empirical_bayes(model, rounds=1)
-    unseen = model.prior_explaining(_UNSEEN * model.scale, by_shift**2)
-    prior = np.max([own.prior, reference_prior, unseen], axis=0)
-    return replace(slopes, fit=model.ridge(prior, own.noise)).debiased()
+    features, slopes, model = fit.data.features, fit.slopes, fit.slopes.model
+    logs, contrasts = features.zero_sum, per_log_share(features, model)
+    shares = np.flatnonzero(~features.of_kind("diversity"))
+    largest = model.prior_explaining(model.scale, logs.astype(float))[features.leading[shares]]
+    first = slopes.fit
+    if slopes.components is None:
+        first = model.ridge(model.prior_explaining(model.scale / 2, 1.0 * logs), model.scale)
+    own = empirical_bayes(first, first.targets(contrasts[shares]), model.outcome, largest)
+    prior = model.prior_explaining(_UNSEEN * model.scale, logs * by_shift[features.part] ** 2)
+    prior[logs] = np.max([prior[logs], own.prior[features.part[logs]], fit.evidence.prior], axis=0)
+    prior[~logs] = first.prior[~logs]
+    left_over = model.variance(model.outcome - first.fitted(model.outcome))
+    noise = max(left_over / (1 - first.kept.sum() / model.df), _LEAST_NOISE * model.scale)
+    return replace(slopes, fit=model.ridge(prior, noise)).along(contrasts)

@@ -1,14 +1,17 @@
-"""Penalised fits of slopes that sum to zero, their debiasing, and the bias that remains.
+"""Penalised fits, their debiasing, and the bias that remains.
 
-The penalty is a normal prior: slope j has variance `prior[j]`, given that the slopes sum to zero.
-Every estimate is `coefficients @ left' @ outcome`, a weighted sum of the outcome.
+The penalty is a normal prior: slope j has variance `prior[j]`, given that the slopes marked
+`zero_sum` sum to zero. Every estimate is `coefficients @ left' @ outcome`, a weighted sum of the
+outcome.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from smhd_core.mediation.algebra import TINY, Array, svd
+from smhd_core.mediation.algebra import TINY, Array, Rows, svd
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +28,19 @@ class Ridge:
     values: Array
     kept: Array  # the share of each direction that the penalty leaves
     prior: Array
+    zero_sum: Rows
     noise: float
-    slopes: Targets
+    loadings: Array  # slopes x directions
 
-    def along(self, contrast: Array) -> Targets:
-        """The single target contrast @ slopes."""
-        loadings = contrast[None] @ self.slopes.loadings
-        return Targets(loadings, np.array([signal_variance(contrast[None], self.prior)]))
+    @cached_property
+    def slopes(self) -> Targets:
+        return self.targets(sparse.eye_array(len(self.prior), format="csr"))
+
+    def targets(self, contrasts: Array | sparse.csr_array) -> Targets:
+        """contrasts @ slopes, a target for each row."""
+        tied = self.prior * self.zero_sum
+        variance = (contrasts * contrasts) @ self.prior - (contrasts @ tied) ** 2 / tied.sum()
+        return Targets(contrasts @ self.loadings, np.maximum(variance, 0))
 
     def fitted(self, outcome: Array) -> Array:
         return self.left @ (self.kept * (outcome @ self.left))
@@ -64,20 +73,17 @@ class Ridge:
         return self.left @ coefficients.T
 
 
-def ridge(logs: Array, prior: Array, noise: float) -> Ridge:
-    """Minimise SSR + noise Σ slope² / prior, subject to Σ slope = 0."""
-    left, values, right = svd(_standardised(logs, prior))
-    scaled = np.sqrt(prior)[:, None] * right
-    share = prior / prior.sum()
-    slopes = Targets(scaled - np.outer(share, scaled.sum(axis=0)), prior * (1 - share))
-    return Ridge(left, values, values**2 / (values**2 + noise), prior, noise, slopes)
+def ridge(features: Array, prior: Array, zero_sum: Rows, noise: float) -> Ridge:
+    """Minimise SSR + noise Σ slope² / prior, subject to Σ slope = 0 over `zero_sum`."""
+    left, values, right = svd(standardised(features, prior, zero_sum))
+    scaled, tied = np.sqrt(prior)[:, None] * right, prior * zero_sum
+    loadings = scaled - np.outer(tied / tied.sum(), zero_sum @ scaled)
+    return Ridge(left, values, values**2 / (values**2 + noise), prior, zero_sum, noise, loadings)
 
 
-def signal_variance(logs: Array, prior: Array) -> float:
-    """The expected sum of squares of logs @ slopes."""
-    return float(np.sum(_standardised(logs, prior) ** 2))
-
-
-def _standardised(logs: Array, prior: Array) -> Array:
+def standardised(features: Array, prior: Array, zero_sum: Rows) -> Array:
     """The columns on which the slopes become free and of variance one."""
-    return (logs - (logs @ prior / prior.sum())[:, None]) * np.sqrt(prior)
+    tied, root = prior * zero_sum, np.sqrt(prior)
+    columns = features * root
+    columns -= np.outer(features @ tied / (tied.sum() + TINY), root * zero_sum)
+    return columns

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from smhd_core.mediation.algebra import TINY, Array
-from smhd_core.mediation.calibrated.empirical_bayes import empirical_bayes
 from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
 from smhd_core.mediation.calibrated.ridge import Ridge, Targets
+from smhd_core.mediation.calibrated.variance_components import VarianceComponents
 from smhd_core.mediation.design import AdjustedResiduals, Design
 from smhd_core.mediation.estimates import Estimates
 
@@ -17,7 +18,7 @@ class RidgeSlopes(NamedTuple):
     """The slopes that predict best. They are biased, so they get no intervals."""
 
     value: Array
-    influence: Array  # samples x taxa
+    influence: Array  # samples x columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,53 +29,41 @@ class Slopes:
     fit: Ridge
     residuals: AdjustedResiduals
     design: Design
+    components: VarianceComponents | None = None  # None without a penalty
 
-    def along(self, shift: Array) -> Estimates:
-        """shift @ slopes, as if the shift were known."""
-        target = self.fit.along(shift)
-        return self._estimates(self.fit.debiased(target), target)
+    def along(self, contrasts: Array | sparse.csr_array) -> Estimates:
+        """Each row of contrasts @ slopes, free of the penalty, as if the row were known."""
+        targets = self.fit.targets(contrasts)
+        return self._estimates(self.fit.debiased(targets), targets)
 
     def penalised(self) -> RidgeSlopes:
         weights = self.fit.weights(self.fit.penalised(self.fit.slopes))
-        return RidgeSlopes(self.model.outcome @ weights, self.residuals.influence(weights))
+        influence = self.residuals.influence(self.model.among_all(weights))
+        return RidgeSlopes(self.model.outcome @ weights, influence)
 
-    def debiased(self) -> Estimates:
-        """Each slope free of the penalty."""
-        return self._estimates(self.fit.debiased(self.fit.slopes), self.fit.slopes)
-
-    def adding_up(self, shift: Array, total: float | None = None) -> Estimates:
-        """The debiased slopes, moved so that they sum to zero and shift @ slopes is `total`.
-
-        That is `along(shift)` unless given. Each slope moves in proportion to its variance.
-        """
-        each = self.fit.debiased(self.fit.slopes)
-        whole = self.fit.debiased(self.fit.along(shift))
-        constraints = np.stack([np.ones(len(shift)), shift])
-        missing = np.vstack([np.zeros_like(whole), whole]) - constraints @ each
-        se = np.linalg.norm(each, axis=1)
-        moves = se[:, None] * np.linalg.pinv(constraints * se)
-        slopes = self._estimates(each + moves @ missing, self.fit.slopes)
-        if total is None:
-            return slopes
-        return replace(slopes, value=slopes.value + moves[:, 1] * (total - shift @ slopes.value))
+    def adding_up(self, contrasts: sparse.csr_array, total: float) -> Estimates:
+        """As `along`, with each moved in proportion to its variance until they sum to `total`."""
+        targets = self.fit.targets(contrasts)
+        each = self.fit.debiased(targets)
+        whole = self.fit.debiased(self.fit.targets(contrasts.sum(axis=0)[None]))
+        variance = np.sum(each**2, axis=1) + TINY
+        moves = variance / variance.sum()
+        parts = self._estimates(each + np.outer(moves, whole - each.sum(axis=0)), targets)
+        return replace(parts, value=parts.value + moves * (total - parts.value.sum()))
 
     def _estimates(self, coefficients: Array, targets: Targets) -> Estimates:
         weights = self.fit.weights(coefficients)
-        estimates = self.design.linear(self.model.outcome @ weights, weights, self.residuals)
+        value = self.model.outcome @ weights
+        estimates = self.design.linear(value, self.model.among_all(weights), self.residuals)
         return estimates.with_bias(self.fit.bias_variance(coefficients, targets))
 
 
-def whole_slopes(model: OutcomeModel, design: Design) -> Slopes:
-    return Slopes(model, model.least_squares, model.residuals(model.least_squares, design), design)
-
-
-def debiased_slopes(model: OutcomeModel, design: Design, shift: Array) -> Slopes:
-    """Penalised as if the taxa explained half of the outcome's variance.
-
-    Half of that is spread evenly. The other half goes to the taxa that shift most, since it is
-    their slopes that can bias MDM. A slope that shows itself larger is penalised less, never more.
-    """
-    squares = (shift - shift.mean()) ** 2
-    prior = model.prior_explaining(model.scale / 2, 1 + squares / (squares.mean() + TINY))
-    fit = model.ridge(np.maximum(prior, empirical_bayes(model, rounds=1).prior), model.even_noise)
-    return Slopes(model, fit, model.residuals(fit, design), design)
+def fit_slopes(
+    model: OutcomeModel, design: Design, components: VarianceComponents | None
+) -> Slopes:
+    """By least squares, or by ridge regression under the prior of the `components`."""
+    if components is None:
+        fit = model.least_squares
+    else:
+        fit = model.ridge(components.prior(model), components.noise_of(model))
+    return Slopes(model, fit, model.residuals(fit, design), design, components)

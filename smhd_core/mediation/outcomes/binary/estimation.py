@@ -8,43 +8,45 @@ from scipy.special import logit
 from smhd_core.errors import InputError
 from smhd_core.mediation.algebra import TINY, Array, Rows
 from smhd_core.mediation.calibrated.choice import choose
-from smhd_core.mediation.calibrated.difference import fit_shifts
 from smhd_core.mediation.calibrated.disparity import mdm_and_rdm
+from smhd_core.mediation.calibrated.empirical_bayes import reference_evidence
 from smhd_core.mediation.calibrated.fit import Fit, Measures
-from smhd_core.mediation.calibrated.slopes import debiased_slopes, whole_slopes
+from smhd_core.mediation.calibrated.parts import mdm_parts
+from smhd_core.mediation.calibrated.slopes import fit_slopes
+from smhd_core.mediation.calibrated.variance_components import VarianceComponents
+from smhd_core.mediation.contrast import GroupContrast
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.intervals import p_values, risk_difference, t_intervals
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.binary.g_computation import g_computation
-from smhd_core.mediation.outcomes.binary.logistic import whitened, working_model
 from smhd_core.mediation.outcomes.binary.prevalence import Prevalences, fit_prevalences
 from smhd_core.mediation.outcomes.binary.risks import secant
-from smhd_core.mediation.result import Odds, RiskDifference, Side
+from smhd_core.mediation.outcomes.binary.working_model import working_model
+from smhd_core.mediation.result import Estimate, Odds, RiskDifference, Side
 from smhd_core.study.inference import Estimator
 
 FEWEST_EVENTS = 5  # units of the comparison group with the event, and as many without
 _NEGLIGIBLE = 1e-9  # of a risk
 
 
-def fit(data: Observations, estimator: Estimator) -> Fit:
-    design, rarer = data.design, _with_the_rarer_value(data)
-    covariates = whitened(data.covariates)
-    terms = np.column_stack([np.ones(len(covariates)), covariates])
-    model = working_model(data, terms)
+def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fit:
+    design, features, contrast = data.design, data.features, data.contrast
+    rarer, shifts = _with_the_rarer_value(data), contrast.gap(features.values)
+    evidence = like.evidence if like else reference_evidence(_in_log_odds(data))
+    known = like and like.slopes.components
+    start = known or VarianceComponents.of(features, shifts.value, evidence.on_columns(features))
+    model, components = working_model(data, start, learn=known is None)
     used = choose(data, model, estimator, *rarer)
-    shifts, swapped = fit_shifts(data), g_computation(data, terms, model)
-    if used.name == "whole":
-        slopes = whole_slopes(model, design)
-    else:
-        slopes = debiased_slopes(model, design, swapped.gradient)
+    slopes = fit_slopes(model, design, None if used.name == "whole" else components)
+    swapped = g_computation(data, model)
 
     # Sampling the profiles adds error through their risks, and through the gradient.
-    drawn = design.contrast(swapped.relative[:, None], covariates)[0].influence
-    noise = swapped.constant_weights[:, None] * slopes.residuals.values
+    drawn = contrast.gap(swapped.relative[:, None]).influence
+    noise = model.among_all(swapped.constant_weights)[:, None] * slopes.residuals.values
     constant = swapped.constant, drawn - shifts.influence @ model.slopes[:, None] + noise
-    prevalences = fit_prevalences(data.y, covariates, design)
-    odm_weights = prevalences.gap_weights * model.irls.sd[:, None]
+    prevalences = fit_prevalences(data.y, contrast)
+    odm_weights = prevalences.gap_weights * model.among_all(model.irls.sd)[:, None]
     gradient = replace(shifts, value=swapped.gradient)
     mdm, rdm = mdm_and_rdm(prevalences.gap, odm_weights, gradient, slopes, constant)
 
@@ -58,24 +60,16 @@ def fit(data: Observations, estimator: Estimator) -> Fit:
         estimator=used,
     )
 
-    def factors() -> tuple[Estimates, Estimates]:
-        effective = swapped.effective_shifts()
-        in_risk = replace(shifts, value=effective).times(per_log_odds)
-        return in_risk, slopes.adding_up(effective, mdm.value.item())
+    def parts() -> list[Estimate]:
+        effective = replace(shifts, value=swapped.effective_shifts())
+        return mdm_parts(features, effective, slopes, mdm.value.item(), per_log_odds)
 
-    return Fit(
-        _in_log_odds(data),
-        shifts,
-        slopes,
-        measures,
-        omd=p_values(mdm).item(),
-        factors=factors,
-    )
+    return Fit(data, shifts, slopes, 1.0, evidence, measures, p_values(mdm).item(), parts)
 
 
 def crude_gap(y: Array, design: Design) -> RiskDifference:
     """The difference in prevalence."""
-    return _gap(fit_prevalences(y, np.empty((len(y), 0)), design), design)
+    return _gap(fit_prevalences(y, GroupContrast.of(design)), design)
 
 
 def _with_the_rarer_value(data: Observations) -> tuple[Rows, str]:
@@ -89,7 +83,7 @@ def _with_the_rarer_value(data: Observations) -> tuple[Rows, str]:
     if design.units(rows) < FEWEST_EVENTS:
         raise InputError(
             f"The group {data.comparison!r} has fewer than {FEWEST_EVENTS} {design.unit(group)}s"
-            f"{which}, too few to relate any {data.block.noun.one} to it.",
+            f"{which}, too few to relate any {data.features.noun.one} to it.",
             f"The comparison group needs {FEWEST_EVENTS} with the event and {FEWEST_EVENTS} "
             "without. Make it the reference group, which needs none, or choose another event.",
         )

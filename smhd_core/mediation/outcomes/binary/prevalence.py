@@ -1,15 +1,13 @@
-"""Each group's risk at the whole sample's covariates, which needs no taxon's slope."""
+"""Each group's risk at the covariates that both have, which needs no taxon's slope."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from smhd_core.mediation.algebra import Array
-from smhd_core.mediation.calibrated.difference import covariate_terms
-from smhd_core.mediation.design import Design
+from smhd_core.mediation.contrast import GroupContrast
 from smhd_core.mediation.estimates import Estimates
-from smhd_core.mediation.outcomes.binary.logistic import linearise, penalised_fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,34 +24,30 @@ class Prevalences:
     gap_weights: Array  # of each outcome
 
 
-def fit_prevalences(events: Array, covariates: Array, design: Design) -> Prevalences:
-    """Logistic regression on group and covariates, with one step to undo its penalty."""
-    group, size = design.in_comparison, len(events)
+def fit_prevalences(events: Array, contrast: GroupContrast) -> Prevalences:
+    """The groups' weighted shares of events. Their errors come from each group's regression."""
+    design, group = contrast.design, contrast.design.in_comparison
+    at_each = [contrast.terms @ (inverse @ events) for inverse in contrast.inverses]
+    sizes = np.where(group, *contrast.effective_sizes[::-1])
+    fitted = _with_halves(np.clip(np.where(group, at_each[1], at_each[0]), 0, 1), sizes)
+    binomial = np.sqrt(fitted * (1 - fitted))[:, None]
+    residuals = design.residuals((events - fitted)[:, None], contrast.basis, least=binomial)
 
-    def matrix(side: Array) -> Array:
-        return np.column_stack([1 - side, side, covariate_terms(covariates, group, side)])
-
-    observed = matrix(group.astype(float))
-    halves = np.eye(2, observed.shape[1])
-    fitted = penalised_fit(np.r_[events, 0.5, 0.5], np.vstack([observed, halves]), free=2)
-    at = linearise(events, observed @ fitted, observed, np.ones(size, bool))
-    residuals = design.residuals(at.residuals[:, None], at.basis, least=np.ones((size, 1)))
-
-    def standardised(side: bool) -> tuple[float, Estimates, Array]:
-        everyone, members = matrix(np.full(size, float(side))), np.sum(group == side)
-        each = expit(everyone @ fitted)
-        weights = at.weights(each * (1 - each) @ everyone / size)[:, None]
-        risk = float(np.clip(each.mean() + (at.residuals @ weights).item(), 0, 1))
-        centre = (members * risk + 0.5) / (members + 1)
+    def standardised(side: int) -> tuple[float, Estimates, Array]:
+        weights = np.abs(contrast.weights) * (group == side)
+        risk = float(np.clip(weights @ events, 0, 1))
+        centre = _with_halves(np.array([risk]), contrast.effective_sizes[side])
         per_risk = 1 / (centre * (1 - centre))
-        noise = design.linear(logit([centre]), per_risk * weights, residuals)
-        of_covariates = per_risk * (each - each.mean())[:, None] / size
-        return risk, summing(noise, noise.influence + of_covariates), per_risk * weights
+        scaled = per_risk * weights[:, None]
+        noise = design.linear(logit(centre), scaled, residuals)
+        return risk, contrast.with_population(noise, per_risk * at_each[side][:, None]), scaled
 
-    def summing(estimates: Estimates, influence: Array) -> Estimates:
-        return replace(estimates, influence=influence, variance=design.variance(influence))
-
-    (low, reference, less), (high, comparison, more) = standardised(False), standardised(True)
+    (low, reference, less), (high, comparison, more) = standardised(0), standardised(1)
     gap = design.linear(comparison.value - reference.value, more - less, residuals)
-    gap = summing(gap, comparison.influence - reference.influence)
-    return Prevalences((low, high), reference, comparison, gap, (more - less) / at.sd[:, None])
+    influence = comparison.influence - reference.influence
+    gap = replace(gap, influence=influence, variance=design.variance(influence))
+    return Prevalences((low, high), reference, comparison, gap, more - less)
+
+
+def _with_halves(risk: Array, size: Array | float) -> Array:
+    return (size * risk + 0.5) / (size + 1)

@@ -1,5 +1,6 @@
 """Risks under a logistic model, averaged over a group's profiles, and each taxon's part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,49 +14,53 @@ _STEPS, _STEP_WEIGHTS = np.polynomial.legendre.leggauss(16)
 
 @dataclass(frozen=True, eq=False)
 class AverageRisk:
-    """The mean of expit(profile's term + background) over every profile and every background."""
+    """The mean of expit(profile's term + background) over weighted profiles and all backgrounds."""
 
     each: Array  # of each profile
+    risk: float
     derivative: Array  # profiles x backgrounds: of `log_odds` by the pair's log odds
 
     @classmethod
-    def of(cls, terms: Array, backgrounds: Array) -> Self:
+    def of(cls, terms: Array, backgrounds: Array, weights: Array | None = None) -> Self:
         risks = expit(terms[:, None] + backgrounds)
+        weights = np.full(len(terms), 1 / len(terms)) if weights is None else weights
         each = risks.mean(axis=1)
-        return cls(each, risks * (1 - risks) / (risks.size * _variance(each.mean())))
+        risk = float(weights @ each)
+        per_pair = weights[:, None] / (len(backgrounds) * _variance(risk))
+        return cls(each, risk, risks * (1 - risks) * per_pair)
 
     @property
     def log_odds(self) -> float:
-        return float(logit(self.each.mean()))
+        return float(logit(self.risk))
 
     @property
     def relative(self) -> Array:
         """Each profile's risk less the average, on the scale of `log_odds`."""
-        return (self.each - self.each.mean()) / _variance(self.each.mean())
+        return (self.each - self.risk) / _variance(self.risk)
 
 
 def effective_shifts(
-    reference: Array, comparison: Array, slopes: Array, backgrounds: Array
+    profiles: Sequence[Array], weights: Sequence[Array], slopes: Array, backgrounds: Array
 ) -> Array:
-    """What each slope multiplies in the log odds ratio between two sets of profiles.
+    """What each slope multiplies in the log odds ratio between the two groups' weighted profiles.
 
     The comparison group's profiles first slide to the reference group's mean, and each taxon is
     credited with its own movement. The rest is due to the groups' spreads about that mean: both
     shrink to it, and each taxon is again credited with its own movement (Aumann-Shapley).
     """
-    means = reference.mean(axis=0), comparison.mean(axis=0)
-    around = reference - means[0], comparison - means[1]
+    means = [weight @ side for weight, side in zip(weights, profiles, strict=True)]
+    around = profiles[0] - means[0], profiles[1] - means[1]
     level, terms = means[0] @ slopes, [each @ slopes for each in around]
     shift = means[1] - means[0]
 
-    def derivative(terms: Array) -> Array:
-        return AverageRisk.of(level + terms, backgrounds).derivative.sum(axis=1)
+    def derivative(side: int, terms: Array) -> Array:
+        return AverageRisk.of(level + terms, backgrounds, weights[side]).derivative.sum(axis=1)
 
     total = np.zeros(len(slopes))
     for step, weight in zip((_STEPS + 1) / 2, _STEP_WEIGHTS / 2, strict=True):
-        sliding = derivative(terms[1] + step * shift @ slopes).sum() * shift
+        sliding = derivative(1, terms[1] + step * shift @ slopes).sum() * shift
         spreading = (
-            derivative(step * terms[1]) @ around[1] - derivative(step * terms[0]) @ around[0]
+            derivative(1, step * terms[1]) @ around[1] - derivative(0, step * terms[0]) @ around[0]
         )
         total += weight * (sliding + spreading)
     return total

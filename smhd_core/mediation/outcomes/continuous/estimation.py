@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from smhd_core.mediation.algebra import Array
-from smhd_core.mediation.calibrated.choice import choose
-from smhd_core.mediation.calibrated.difference import fit_odm, fit_shifts
+from smhd_core.mediation.calibrated.choice import choose, require_information
 from smhd_core.mediation.calibrated.disparity import mdm_and_rdm
+from smhd_core.mediation.calibrated.empirical_bayes import reference_evidence
 from smhd_core.mediation.calibrated.fit import Fit, Measures
-from smhd_core.mediation.calibrated.outcome_model import comparison_model
-from smhd_core.mediation.calibrated.slopes import debiased_slopes, whole_slopes
+from smhd_core.mediation.calibrated.outcome_model import linear_model
+from smhd_core.mediation.calibrated.parts import mdm_parts
+from smhd_core.mediation.calibrated.slopes import fit_slopes
+from smhd_core.mediation.calibrated.variance_components import VarianceComponents
+from smhd_core.mediation.contrast import GroupContrast
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.intervals import p_values, t_intervals
 from smhd_core.mediation.observations import Observations
@@ -16,31 +19,35 @@ from smhd_core.mediation.result import Estimate
 from smhd_core.study.inference import Estimator
 
 
-def fit(data: Observations, estimator: Estimator) -> Fit:
+def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fit:
     """The outcome is scaled to variance one, so that no threshold has units."""
-    unit = float(data.y.std())
-    data = replace(data, y=(data.y - data.design.mean(data.y)) / unit)
-    model = comparison_model(data)
+    unit, features, contrast = float(data.y.std()), data.features, data.contrast
+    scaled = replace(data, y=(data.y - data.design.mean(data.y)) / unit)
+    model = linear_model(scaled, data.in_comparison)
+    require_information(data, model)
     used = choose(data, model, estimator, data.in_comparison)
-    shifts = fit_shifts(data)
-    if used.name == "whole":
-        slopes = whole_slopes(model, data.design)
-    else:
-        slopes = debiased_slopes(model, data.design, shifts.value)
-    odm, odm_weights = fit_odm(data)
-    mdm, rdm = mdm_and_rdm(odm, odm_weights, shifts, slopes)
+    shifts, components = contrast.gap(features.values), like and like.slopes.components
+    evidence = like.evidence if like else reference_evidence(scaled)
+    if used.name != "whole" and components is None:
+        start = VarianceComponents.of(features, shifts.value, evidence.on_columns(features))
+        components = start.scored(model).scored(model)
+    slopes = fit_slopes(model, data.design, components)
+    odm = contrast.gap(scaled.y[:, None])
+    mdm, rdm = mdm_and_rdm(odm, contrast.weights[:, None], shifts, slopes)
     gap, mediated, residual = (t_intervals(part.times(unit))[0] for part in (odm, mdm, rdm))
     return Fit(
-        data,
-        shifts,
-        slopes,
-        Measures(gap, mediated, residual, used),
+        data=data,
+        shifts=shifts,
+        slopes=slopes,
+        unit=unit,
+        evidence=evidence,
+        measures=Measures(gap, mediated, residual, used),
         omd=p_values(mdm).item(),
-        factors=lambda: (shifts, slopes.adding_up(shifts.value).times(unit)),
+        parts=lambda: mdm_parts(features, shifts, slopes, mdm.value.item(), unit),
     )
 
 
 def crude_gap(y: Array, design: Design) -> Estimate:
     """The difference in means."""
     unit = float(y.std()) or 1.0
-    return t_intervals(design.contrast(y[:, None] / unit)[0].times(unit))[0]
+    return t_intervals(GroupContrast.of(design).gap(y[:, None] / unit).times(unit))[0]

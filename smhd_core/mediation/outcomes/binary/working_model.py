@@ -1,0 +1,93 @@
+"""The logistic outcome model, as a linear one around a penalised fit.
+
+Maximum likelihood runs to infinity where events are few. A penalised fit never does, and one
+Newton step from it is weighted least squares, to which both estimators of slopes apply.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from smhd_core.mediation.algebra import Array, residualise, svd
+from smhd_core.mediation.calibrated.choice import require_information
+from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
+from smhd_core.mediation.calibrated.ridge import ridge
+from smhd_core.mediation.calibrated.variance_components import VarianceComponents
+from smhd_core.mediation.logistic import penalised_fit
+from smhd_core.mediation.observations import Observations
+
+_LATENT_NOISE = np.pi**2 / 3  # the variance of the logistic distribution
+_SURE = 1e-8  # the least variance of an outcome, so that no row is lost to rounding
+_ROUNDS = 2  # of learning the variances and refitting; the first sees the model with no slopes
+
+
+@dataclass(frozen=True, eq=False)
+class IRLS:
+    """One step of iteratively reweighted least squares, with rows scaled to unit noise."""
+
+    sd: Array  # of each outcome
+    residuals: Array  # Pearson's
+    basis: Array  # orthonormal, of the scaled terms
+    inverse: Array  # terms x basis: turns coordinates in the basis into coefficients
+
+    def weights(self, gradient: Array) -> Array:
+        """The weights on `residuals` of one unpenalised step in gradient @ coefficients."""
+        return self.basis @ (gradient @ self.inverse)
+
+
+def linearise(events: Array, log_odds: Array, terms: Array) -> IRLS:
+    risk = expit(log_odds)
+    sd = np.sqrt(np.maximum(risk * (1 - risk), _SURE))
+    basis, values, right = svd(sd[:, None] * terms)
+    return IRLS(sd, (events - risk) / sd, basis, right / values)
+
+
+@dataclass(frozen=True, eq=False)
+class WorkingModel(OutcomeModel):
+    """The comparison group's logistic model near its penalised fit. Slopes are in log odds."""
+
+    irls: IRLS
+    terms: Array  # the intercept, covariates and batches
+    coefficients: Array  # of the terms
+    slopes: Array
+
+    @property
+    def scale(self) -> float:
+        """The noise of a binary outcome is that of the latent variable which it cuts in two."""
+        return 2 * _LATENT_NOISE * self.row_weight
+
+    @property
+    def row_weight(self) -> float:
+        return float(np.mean(self.irls.sd**2))
+
+    @property
+    def known_noise(self) -> float:
+        return 1.0
+
+
+def working_model(
+    data: Observations, components: VarianceComponents, learn: bool = True
+) -> tuple[WorkingModel, VarianceComponents]:
+    """Penalised quasi-likelihood: in turn, learn the variances and fit the slopes under them."""
+    rows, zero_sum = data.in_comparison, data.features.zero_sum
+    events, terms, cluster = data.y[rows], data.terms(rows), data.design.within(rows).cluster
+    centred = data.features.values[rows] - data.design.mean(data.features.values, rows)
+
+    def near(coefficients: Array, slopes: Array) -> WorkingModel:
+        at = linearise(events, terms @ coefficients + centred @ slopes, terms)
+        features = residualise(at.sd[:, None] * centred, at.basis)
+        outcome = features @ slopes + residualise(at.residuals, at.basis)
+        return WorkingModel(
+            features, zero_sum, outcome, at.basis, rows, cluster, at, terms, coefficients, slopes
+        )
+
+    model = near(penalised_fit(events, terms), np.zeros(len(zero_sum)))
+    require_information(data, model)
+    for _ in range(_ROUNDS if learn else 1):
+        components = components.scored(model) if learn else components
+        free = ridge(centred, components.prior(model) / model.design_effect, zero_sum, noise=0)
+        fitted = penalised_fit(events, np.column_stack([terms, free.left * free.values]))
+        coefficients, rest = np.split(fitted, [terms.shape[1]])
+        model = near(coefficients, free.loadings @ rest)
+    return model, components.scored(model) if learn else components
