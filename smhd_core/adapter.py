@@ -32,6 +32,9 @@ class Adapter(Settings):
     time: str | None = Field(None, description="The column that orders a person's samples.")
     cluster: str | None = Field(None, description="The column that names families or households.")
     batch: str | None = Field(None, description="The column that names studies, runs or labs.")
+    depth: str | None = Field(
+        None, description="The column of reads a sample, where the table holds shares."
+    )
 
     @classmethod
     def recognises(cls, path: Path) -> bool:

@@ -11,7 +11,7 @@ from smhd_core.errors import InputError, listing, unknown
 from smhd_core.source import Source
 from smhd_core.study.cohort import RANKS
 
-ROLES = ("subject", "time", "cluster", "batch")
+ROLES = ("subject", "time", "cluster", "batch", "depth")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Samples:
     time: str | None = None
     cluster: str | None = None
     batch: str | None = None
+    depth: str | None = None
     sources: tuple[Source, ...] = ()
     losses: tuple[Loss, ...] = ()
     units: dict[str, str] = field(default_factory=dict)  # by column, where the source knows them

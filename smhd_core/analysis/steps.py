@@ -13,7 +13,7 @@ from smhd_core.analysis.result import Analysis, groups_and_clusters
 from smhd_core.analysis.section import compute_sections
 from smhd_core.cache import remember
 from smhd_core.cohort import building
-from smhd_core.cohort.observing import observations
+from smhd_core.cohort.observing import observations, paper_observations
 from smhd_core.cohort.result import Cohort
 from smhd_core.community import description
 from smhd_core.community.result import Community
@@ -177,7 +177,8 @@ def decompose_gap(cohort: Cohort, settings: Comparison, seed: int) -> Decomposit
     """Split a cohort's gap into what runs through the microbiome, and the rest.
 
     ODM, the gap at equal covariates, is MDM + RDM. For a numeric outcome MDM = Σⱼ βⱼ δⱼ, where δⱼ
-    is the groups' difference in taxon j's log share, and βⱼ its slope in the comparison group.
+    is the groups' difference in feature j (a taxon's log share, presence or root share, diversity
+    or richness), and βⱼ its slope in the comparison group.
     `decompose` does the same for tables that you already hold.
 
     References
@@ -247,19 +248,13 @@ def _community_call(cohort: Cohort, seed: int) -> partial[Community]:
 
 
 def _decomposition_call(cohort: Cohort, settings: Comparison, seed: int) -> partial[Decomposition]:
-    uncovered = settings.beyond_the_paper_with(cohort.outcome.event)
-    if settings.inference == "published":
-        refuse_published(uncovered)
     given = settings.model_dump(include=set(InferenceSettings.model_fields))
-    data = observations(cohort, settings.pseudocount)
-    return partial(
-        decompose_observations,
-        data,
-        InferenceSettings(**given),
-        seed,
-        uncovered,
-        settings.splits_are_unadjusted,
-    )
+    data, paper = observations(cohort, settings.pseudocount, settings.estimator), None
+    if settings.inference == "published":
+        refuse_published(settings.beyond_the_paper_with(cohort.outcome.event))
+        paper = paper_observations(cohort, settings.pseudocount, not settings.splits_are_unadjusted)
+    order = cohort.taxa.shares.columns.tolist()
+    return partial(decompose_observations, data, InferenceSettings(**given), seed, order, paper)
 
 
 def _robustness_call(cohort: Cohort, settings: Comparison, seed: int) -> partial[Robustness]:

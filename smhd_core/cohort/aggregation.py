@@ -17,7 +17,7 @@ def choose_rank(table: Table, asked: str | None) -> str | None:
     """Species if most abundance has a species name, else the next rank up that has any names."""
     is_named = table.taxonomy != ""
     ranks = [rank for rank in table.taxonomy.columns if is_named[rank].any()]
-    if not ranks:
+    if not ranks or asked == "feature":
         return None
     if asked is not None and asked not in ranks:
         raise InputError(f"The table names no {asked}.", f"Its ranks are {listing(ranks)}.")

@@ -12,11 +12,13 @@ from smhd_core.cohort.balance import balance, smd
 from smhd_core.cohort.groups import Groups, find_level
 from smhd_core.cohort.matching import match_subjects
 from smhd_core.cohort.outcome import refuse_constant
+from smhd_core.cohort.overlap import overlap_of
 from smhd_core.cohort.result import (
     Balance,
     Cohort,
     Enrolment,
     Matching,
+    Overlap,
     Participants,
     Plan,
     Remarks,
@@ -60,15 +62,14 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
     elif plan.match is not None:
         remarks += Remarks.caution("No covariate was left to match on, so nobody was matched.")
 
-    analysed, community, taxa, on_taxa = select_taxa(enrolment.table, matched, groups, plan.taxa)
-    if len(analysed.group) < len(matched.group):
-        flow += (groups.count(f"With any of the modelled {community.kind}", analysed.group),)
-        groups.refuse_empty(flow)
-    refuse_constant(analysed.outcome, enrolment.outcome)
-
-    balances, matching, on_balance = _assess(eligible.subjects(), analysed, groups, match, score)
-    analysed, adjusted_for, on_adjustment = adjust(enrolment, plan, analysed)
-    remarks += on_balance + on_adjustment + on_taxa + cautions.on_batches(analysed, groups)
+    community, taxa, on_taxa = select_taxa(enrolment.table, matched, groups, plan.taxa)
+    refuse_constant(matched.outcome, enrolment.outcome)
+    analysed, adjusted_for, on_adjustment = adjust(enrolment, plan, matched)
+    overlap, on_overlap = overlap_of(analysed, groups, adjusted_for)
+    subjects = eligible.subjects()
+    balances, matching, on_balance = _assess(subjects, analysed, groups, match, score, overlap)
+    remarks += on_balance + on_adjustment + on_overlap + on_taxa
+    remarks += cautions.on_batches(analysed, groups)
     return Cohort(
         reference=groups.reference,
         comparison=groups.comparison,
@@ -87,6 +88,7 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
         outcome=enrolment.outcome,
         enrolment=enrolment,
         plan=plan,
+        overlap=overlap,
     )
 
 
@@ -117,23 +119,18 @@ def match_participants(
 
 def select_taxa(
     table: Table, people: Participants, groups: Groups, settings: Taxa
-) -> tuple[Participants, Table, TaxonSelection, Remarks]:
-    """The modelled taxa, and the samples that have any of them. A pair stays or goes as one."""
+) -> tuple[Table, TaxonSelection, Remarks]:
+    """The community at one rank, and the taxa that are modelled one by one. Everyone stays."""
     table = _rows(table, people)
     rank = choose_rank(table, settings.rank)
     community = aggregate(table, rank)
     shares, absent, remarks = filter_taxa(community, groups.in_comparison(people.group), settings)
-    if settings.rank and not rank:
+    if settings.rank not in (None, "feature") and not rank:
         remarks += Remarks.caution(
             f"The table has no lineages, so it was used as it is, not summed to {settings.rank}."
         )
-    stays = shares.any(axis="columns")
-    if not stays.all():
-        if people.pair is not None:
-            stays &= people.group.where(stays).groupby(people.pair).transform("nunique") == 2
-        people, shares = people.only(stays), shares[stays]
     taxonomy = community.taxonomy.loc[shares.columns]
-    community = without_unseen(_rows(community, people))
+    community = without_unseen(community)
     kept = shares.sum(axis="columns")
     in_comparison = groups.in_comparison(people.group)
     selection = TaxonSelection(
@@ -144,8 +141,9 @@ def select_taxa(
         kept_reference=float(kept[~in_comparison].mean()),
         kept_comparison=float(kept[in_comparison].mean()),
         absent=absent,
+        is_whole=settings.is_whole,
     )
-    return people, community, selection, remarks
+    return community, selection, remarks
 
 
 def _assess(
@@ -154,11 +152,15 @@ def _assess(
     groups: Groups,
     match: Match | None,
     score: pd.Series | None,
+    overlap: Overlap | None,
 ) -> tuple[tuple[Balance, ...], Matching | None, Remarks]:
-    """The balance of the eligible subjects, and of those among them who are analysed in pairs."""
+    """The balance of the eligible subjects, and of those in pairs, or else as they are weighted."""
     in_comparison = groups.in_comparison(subjects.group)
     if match is None or score is None:
-        return balance(subjects.covariates, in_comparison, None), None, Remarks()
+        weights = None
+        if overlap is not None:
+            weights = overlap.weights.groupby(analysed.subject).sum()[subjects.subject].to_numpy()
+        return balance(subjects.covariates, in_comparison, weights), None, Remarks()
     is_paired = subjects.subject.isin(analysed.subject).to_numpy()
     scores = score[subjects.group.index].to_numpy()
     matching = Matching(

@@ -1,4 +1,4 @@
-"""How alike the groups are in their covariates, before matching and after."""
+"""How alike the groups are in their covariates, before and after matching or weighting."""
 
 from collections.abc import Iterator
 
@@ -15,22 +15,23 @@ def smaller_group(in_comparison: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def smd(
-    values: NDArray[np.float64], in_comparison: NDArray[np.bool_], among: NDArray[np.bool_] | None
+    values: NDArray[np.float64], in_comparison: NDArray[np.bool_], among: NDArray | None
 ) -> float:
-    """Comparison less reference `among` some subjects, in SDs of the whole smaller group."""
+    """Comparison less reference `among` marked or weighted subjects, in the smaller group's SDs."""
     if np.ptp(values) == 0:
         return 0.0
     yardstick = values[smaller_group(in_comparison)]
     if np.ptp(yardstick) == 0:
         yardstick = values
     is_binary = ((values == values.min()) | (values == values.max())).all()
-    among = np.ones_like(in_comparison) if among is None else among
-    gap = values[among & in_comparison].mean() - values[among & ~in_comparison].mean()
+    among = np.ones(len(values)) if among is None else among
+    means = [np.average(values[g], weights=among[g]) for g in (~in_comparison, in_comparison)]
+    gap = means[1] - means[0]
     return float(gap / yardstick.std(ddof=0 if is_binary else 1))
 
 
 def balance(
-    covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], matched: NDArray[np.bool_] | None
+    covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], matched: NDArray | None
 ) -> tuple[Balance, ...]:
     return tuple(
         Balance(

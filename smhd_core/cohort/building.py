@@ -68,7 +68,7 @@ def build_cohort(
     ['All samples', 'In Coast or Valley']
     """
     enrolment = enrol(adapter, samples, settings, settings.covariates, seed)
-    return assemble(enrolment, Plan(settings.match, settings.adjust, settings.taxa))
+    return assemble(enrolment, Plan(settings.match, settings.adjust, settings.modelled_taxa))
 
 
 def enrol(
@@ -79,7 +79,7 @@ def enrol(
     if candidates.usable.empty:
         choose_samples(candidates, settings, seed)  # says which step lost them
     table = adapter.read_table(candidates.samples.only(candidates.usable))
-    candidates = with_reads(candidates, table.samples.sheet.index[table.abundance.sum(axis=1) > 0])
+    candidates = with_reads(candidates, table)
     ids, flow, remarks = choose_samples(candidates, settings, seed)
     people = participants_of(candidates, ids, settings.repeats)
     is_averaged = settings.repeats == "average"

@@ -8,8 +8,10 @@ from smhd_core.cohort.candidates import Candidates
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.result import Participants, Remarks, Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
-from smhd_core.columns.cells import as_labels
+from smhd_core.columns.cells import as_labels, as_numbers
+from smhd_core.mediation.depth import failed_libraries
 from smhd_core.study.cohort import CohortSettings, Repeats
+from smhd_core.table import Samples, Table
 
 _MANY_INCOMPLETE = 0.2
 _SAMPLE_USED = {
@@ -60,6 +62,9 @@ def participants_of(candidates: Candidates, ids: pd.Index, repeats: Repeats) -> 
     subject, measure = candidates.subject[ids], outcome.measure[ids]
     if repeats == "average" and outcome.is_a_quantity:
         measure = measure.groupby(subject).transform("mean")
+    depth = _depths(samples, ids)
+    if repeats == "average" and depth is not None:
+        depth = depth.groupby(subject).transform("sum")
     people = Participants(
         group=candidates.group[ids].astype(str),
         outcome=outcome.values(measure),
@@ -67,14 +72,32 @@ def participants_of(candidates: Candidates, ids: pd.Index, repeats: Repeats) -> 
         subject=subject,
         cluster=clusters_of(samples, subject, repeats),
         batch=None if samples.batch is None else as_labels(samples.column(samples.batch)[ids]),
+        depth=depth,
     )
     people = people.subjects() if repeats == "average" else people
     refuse_constant(people.outcome, outcome.kind)
     return people
 
 
-def with_reads(candidates: Candidates, ids: pd.Index) -> Candidates:
-    return replace(candidates, requirements={**candidates.requirements, "With reads": ids})
+def with_reads(candidates: Candidates, table: Table) -> Candidates:
+    """Requiring a profile and, where reads are known, a library that did not fail."""
+    totals = pd.Series(table.abundance.sum(axis=1), table.samples.sheet.index)
+    ids = totals.index[totals > 0]
+    requirements = {**candidates.requirements, "With reads": ids}
+    reads = _depths(candidates.samples, ids)
+    if reads is not None:
+        requirements["With a known depth"] = ids = ids[reads >= 1]
+    elif table.is_counts:
+        reads = totals
+    if reads is not None:
+        in_comparison = candidates.groups.in_comparison(candidates.group[ids])
+        failed = failed_libraries(reads[ids].to_numpy(float), in_comparison)
+        requirements["Not a failed library"] = ids[~failed]
+    return replace(candidates, requirements=requirements)
+
+
+def _depths(samples: Samples, ids: pd.Index) -> pd.Series | None:
+    return None if samples.depth is None else as_numbers(samples.column(samples.depth)[ids])
 
 
 def _best_first(candidates: Candidates, repeats: Repeats, seed: int) -> pd.Index:

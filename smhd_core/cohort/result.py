@@ -54,6 +54,7 @@ class Participants:
     cluster: pd.Series | None = None
     batch: pd.Series | None = None
     pair: pd.Series | None = None
+    depth: pd.Series | None = None  # reads, where a column gives them
 
     def only(self, kept: Any) -> Self:
         """The rows that a mask or a list of sample IDs picks."""
@@ -84,7 +85,32 @@ class Balance:
     covariate: str
     level: str | None
     smd_before: float
-    smd_after: float | None  # None without matching
+    smd_after: float | None  # after matching or else weighting; None with neither
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A covariate among those whom the result describes: a number's mean, or a level's share."""
+
+    covariate: str
+    level: str | None
+    mean: float
+    low: float | None = None  # the 10th and 90th percentiles of a number
+    high: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """The population with the covariate values that both groups have."""
+
+    weights: pd.Series  # of the analysed samples; they sum to 1 in each group. Never published
+    effective_n: dict[str, float]
+    shared: tuple[Shared, ...]
+    who: str  # "age mostly from 25 to 48; site other than North", or empty
+
+    def to_dict(self) -> dict[str, Any]:
+        shared = [asdict(row) for row in self.shared]
+        return {"effective_n": self.effective_n, "covariates": shared, "who": self.who}
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +142,7 @@ class TaxonSelection:
     kept_reference: float  # the mean share of a sample's abundance that the kept taxa hold
     kept_comparison: float
     absent: tuple[str, ...] = ()  # passed the filter, but the comparison group never carries them
+    is_whole: bool = False  # they stand for the whole microbiome, and were not chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +196,7 @@ class Cohort:
     outcome: Outcome
     enrolment: Enrolment  # with `plan`, what `rebuild` starts from
     plan: Plan
+    overlap: Overlap | None = None  # None without covariates
 
     @property
     def event(self) -> str | None:
@@ -204,6 +232,7 @@ class Cohort:
             "flow": [asdict(step) for step in self.flow],
             "adjusted_for": list(self.adjusted_for),
             "balance": [asdict(row) for row in self.balance],
+            "overlap": self.overlap and self.overlap.to_dict(),
             "screening": [asdict(row) for row in self.screening],
             "taxon_filter": {
                 "rank": taxa.rank,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from smhd_core.cohort.result import Remarks
 from smhd_core.errors import InputError, Insufficient, listing, unknown
+from smhd_core.mediation.features import common_taxa
 from smhd_core.study.cohort import MOST_TAXA, Taxa
 from smhd_core.table import Table
 from smhd_core.taxon_names import match_names, spelling_key, taxon_key
@@ -32,8 +33,10 @@ def filter_taxa(
         passes, remarks = names.isin(list(matched.values())), _on_replicated(settings, matched)
     elif settings.names:
         passes = names.isin(find_taxa(settings.names, names, settings.synonyms))
+    elif settings.is_whole:
+        passes = np.isin(np.arange(len(names)), common_taxa(shares, in_comparison))
     else:
-        is_prevalent = in_either / len(in_comparison) >= settings.min_prevalence
+        is_prevalent = in_either / len(in_comparison) >= settings.prevalence
         passes = is_prevalent & (in_either > 0) & (mean >= settings.min_mean)
     ranked = np.flatnonzero(passes)[names[passes].argsort()]
     ranked = ranked[np.argsort(-mean[ranked], kind="stable")]
@@ -43,6 +46,8 @@ def filter_taxa(
     _refuse_unworkable(len(kept), int(np.count_nonzero(in_either)), absent)
     only_there = tuple(names[kept[in_second[kept] == in_either[kept]]])
     table = pd.DataFrame(shares[:, kept].toarray(), community.samples.sheet.index, names[kept])
+    if settings.is_whole:  # the models keep such taxa, and the intervals allow for them
+        return table, absent, remarks
     return table, absent, remarks + _on_one_sided(absent, only_there)
 
 
@@ -69,9 +74,9 @@ def _on_replicated(settings: Taxa, matched: dict[str, str]) -> Remarks:
     """What became of another comparison's taxa."""
     unmatched = [name for name in settings.names if name not in matched]
     tally = f"Of the {len(settings.names):,} names taken from {settings.from_!r}, "
-    if len(matched) < 2:
+    if not matched:
         raise InputError(
-            f"{tally}{len(matched)} matched here, and the models need two.",
+            f"{tally}none matched here.",
             "Check that both tables hold the same kind and rank, or add `taxa.synonyms` for "
             f"{listing(unmatched, most=3)}.",
         )
@@ -91,10 +96,10 @@ def _on_replicated(settings: Taxa, matched: dict[str, str]) -> Remarks:
 
 
 def _refuse_unworkable(kept: int, available: int, absent: tuple[str, ...]) -> None:
-    if kept < 2:
+    if not kept or available < 2:
         why = f" The comparison group never carries {listing(absent)}." if absent else ""
         raise Insufficient(
-            f"The models need two taxa, but the filter keeps {kept} of {available:,}.{why}",
+            f"The filter keeps {kept} of {available:,} taxa, so there is nothing to model.{why}",
             "Loosen `taxa`, or use a lower rank.",
         )
     if kept > MOST_TAXA:
@@ -109,7 +114,7 @@ def _on_one_sided(absent: tuple[str, ...], only_there: tuple[str, ...]) -> Remar
     if absent:
         remarks += Remarks.caution(
             f"The comparison group never carries {listing(absent, most=3)}. No effect can be "
-            "estimated for what a group lacks, so the models do without."
+            "estimated for what a group lacks, so it counts among all other taxa."
         )
     if only_there:
         remarks += Remarks.caution(

@@ -142,12 +142,14 @@ def decompose_observations(
     place = {name: at for at, name in enumerate(order)}
     overall, split = calibrated(data, estimator=settings.estimator), None
     parts = sorted(overall.taxa, key=lambda part: place.get(part.taxon, len(place)))
+    notes = data.notes
     if paper is not None:
         split = published(
             paper, splits=settings.splits, permutations=settings.permutations, seed=seed
         )
         names = sorted(split.taxa, key=lambda name: place.get(name, len(place)))
         split = replace(split, taxa={name: split.taxa[name] for name in names})
+        notes += paper.notes + split.notes
     return Decomposition(
         reference=data.reference,
         comparison=data.comparison,
@@ -156,7 +158,7 @@ def decompose_observations(
         inference=settings.inference,
         calibrated=replace(overall, taxa=tuple(parts)),
         published=split,
-        notes=data.notes + (split.notes if split else ()),
+        notes=tuple(dict.fromkeys(notes)),
         outcome=data.outcome,
         why_no_published=None if split else "it runs only under `inference: published`",
         model=_model(data),

@@ -16,6 +16,9 @@ comparisons:
       - {column: age, at_least: 18}
       - {column: antibiotics, is_not: yes}
     match: {covariates: [age, sex], exact: [sex]}
+    # The paper's own procedure beside the default, with fewer than its 1,000 permutations.
+    inference: published
+    permutations: 99
   # Nothing carries this one: the two regions have the same microbiome.
   - name: coast-valley
     dataset: simulated

@@ -13,6 +13,7 @@ RANKS: tuple[Rank, ...] = get_args(Rank)
 Repeats = Literal["first", "last", "random", "average", "all", "independent"]
 
 LEAST_PREVALENCE = 0.05
+_CHOSEN_PREVALENCE = 0.1
 MOST_TAXA = 5_000
 
 
@@ -51,23 +52,26 @@ class FollowUp(Settings):
 
 
 class Taxa(Settings):
-    """Which taxa enter the models."""
+    """Which taxa enter the models. By default all that are common, which stand for the whole
+    microbiome. A filter makes them a chosen set. Either way, the other taxa enter as one."""
 
-    rank: Rank | None = Field(
-        None, description="By default species, or genus where most abundance has no species name."
+    rank: Rank | Literal["feature"] | None = Field(
+        None,
+        description="By default species, or genus where most abundance has no species name. "
+        "`feature` keeps OTUs or variants as they are.",
     )
     top: int | None = Field(
-        25,
-        ge=2,
-        le=MOST_TAXA,
-        description="Keep this many of the most abundant. "
-        "The default lapses where `min_prevalence`, `min_mean`, `names` or `from` is given.",
+        None, ge=1, le=MOST_TAXA, description="Choose this many of the most abundant."
     )
-    min_prevalence: float = Field(
-        0.1, ge=0, le=1, description="The least share of analysed samples that a taxon is seen in."
+    min_prevalence: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Choose taxa that are seen in this share of the analysed samples. With `top` "
+        "or `min_mean` it is 0.1 by default.",
     )
-    min_mean: float = Field(0, ge=0, le=1, description="The least mean share of a taxon.")
-    names: Names = Field((), description="Use exactly these taxa.")
+    min_mean: float = Field(0, ge=0, le=1, description="Choose taxa with this mean share.")
+    names: Names = Field((), description="Choose exactly these taxa.")
     from_: str | None = Field(
         None, alias="from", description="Use the taxa of this other comparison, where they match."
     )
@@ -75,25 +79,31 @@ class Taxa(Settings):
         {}, max_length=MOST_TAXA, description="Further pairs of names that stand for one taxon."
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _another_filter_replaces_top(cls, given: Any) -> Any:
-        if isinstance(given, dict) and (
-            any(map(given.get, ("names", "from", "from_")))
-            or {"min_prevalence", "min_mean"} & {*given}
-        ):
-            return {"top": None, **given}
-        return given
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing is chosen, so that the result is about the whole microbiome."""
+        filters = self.top, self.min_mean, self.names, self.from_
+        return not any(filters) and self.min_prevalence is None
+
+    @property
+    def prevalence(self) -> float:
+        """The least share of samples that a taxon must be seen in."""
+        if self.min_prevalence is not None:
+            return self.min_prevalence
+        return LEAST_PREVALENCE if self.is_whole else _CHOSEN_PREVALENCE
 
     @model_validator(mode="after")
     def _names_stand_alone(self) -> Self:
-        has_prevalence = self.min_prevalence != Taxa.model_fields["min_prevalence"].default
+        has_prevalence = self.min_prevalence not in (None, _CHOSEN_PREVALENCE)
         if (self.names or self.from_) and (self.top or self.min_mean or has_prevalence):
             setting = "from" if self.from_ else "names"
             raise ValueError(
                 f"`{setting}` fixes the taxa: leave out top, min_prevalence and min_mean."
             )
         return self
+
+
+PAPER_TAXA = Taxa(top=25)
 
 
 def _switch(given: Any) -> Any:
@@ -139,6 +149,10 @@ class CohortSettings(Settings):
         "`inference: published` then take none, as in the paper.",
     )
     taxa: Taxa = Field(Taxa(), description="Which taxa enter the models.")
+
+    @property
+    def modelled_taxa(self) -> Taxa:
+        return self.taxa
 
     @property
     def matched_on(self) -> tuple[str, ...]:

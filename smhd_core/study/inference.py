@@ -14,12 +14,14 @@ class InferenceSettings(Settings):
     inference: Inference = Field(
         "calibrated",
         description="`calibrated` gives sampling intervals and tests that hold their level. "
-        "`published` reproduces the paper's split intervals and permutation tests beside them.",
+        "`published` adds the paper's split intervals and permutation tests, on the 25 most "
+        "abundant taxa unless others are chosen.",
     )
     estimator: Estimator = Field(
         "auto",
-        description="`whole` fits the models on the whole sample; `debiased` suits wide tables; "
-        "`auto` takes the first wherever it is well identified.",
+        description="`auto` and `debiased` model amount, presence, dominance and diversity under a "
+        "learnt penalty. `whole` is the paper's model by least squares: log shares alone, of the "
+        "25 most abundant taxa unless others are chosen, at whatever depth they came.",
     )
     splits: int = Field(50, ge=2, le=10_000, description="Half splits of the paper's estimate.")
     permutations: int = Field(
@@ -29,6 +31,6 @@ class InferenceSettings(Settings):
         None,
         gt=0,
         lt=1,
-        description="The share added throughout each sample that has a zero. By default the "
-        "paper's: half the smallest positive share.",
+        description="The share that stands in for zero. By default half the detection limit; in "
+        "the paper's model, half the smallest positive share.",
     )

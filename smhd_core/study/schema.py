@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from smhd_core.errors import InputError, listing, unknown
-from smhd_core.study.cohort import CohortSettings
+from smhd_core.study.cohort import PAPER_TAXA, CohortSettings, Taxa
 from smhd_core.study.families import FamilySettings, LeftOut, refuse_too_many
 from smhd_core.study.inference import InferenceSettings
 from smhd_core.study.report import ReportSettings, Wording
@@ -91,6 +91,13 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
     def unit_among(self, units: Mapping[str, str]) -> str | None:
         """The outcome's unit: the user's, or else the one that the source gives its column."""
         return self.unit or super().unit_among(units)
+
+    @property
+    def modelled_taxa(self) -> Taxa:
+        """Least squares cannot fit a whole table, so it takes the paper's taxa by default."""
+        if self.estimator == "whole" and self.taxa.is_whole:
+            return self.taxa.model_copy(update={"top": PAPER_TAXA.top})
+        return self.taxa
 
     @property
     def splits_are_unadjusted(self) -> bool:

@@ -1,0 +1,62 @@
+"""Whom an adjusted result describes: people with covariate values that both groups have."""
+
+import numpy as np
+import pandas as pd
+
+from smhd_core.cohort.groups import Groups
+from smhd_core.cohort.result import Overlap, Participants, Remarks, Shared
+from smhd_core.columns.cells import is_categorical
+from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.contrast import GroupContrast
+from smhd_core.mediation.covariates import encode
+from smhd_core.mediation.design import Design
+
+_LACKING = 1e-3  # of the weight that a level would have, were all samples to weigh the same
+_NARROW = 0.5  # of a group: the effective size below which the first page says who is left
+
+
+def overlap_of(
+    people: Participants, groups: Groups, names: tuple[str, ...]
+) -> tuple[Overlap | None, Remarks]:
+    """The overlap weights that the estimators will use, and the population that they stand for."""
+    in_comparison, known = groups.in_comparison(people.group), people.covariates[list(names)]
+    columns = encode(known, in_comparison).columns
+    if not columns.size:
+        return None, Remarks()
+    contrast = GroupContrast.of(Design(in_comparison), columns)
+    weights = pd.Series(np.abs(contrast.weights), known.index)
+    described = [_described(str(name), values, weights / 2) for name, values in known.items()]
+    reference, comparison = contrast.effective_sizes
+    overlap = Overlap(
+        weights=weights,
+        effective_n={"reference": reference, "comparison": comparison},
+        shared=tuple(row for rows, _ in described for row in rows),
+        who="; ".join(words for _, words in described if words),
+    )
+    sizes = np.bincount(in_comparison)
+    if min(reference / sizes[0], comparison / sizes[1]) >= _NARROW or not overlap.who:
+        return overlap, Remarks()
+    return overlap, Remarks.caution(
+        "The groups differ much in their covariates, so the result describes only people who "
+        f"could be in either ({overlap.who}). They amount to {reference:,.0f} of the "
+        f"{sizes[0]:,} samples of {groups.reference}, and {comparison:,.0f} of the {sizes[1]:,} "
+        f"of {groups.comparison}."
+    )
+
+
+def _described(name: str, values: pd.Series, weights: pd.Series) -> tuple[list[Shared], str]:
+    """One covariate in that population, as rows and in words."""
+    if not is_categorical(values):
+        ends = np.quantile(values, [0.1, 0.9], weights=weights, method="inverted_cdf")
+        low, high = (float(f"{end:.2g}") for end in ends)  # rounded, as each is a person's value
+        row = Shared(name, None, float(weights @ values), low, high)
+        return [row], f"{name} mostly from {low:,g} to {high:,g}"
+    sizes = values.value_counts()[lambda size: size > 0]
+    shares = weights.groupby(values, observed=True).sum()[sizes.index]
+    is_shown, is_lacking = sizes >= FEWEST_PUBLISHED, shares < _LACKING * sizes / sizes.sum()
+    rows = [Shared(name, str(level), float(share)) for level, share in shares[is_shown].items()]
+    if not is_lacking.any():
+        return rows, ""
+    lacking = [str(level) for level in sizes.index[is_lacking & is_shown]]
+    lacking += ["a rare level"] * bool((is_lacking & ~is_shown).any())
+    return rows, f"{name} other than {' or '.join(lacking)}"
