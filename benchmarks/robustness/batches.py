@@ -6,7 +6,7 @@ from scipy import sparse
 
 from benchmarks.robustness.studies import NOISE, population, slope_for, study_of
 from smhd_core.cohort import build_cohort
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.batches import batches
 from smhd_core.robustness.specification import Specification
 from smhd_core.study.cohort import CohortSettings

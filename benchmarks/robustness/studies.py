@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from benchmarks.simulation.events import draw_events
 from benchmarks.simulation.studies import Effects, Population, draw_study
-from smhd_core.mediation.blocks import log_shares
+from smhd_core.mediation.features import log_shares
 from smhd_core.mediation.observations import observe
 from smhd_core.mediation.outcomes.binary.simulation import intercept
 from smhd_core.simulation.outcomes import sparse_slope

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.mediation.blocks import log_shares
+from smhd_core.mediation.features import log_shares
 from smhd_core.mediation.outcomes.planting import clustered_noise
 from smhd_core.simulation.outcomes import skewed_noise
 from smhd_core.simulation.profiles import Flora

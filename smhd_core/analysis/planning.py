@@ -41,7 +41,7 @@ def plan_study(
         if mistake := cohort.outcome.impossible_gap(mdm or 0):
             raise InputError(mistake)
         pilot = Specification(cohort, settings.pseudocount, settings.estimator)
-        mdm = mdm or float(f"{_SHARE_OF_THE_GAP * pilot.measures.odm.estimate:.2g}")
+        mdm = mdm or float(f"{_SHARE_OF_THE_GAP * pilot.fit.measures.odm.estimate:.2g}")
         totals = totals or _default_totals(len(pilot.data.y))
         curve = remember(
             power_curve, pilot.data, settings.estimator, mdm, totals, settings.replicates, seed

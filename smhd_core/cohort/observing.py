@@ -42,7 +42,10 @@ def paper_observations(cohort: Cohort, pseudocount: float | None, adjusted: bool
     people, shares = cohort.analysed, cohort.taxa.shares
     if cohort.taxa.is_whole:
         in_comparison = (people.group == cohort.comparison).to_numpy(bool)
-        shares = filter_taxa(cohort.community, in_comparison, PAPER_TAXA)[0]
+        asked = cohort.plan.taxa.model_copy(update={"whole": False})
+        shares = filter_taxa(cohort.community, in_comparison, asked if asked.names else PAPER_TAXA)[
+            0
+        ]
     if shares.shape[1] < 2:
         raise Insufficient("The published procedure needs two taxa.", "Name more in `taxa`.")
     stays = shares.any(axis="columns")

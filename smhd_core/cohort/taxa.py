@@ -28,13 +28,13 @@ def filter_taxa(
     # Rounded, so that the order of summation never breaks a tie.
     mean = np.round(shares.sum(axis=0) / len(in_comparison), 13)
     remarks = Remarks()
-    if settings.names and settings.from_:
+    if settings.is_whole:
+        passes = np.isin(np.arange(len(names)), common_taxa(shares, in_comparison))
+    elif settings.names and settings.from_:
         matched = match_names(settings.names, names, settings.synonyms)
         passes, remarks = names.isin(list(matched.values())), _on_replicated(settings, matched)
     elif settings.names:
         passes = names.isin(find_taxa(settings.names, names, settings.synonyms))
-    elif settings.is_whole:
-        passes = np.isin(np.arange(len(names)), common_taxa(shares, in_comparison))
     else:
         is_prevalent = in_either / len(in_comparison) >= settings.prevalence
         passes = is_prevalent & (in_either > 0) & (mean >= settings.min_mean)

@@ -1,8 +1,10 @@
-"""`taxa: {from: name}`, turned into the names that the other comparison modelled."""
+"""`taxa: {from: name}`, turned into what the other comparison modelled."""
 
 from smhd_core.cohort import Cohort, build_cohort
+from smhd_core.cohort.taxa import filter_taxa
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.errors import InputError, concerning, unknown
+from smhd_core.study.cohort import PAPER_TAXA
 from smhd_core.study.schema import Comparison, Study
 from smhd_core.taxon_names import is_local
 
@@ -53,10 +55,15 @@ def _with_taxa_of(replication: Comparison, discovery: Comparison, cohort: Cohort
             "Taxa of different ranks are never matched: give both one rank.",
         )
     is_foreign = replication.dataset != discovery.dataset
+    shares, is_whole = cohort.taxa.shares, cohort.taxa.is_whole
+    if is_whole:  # then the names serve only the paper's model
+        in_comparison = (cohort.analysed.group == cohort.comparison).to_numpy(bool)
+        shares = filter_taxa(cohort.community, in_comparison, PAPER_TAXA)[0]
     # Marked with its table, "OTU 1" matches no other table's "OTU 1".
     names = tuple(
         f"{name} in {discovery.dataset}" if is_foreign and is_local(name) else name
-        for name in cohort.taxa.shares.columns
+        for name in shares.columns
     )
-    taxa = asked.model_copy(update={"names": names, "rank": rank or asked.rank})
+    changes = {"names": names, "rank": rank or asked.rank, "whole": is_whole or asked.whole}
+    taxa = asked.model_copy(update=changes)
     return replication.model_copy(update={"taxa": taxa})

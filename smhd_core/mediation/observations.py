@@ -65,6 +65,14 @@ class Observations:
             terms.append(_BATCH_SD * (self.batch[rows, None] == batches))
         return np.hstack(terms)
 
+    def with_values(self, values: Array) -> Self:
+        return replace(self, features=replace(self.features, values=values))
+
+    def only(self, kept: Rows) -> Self:
+        """These rows, in their own clusters and pairs."""
+        units = (None if c is None else c[kept] for c in (self.design.cluster, self.design.pair))
+        return self.take(np.flatnonzero(kept), *units)
+
     def take(self, rows: Codes, cluster: Codes | None = None, pair: Codes | None = None) -> Self:
         """These rows, which may repeat, in new clusters and pairs."""
         return replace(

@@ -8,8 +8,8 @@ from smhd_core.cache import remember
 from smhd_core.cohort.assembly import assemble
 from smhd_core.cohort.result import Cohort, Enrolment, Plan
 from smhd_core.errors import InputError
+from smhd_core.mediation.calibrated.linear import linearised
 from smhd_core.mediation.observations import Observations
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.progress import during
 from smhd_core.robustness.batches import batches
 from smhd_core.robustness.choices import choices, other_direction
@@ -17,7 +17,7 @@ from smhd_core.robustness.confounding import confounding
 from smhd_core.robustness.fit import influence, residual_checks
 from smhd_core.robustness.overlap import overlap
 from smhd_core.robustness.power import self_check
-from smhd_core.robustness.result import Robustness, SelfCheck, Skipped
+from smhd_core.robustness.result import Rerun, Retested, Robustness, SelfCheck, Skipped
 from smhd_core.robustness.specification import Specification
 from smhd_core.study.inference import Estimator
 from smhd_core.study.schema import Comparison
@@ -47,20 +47,23 @@ def check(
     enrolment: Enrolment, plan: Plan, pseudocount: float | None, estimator: Estimator, seed: int
 ) -> Robustness:
     base = Specification(assemble(enrolment, plan), pseudocount, estimator)
-    used = base.measures.estimator.name
-    # Whatever the outcome, a linear fit picks whom to leave out. The reruns are exact.
-    fit = LinearFit.of(base.data, used)
-    model = base.data.outcome.module("diagnostics").linearised(base.data, used)
-    apart, score = overlap(base.data)
-    compared = base.ids[base.data.in_comparison]
-    points = pd.DataFrame({"fitted": model.fitted, "residual": model.residuals}, compared)
+    linear, (apart, score) = linearised(base.fit), overlap(base.data)
+    others, influential = choices(base), influence(base, linear)
+    points = pd.DataFrame({"fitted": linear.fitted, "residual": linear.residuals})
     return Robustness(
-        confounding=confounding(model, base.measures.mdm),
-        choices=choices(base),
+        confounding=confounding(linear),
+        choices=others,
         other_direction=other_direction(base),
-        batches=batches(base, fit, seed),
-        residuals=residual_checks(model),
-        influence=influence(base, fit),
+        batches=batches(base, linear, seed),
+        residuals=residual_checks(linear),
+        influence=influential,
         overlap=apart,
-        points=points.reindex(base.ids).assign(score=score),
+        mediators=tuple(_retested(name, [*others, influential.without]) for name in base.mediators),
+        points=points.set_axis(base.ids[linear.rows]).reindex(base.ids).assign(score=score),
     )
+
+
+def _retested(name: str, reruns: list[Rerun]) -> Retested:
+    tested = [each for each in reruns if name in each.calls]
+    lost = tuple(f"{each.choice}: {each.label}" for each in tested if not each.calls[name])
+    return Retested(name, len(tested), lost)

@@ -2,35 +2,32 @@
 
 from dataclasses import replace
 from functools import cache, partial
-from typing import cast
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from smhd_core.cohort.aggregation import aggregate
-from smhd_core.cohort.assembly import rebuild
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
+from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
 from smhd_core.community.description import ordinated_rows
 from smhd_core.community.dissimilarity import bray_curtis
 from smhd_core.community.ordination import gower
 from smhd_core.community.permanova import explained_share
 from smhd_core.errors import InputError
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
+from smhd_core.mediation.algebra import TINY, Rows
+from smhd_core.mediation.calibrated.fit import Fit
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.progress import track
 from smhd_core.robustness.result import Batches, LeftOut, Skipped, Variation
 from smhd_core.robustness.specification import Specification, rerun
-from smhd_core.study.cohort import Taxa
-from smhd_core.study.inference import Estimator
 
-MOST_LEFT_OUT = 20
+MOST_LEFT_OUT = 10
 FALSE_ALARMS = 0.01  # over all batches and both measures
 SMALL = f"Batches of under {FEWEST_PUBLISHED} people, together"
 UNKNOWN = "Batch not recorded"
 _MOST_ADJUSTED_FOR = 30
 
 
-def batches(base: Specification, fit: LinearFit, seed: int) -> Batches | Skipped:
+def batches(base: Specification, linear: LinearFit, seed: int) -> Batches | Skipped:
     people = base.cohort.analysed
     if people.batch is None:
         return Skipped("No column is named as the dataset's “batch”.")
@@ -39,11 +36,12 @@ def batches(base: Specification, fit: LinearFit, seed: int) -> Batches | Skipped
         return Skipped("All analysed samples come from one batch.")
     if own.groupby(own).size().max() == 1:
         return Skipped("Every sample is a batch of its own.")
-    narrow = _narrowed(base)
-    sizes = _sizes(narrow.cohort.analysed)
+    labels = _as_published(own, people.subject)
+    sizes = people.subject.groupby([labels, people.group]).nunique().unstack(fill_value=0)
     sizes = sizes[sizes.sum(axis="columns") >= FEWEST_PUBLISHED]
-    chosen = sizes.index[sizes.index.isin(_pulling_hardest(narrow, fit, sizes.index))]
-    left_out = (_leave_out(narrow, label, sizes.loc[label], len(sizes)) for label in chosen)
+    of_rows = labels[base.ids].to_numpy()
+    chosen = sizes.index[sizes.index.isin(_most_influential(linear, of_rows, sizes.index))]
+    left_out = (_leave_out(base, of_rows == name, sizes.loc[name], len(sizes)) for name in chosen)
     shared = int((people.group.groupby(own).nunique() == 2).sum())
     return Batches(
         column=str(people.batch.name),
@@ -56,121 +54,72 @@ def batches(base: Specification, fit: LinearFit, seed: int) -> Batches | Skipped
     )
 
 
-def _narrowed(base: Specification) -> Specification:
-    """With the taxa and the zero replacement fixed, and the batches as they are published."""
-    cohort = base.cohort
-    enrolment, names = cohort.enrolment, cohort.taxa.shares.columns
-    table = aggregate(enrolment.table, cohort.taxa.rank)
-    table = replace(
-        table,
-        abundance=table.abundance[:, table.taxonomy.index.get_indexer(names)],
-        taxonomy=pd.DataFrame(index=names),
-    )
-    labels = _labels(enrolment.people, cohort.analysed)
-    cohort = replace(
-        cohort,
-        analysed=replace(cohort.analysed, batch=labels[cohort.analysed.group.index]),
-        enrolment=replace(enrolment, table=table, people=replace(enrolment.people, batch=labels)),
-        plan=replace(cohort.plan, taxa=Taxa(names=tuple(names))),
-    )
-    return replace(base, cohort=cohort, pseudocount=base.zero)
+def _as_published(batch: pd.Series, subject: pd.Series) -> pd.Series:
+    return batch.mask(subject.groupby(batch).transform("nunique") < FEWEST_PUBLISHED, SMALL)
 
 
-def _labels(eligible: Participants, analysed: Participants) -> pd.Series:
-    assert eligible.batch is not None
-    labels = eligible.batch.astype(object).fillna(UNKNOWN)
-    people = analysed.subject.groupby(labels[analysed.subject.index]).nunique()
-    return labels.mask(labels.isin(people.index[people < FEWEST_PUBLISHED]), SMALL).astype(
-        "category"
-    )
-
-
-def _sizes(people: Participants) -> pd.DataFrame:
-    """People, batches x groups."""
-    by_batch = people.subject.groupby([people.batch, people.group], observed=True)
-    return by_batch.nunique().unstack(fill_value=0)
-
-
-def _pulling_hardest(base: Specification, fit: LinearFit, labels: pd.Index) -> pd.Index:
+def _most_influential(linear: LinearFit, batch: np.ndarray, names: pd.Index) -> pd.Index:
     """To first order, leaving a batch out moves MDM or ODM by its samples' summed influence."""
-    data, batch = fit.data, base.cohort.analysed.batch
-    assert batch is not None
-    outcome = pd.Series(data.y).groupby(data.in_comparison)
-    on_gap = (data.y - outcome.transform("mean")) / outcome.transform("size")
-    pulls = pd.DataFrame({"mdm": fit.influence, "odm": on_gap * (2 * data.in_comparison - 1)})
-    pulls /= [base.measures.mdm.se, base.measures.odm.se]
-    totals = pulls.groupby(batch[base.ids].to_numpy()).sum().abs().max(axis="columns")
-    return totals[labels].round(9).nlargest(MOST_LEFT_OUT).index
+    data = linear.fit.data
+    on_gap = data.contrast.gap(data.y[:, None]).influence[:, 0]
+    influence = pd.DataFrame({"mdm": linear.influence, "odm": on_gap})
+    totals = influence.groupby(batch).sum().abs() / (np.linalg.norm(influence, axis=0) + TINY)
+    return totals.max(axis="columns")[names].round(9).nlargest(MOST_LEFT_OUT).index
 
 
-def _leave_out(base: Specification, label: str, sizes: pd.Series, tried: int) -> LeftOut:
-    cohort = base.cohort
+def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) -> LeftOut:
+    data = base.data
 
     @cache
-    def without() -> Specification:
-        people = cohort.enrolment.people
-        if emptied := sorted(set(people.group) - set(people.group[people.batch != label])):
-            raise InputError(f"It holds all of {emptied[0]}.")
-        return _fitted_alike(base, replace(base, cohort=rebuild(cohort, without_batch=label)))
+    def without() -> Fit:
+        groups = {data.reference: ~data.in_comparison, data.comparison: data.in_comparison}
+        for name in (name for name, rows in groups.items() if inside[rows].all()):
+            raise InputError(f"It holds all of {name}.")
+        return base.without(inside)
 
-    found = rerun(base, "Without", label, without)
+    found = rerun(base, "Without", str(sizes.name), without)
     is_few = sizes.between(1, FEWEST_PUBLISHED - 1).any()
     reference, comparison = (
-        None if is_few else int(sizes[group]) for group in (cohort.reference, cohort.comparison)
+        None if is_few else int(sizes[group]) for group in (data.reference, data.comparison)
     )
     if found.skipped:
         return LeftOut(found, None, reference, comparison, ())
-    moved = _moved(base, without(), FALSE_ALARMS / (2 * tried))
+    moved = _moved(base.fit, without(), FALSE_ALARMS / (2 * tried))
     return LeftOut(found, without().measures.odm, reference, comparison, moved)
 
 
-def _fitted_alike(base: Specification, rest: Specification) -> Specification:
-    """With the reported estimator wherever it can be had, as a switch moves MDM by itself."""
-    alike = replace(rest, estimator=cast(Estimator, base.measures.estimator.name))
-    try:
-        _ = alike.measures
-    except InputError:
-        return rest
-    return alike
-
-
-def _moved(base: Specification, rest: Specification, level: float) -> tuple[str, ...]:
+def _moved(every: Fit, rest: Fit, level: float) -> tuple[str, ...]:
     """The measures that move by more than a standard error, and more than chance allows.
 
-    Two estimates are as correlated as their samples are common to both, less those samples that
-    the coefficients use up.
+    An estimate from a part of the samples is correlated with that from all by the root of that
+    part's share of them, once those that the coefficients use up are taken from both.
     """
-    data, moved = base.data, []
-    is_whole = base.measures.estimator.name == "whole"
-    is_alike = rest.measures.estimator.name == base.measures.estimator.name
-    for name, coefficients in ("odm", 1), ("mdm", len(data.taxa) * is_whole):
-        before, after = (getattr(each.measures, name) for each in (base, rest))
-        used = np.array([1, coefficients + data.covariates.shape[1]])
-        first, second, common = (
-            np.maximum(np.bincount(groups, minlength=2) - used, 1)
-            for groups in (
-                data.in_comparison,
-                rest.data.in_comparison,
-                data.in_comparison[base.ids.isin(rest.ids)],
-            )
+    slopes, moved = every.slopes, []
+    for name, coefficients in ("odm", 0), ("mdm", slopes.fit.kept.sum()):
+        before, after = (getattr(each.measures, name) for each in (every, rest))
+        used = np.array([1, 1 + coefficients + every.data.covariates.shape[1]])
+        first, second = (
+            np.maximum(np.bincount(each.data.in_comparison, minlength=2) - used, 1)
+            for each in (every, rest)
         )
-        likeness = np.min(common / np.sqrt(first * second))
-        variance = (after.se - before.se) ** 2 + 2 * (1 - likeness) * before.se * after.se
+        correlation = np.sqrt(np.min(second / first))
+        variance = (after.se - before.se) ** 2 + 2 * (1 - correlation) * before.se * after.se
         by_chance = stdtrit(second.min(), 1 - level / 2) * np.sqrt(variance)
         if abs(after.estimate - before.estimate) > max(by_chance, before.se):
             moved.append(name)
-    return tuple(name for name in moved if is_alike or name == "odm")
+    return tuple(moved)
 
 
-def _adjusted(base: Specification, batch: pd.Series, shared: int) -> Specification:
+def _adjusted(base: Specification, batch: pd.Series, shared: int) -> Fit:
+    """The slopes are always fitted within batches. This takes the gap and the shifts there too."""
     if not shared:
         raise InputError("No batch holds both groups.")
     if batch.nunique() > min(_MOST_ADJUSTED_FOR, len(batch) / 3):
-        raise InputError(f"{batch.nunique():,} batches are too many for the models.")
+        raise InputError(f"{batch.nunique():,} batches are too many to compare the groups within.")
     cohort, name = base.cohort, str(batch.name)
     people = replace(cohort.analysed, covariates=cohort.analysed.covariates.assign(**{name: batch}))
     adjusted_for = tuple(dict.fromkeys((*cohort.adjusted_for, name)))
-    return replace(base, cohort=replace(cohort, analysed=people, adjusted_for=adjusted_for))
+    return base.varied(cohort=replace(cohort, analysed=people, adjusted_for=adjusted_for))
 
 
 def _variation(cohort: Cohort, batch: pd.Series, seed: int) -> Variation:

@@ -3,32 +3,37 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.assembly import rebuild, select_taxa
 from smhd_core.cohort.groups import Groups
 from smhd_core.errors import InputError
+from smhd_core.mediation.calibrated.fit import Fit
+from smhd_core.mediation.calibrated.inference import fit_paths
+from smhd_core.mediation.features import default_pseudocount
 from smhd_core.progress import track
 from smhd_core.robustness.result import Rerun
-from smhd_core.robustness.specification import Specification, rerun
-from smhd_core.study.cohort import Match, Taxa
+from smhd_core.robustness.specification import Specification, rerun, retested
+from smhd_core.study.cohort import PAPER_TAXA, Match, Taxa
 
-Variant = tuple[str, Callable[[], Specification]]  # its label, and how to make it
+Variant = tuple[str, Callable[[], Fit]]  # its label, and how to fit it
 
 _LARGEST_ZERO = 0.01
-_MOST_QUADRUPLED = 25  # taxa
-_TIE_ORDERS = 4
+_TIE_ORDERS = 4  # are tried
+_TIE_RERUNS = 2  # of those that pick other subjects
 _TAIL = 0.025
 _FENCE = 1.5  # Tukey's, in interquartile ranges beyond a quartile
 
 
 def choices(base: Specification) -> tuple[Rerun, ...]:
     kinds = {
-        "Zero replacement": _zeros,
-        f"Number of {base.cohort.table.kind}": _numbers,
+        f"{base.cohort.table.kind.capitalize()} modelled": _sets,
         "Rank": _ranks,
+        "Zero replacement": _zeros,
         "Caliper": _calipers,
         "Matching": _adjusting,
         "Ties in matching": _ties,
@@ -37,9 +42,9 @@ def choices(base: Specification) -> tuple[Rerun, ...]:
     found: list[Rerun] = []
     for choice, variants in track(kinds.items(), "Other choices", len(kinds)):
         try:
-            found += [rerun(base, choice, *variant) for variant in variants(base)]
+            found += [retested(base, choice, *variant) for variant in variants(base)]
         except InputError as error:
-            found.append(Rerun(choice, "", skipped=str(error)))
+            found.append(Rerun(choice, "", skipped=error.cause))
     return tuple(found)
 
 
@@ -48,52 +53,52 @@ def other_direction(base: Specification) -> Rerun:
     cohort = base.cohort
     swapped = replace(cohort, reference=cohort.comparison, comparison=cohort.reference)
     label = f"{cohort.reference} given the microbiome of {cohort.comparison}"
-    return rerun(base, "Other direction", label, partial(replace, base, cohort=swapped))
+    return rerun(base, "Other direction", label, partial(base.varied, cohort=swapped))
 
 
-def _zeros(base: Specification) -> Iterator[Variant]:
-    if base.cohort.taxa.shares.all(axis=None):
-        raise InputError("The modelled shares hold no zeros.")
-
-    def replaced(factor: float) -> Specification:
-        if factor > 1 and factor * base.zero > _LARGEST_ZERO:
-            raise InputError(f"It would exceed {_LARGEST_ZERO:.0%} of a sample.")
-        return replace(base, pseudocount=factor * base.zero)
-
-    for label, factor in (
-        ("10 times smaller", 0.1),
-        ("10 times larger", 10),
-        ("100 times larger", 100),
-    ):
-        yield label, partial(replaced, factor)
-
-
-def _numbers(base: Specification) -> Iterator[Variant]:
-    kept, asked = base.cohort.taxa.shares.shape[1], base.cohort.plan.taxa
-    wanted = [kept // 2, 2 * kept, *[4 * kept] * (kept <= _MOST_QUADRUPLED)]
-    seen = {kept}
-    for top in (top for top in wanted if top >= 2):
-        settings = asked.model_copy(update={"top": top, "names": ()})
-        try:
-            variant = _with_taxa(base, settings)
-        except InputError:  # past the limit on taxa, or too few are common enough
-            continue
-        if (number := variant.cohort.taxa.shares.shape[1]) not in seen:
-            seen.add(number)
-            yield f"the {number:,} most abundant", partial(replace, variant)
-    if len(seen) == 1:
-        raise InputError("No other number passes the filter.")
+def _sets(base: Specification) -> Iterator[Variant]:
+    """The paper's taxa in place of the whole microbiome, or that in place of a chosen set."""
+    cohort, rank = base.cohort, base.cohort.plan.taxa.rank
+    if not cohort.taxa.is_whole:
+        yield "all of them", partial(_with_taxa, replace(base, estimator="auto"), Taxa(rank=rank))
+    elif cohort.taxa.available > (top := PAPER_TAXA.top or 0):
+        label = f"the {top} most abundant {cohort.table.kind} alone"
+        yield label, partial(_with_taxa, base, Taxa(rank=rank, top=top))
+    else:
+        raise InputError(f"The table holds no more than {top} {cohort.table.kind}.")
 
 
 def _ranks(base: Specification) -> Iterator[Variant]:
     rank, taxonomy = base.cohort.taxa.rank, base.cohort.enrolment.table.taxonomy
     named = [each for each in taxonomy.columns if taxonomy[each].nunique() > 1 or each == rank]
-    if rank is None or len(named) < 2:
+    at = named.index(rank) if rank else len(named)  # features lie below every rank
+    others = [*named[at + 1 : at + 2], *reversed(named[:at])][:2]
+    if not others:
         raise InputError("The table names no other rank.")
-    asked, at = base.cohort.plan.taxa, named.index(rank)
-    settings = Taxa(top=max(len(asked.names), 2)) if asked.names else asked
-    for other in [*named[at + 1 : at + 2], *reversed(named[:at])][:2]:
-        yield other, partial(_with_taxa, base, settings.model_copy(update={"rank": other}))
+    asked = Taxa() if base.cohort.taxa.is_whole else base.cohort.plan.taxa
+    if asked.names:
+        raise InputError("The names that were chosen belong to one rank.")
+    for other in others:
+        yield other, partial(_with_taxa, base, asked.model_copy(update={"rank": other}))
+
+
+def _zeros(base: Specification) -> Iterator[Variant]:
+    shares, depth = base.cohort.taxa.shares, base.data.depth
+    if shares.all(axis=None):
+        raise InputError("The modelled shares hold no zeros.")
+    zero = base.pseudocount or (depth.limit / 2 if depth else _papers_zero(shares.to_numpy()))
+
+    def replaced(factor: float) -> Fit:
+        if factor > 1 and factor * zero > _LARGEST_ZERO:
+            raise InputError(f"It would exceed {_LARGEST_ZERO:.0%} of a sample.")
+        return base.varied(pseudocount=factor * zero)
+
+    yield "10 times smaller", partial(replaced, 0.1)
+    yield "10 times larger", partial(replaced, 10)
+
+
+def _papers_zero(shares: np.ndarray) -> float:
+    return default_pseudocount(np.c_[shares, np.maximum(1 - shares.sum(axis=1), 0).round(12)])
 
 
 def _calipers(base: Specification) -> Iterator[Variant]:
@@ -113,35 +118,31 @@ def _adjusting(base: Specification) -> Iterator[Variant]:
 
 def _ties(base: Specification) -> Iterator[Variant]:
     _match(base)
-    others = (_with_plan(base, salt=f"order {order}") for order in range(_TIE_ORDERS))
-    differing = [each for each in others if set(each.ids) != set(base.ids)]
-    if not differing:
+    others = (rebuild(base.cohort, salt=f"order {order}") for order in range(_TIE_ORDERS))
+    differing = (each for each in others if set(each.analysed.group.index) != set(base.ids))
+    if not (cohorts := list(islice(differing, _TIE_RERUNS))):
         raise InputError(f"Each of {_TIE_ORDERS} other orders picks the same subjects.")
-    for order, variant in enumerate(differing, start=2):
-        yield f"order {order}", partial(replace, variant)
+    for order, cohort in enumerate(cohorts, start=2):
+        yield f"order {order}", partial(base.varied, cohort=cohort)
 
 
 def _extremes(base: Specification) -> Iterator[Variant]:
     """Each group is judged by its own quantiles, or the gap itself would count as extreme."""
-    cohort, people = base.cohort, base.cohort.analysed
-    if cohort.outcome.no_extremes:
-        raise InputError(cohort.outcome.no_extremes)
+    data, y = base.data, pd.Series(base.data.y)
+    if data.outcome.no_extremes:
+        raise InputError(data.outcome.no_extremes)
 
     def quantile(level: float) -> pd.Series:
-        return people.outcome.groupby(people.group, observed=True).transform("quantile", level)
+        return y.groupby(data.in_comparison).transform("quantile", level)
 
-    capped = replace(people, outcome=people.outcome.clip(quantile(_TAIL), quantile(1 - _TAIL)))
-    yield (
-        f"outer {2 * _TAIL:.0%} capped",
-        partial(replace, base, cohort=replace(cohort, analysed=capped)),
-    )
+    # Extremes change how much the taxa seem to explain, so the penalty is learnt again.
+    capped = replace(data, y=y.clip(quantile(_TAIL), quantile(1 - _TAIL)).to_numpy())
+    yield f"outer {2 * _TAIL:.0%} capped", partial(fit_paths, capped, base.estimator)
     low, high = quantile(0.25), quantile(0.75)
     # The slack keeps a value that lies on a fence inside it in any unit.
-    reach = _FENCE * (high - low) + 1e-9 * people.outcome.std()
-    yield (
-        "outliers left out",
-        partial(base.without, ~people.outcome.between(low - reach, high + reach)),
-    )
+    reach = _FENCE * (high - low) + 1e-9 * y.std()
+    inside = data.only(y.between(low - reach, high + reach).to_numpy())
+    yield "outliers left out", partial(fit_paths, inside, base.estimator)
 
 
 def _match(base: Specification) -> Match:
@@ -150,12 +151,12 @@ def _match(base: Specification) -> Match:
     return base.cohort.plan.match
 
 
-def _with_plan(base: Specification, **changes: Any) -> Specification:
-    return replace(base, cohort=rebuild(base.cohort, **changes))
+def _with_plan(base: Specification, **changes: Any) -> Fit:
+    return base.varied(cohort=rebuild(base.cohort, **changes))
 
 
-def _with_taxa(base: Specification, settings: Taxa) -> Specification:
+def _with_taxa(base: Specification, settings: Taxa) -> Fit:
     cohort = base.cohort
     groups = Groups(cohort.reference, cohort.comparison)
-    people, _, taxa, _ = select_taxa(cohort.enrolment.table, cohort.analysed, groups, settings)
-    return replace(base, cohort=replace(cohort, analysed=people, taxa=taxa))
+    community, taxa, _ = select_taxa(cohort.enrolment.table, cohort.analysed, groups, settings)
+    return base.varied(cohort=replace(cohort, community=community, taxa=taxa))

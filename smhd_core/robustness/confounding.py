@@ -1,8 +1,8 @@
 """Bias from an unmeasured confounder of microbiome and outcome, after Cinelli and Hazlett (2020).
 
-MDM = δ'b is one coefficient of the comparison group's regression, once the log-contrasts are
-rotated so that the first, D, is proportional to MDM's weights. So their identity holds for it.
-A confounder of slopes leaves the shifts δ as they are, as in Park et al. (2023).
+MDM is a weighted sum w'Y of the comparison group's outcomes, and w is a linear function of their
+profiles: the pattern D. Under least squares MDM is D's coefficient, so their identity holds for it.
+A confounder of slopes leaves the shifts as they are, as in Park et al. (2023).
 """
 
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.intervals import risk_difference
 from smhd_core.mediation.outcomes.binary.risks import difference_of, log_ratio_of
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.mediation.result import Estimate, RiskDifference
 from smhd_core.robustness.result import Benchmark, Confounding
 
@@ -23,19 +23,20 @@ MULTIPLES = (1, 3)
 _MOST_BENCHMARKED = 30  # covariates
 
 
-def confounding(fit: LinearFit, mdm: Estimate) -> Confounding:
-    scale, biased = bias_scale(fit), as_biased(mdm)
+def confounding(linear: LinearFit) -> Confounding:
+    mdm = linear.fit.measures.mdm
+    scale, biased = bias_scale(linear), as_biased(mdm)
     margin = min(abs(biased.lower), abs(biased.upper)) if mdm.excludes_zero else 0
     return Confounding(
         scale=scale,
-        attained=fit.is_whole,
+        attained=linear.fit.slopes.components is None,
         robustness_value=robustness_value(abs(biased.estimate), scale),
         interval_value=robustness_value(margin, scale),
         benchmarks=tuple(
-            Benchmark(name, times, *bound, corrected(mdm, float(bias(scale, *bound)), fit.risk))
-            for name, times, bound in _benchmarks(fit)
+            Benchmark(name, times, *bound, corrected(mdm, float(bias(scale, *bound)), linear.risk))
+            for name, times, bound in _benchmarks(linear)
         ),
-        risk=fit.risk,
+        risk=linear.risk,
     )
 
 
@@ -46,17 +47,16 @@ def as_biased(mdm: Estimate) -> Estimate:
 
 def corrected(mdm: Estimate, by: float, risk: float | None) -> Estimate:
     """Less a bias that pushed it away from zero."""
-    biased = as_biased(mdm)
-    move = copysign(by, biased.estimate)
-    moved = replace(
-        biased,
-        estimate=biased.estimate - move,
-        lower=biased.lower - move,
-        upper=biased.upper - move,
-    )
+    return moved(mdm, -copysign(by, as_biased(mdm).estimate), risk)
+
+
+def moved(mdm: Estimate, by: float, risk: float | None) -> Estimate:
+    """With its interval, on the outcome model's scale."""
+    own = as_biased(mdm)
+    own = replace(own, estimate=own.estimate + by, lower=own.lower + by, upper=own.upper + by)
     if risk is None or not isinstance(mdm, RiskDifference):
-        return moved
-    return risk_difference(difference_of(moved.estimate, risk), replace(mdm.odds, log_ratio=moved))
+        return own
+    return risk_difference(difference_of(own.estimate, risk), replace(mdm.odds, log_ratio=own))
 
 
 def bias_between(mdm: Estimate, truth: float, risk: float | None) -> float:
@@ -68,28 +68,14 @@ def bias(scale: float, microbiome: ArrayLike, outcome: ArrayLike) -> Array:
     return scale * np.sqrt(np.multiply(outcome, microbiome) / np.subtract(1, microbiome))
 
 
-def bias_scale(fit: LinearFit) -> float:
+def bias_scale(linear: LinearFit) -> float:
     """‖w‖ ‖e‖. A penalty leaves a confounder every direction to act in, so e is the whole noise."""
-    if fit.is_whole:
-        return float(np.linalg.norm(fit.weights) * np.linalg.norm(fit.residuals))
-    return float(np.linalg.norm(fit.weights) * np.sqrt(fit.slopes.model.df * np.mean(fit.noise**2)))
+    return float(np.linalg.norm(linear.weights) * np.sqrt(_unexplained(linear)))
 
 
 def robustness_value(shift: float, scale: float) -> float:
     """The R for which bias(scale, R, R) = shift."""
     return float(2 * shift / (shift + np.hypot(shift, 2 * scale) + TINY))
-
-
-def strength(fit: LinearFit, columns: Array) -> tuple[float, float]:
-    """The partial R² of columns that the fit leaves out: with D, and with the outcome."""
-    weights = fit.weights
-    columns = orthonormal_basis(residualise(fit.own_rows(columns), fit.slopes.model.others))
-    with_profile = np.reshape(
-        [fit.slopes.fit.fitted(each) for each in columns.T], columns.T.shape
-    ).T
-    beyond_profile = columns - with_profile
-    with_d = np.outer(weights, weights @ with_profile) / (weights @ weights + TINY)
-    return _explained(weights, beyond_profile + with_d), _explained(fit.residuals, beyond_profile)
 
 
 def as_strong_as(microbiome: float, outcome: float, times: float) -> tuple[float, float] | None:
@@ -103,17 +89,39 @@ def as_strong_as(microbiome: float, outcome: float, times: float) -> tuple[float
     )
 
 
-def _benchmarks(fit: LinearFit) -> Iterator[tuple[str, int, tuple[float, float]]]:
-    owners = np.array(fit.data.covariate_owners)
-    measured = {
-        name: strength(fit.without_covariate(name), fit.data.covariates[:, owners == name])
-        for name in list(dict.fromkeys(fit.data.covariate_owners))[:_MOST_BENCHMARKED]
-    }
-    for name in sorted(measured, key=lambda name: -round(np.prod(measured[name]), 12)):
+def strengths(linear: LinearFit) -> dict[str, tuple[float, float]]:
+    """Each covariate's partial R² with the pattern and with the outcome, less what chance gives.
+
+    The slopes are held as they were fitted, so nothing is refitted.
+    """
+    data, slopes, scale = linear.fit.data, linear.fit.slopes, linear.row_scale[:, None]
+    ridge, features = slopes.fit, scale * data.features.values[linear.rows]
+    pattern = features @ (ridge.loadings @ (linear.weights @ ridge.left / ridge.values))
+    rest = linear.response - features @ (linear.fit.unit * slopes.penalised().value)
+    left = np.array([linear.weights @ linear.weights, _unexplained(linear)])
+    spare = slopes.model.df - np.array([0, ridge.kept.sum() * (slopes.components is None)])
+    owners, found = np.array(data.covariate_owners), {}
+    for name in list(dict.fromkeys(data.covariate_owners))[:_MOST_BENCHMARKED]:
+        terms = replace(data, covariates=data.covariates[:, owners != name]).terms(linear.rows)
+        own = orthonormal_basis(residualise(slopes.model.others, orthonormal_basis(scale * terms)))
+        squares = np.sum((np.stack([pattern, rest]) @ own) ** 2, axis=1)
+        explained = np.maximum(squares - own.shape[1] * left / spare, 0)
+        microbiome, outcome = (explained / (explained + left + TINY)).tolist()
+        if own.shape[1]:
+            found[name] = microbiome, outcome
+    return found
+
+
+def _benchmarks(linear: LinearFit) -> Iterator[tuple[str, int, tuple[float, float]]]:
+    measured = strengths(linear)
+    for name in sorted(measured, key=lambda n: -np.prod(np.round(measured[n], 9) + 1e-6)):
         for times in MULTIPLES:
-            if any(measured[name]) and (bound := as_strong_as(*measured[name], times)):
+            if bound := as_strong_as(*measured[name], times):
                 yield name, times, bound
 
 
-def _explained(target: Array, columns: Array) -> float:
-    return float(np.sum((target @ orthonormal_basis(columns)) ** 2) / (target @ target + TINY))
+def _unexplained(linear: LinearFit) -> float:
+    """The sum of squares that a hidden confounder takes its share of."""
+    if linear.fit.slopes.components is None:
+        return float(linear.residuals @ linear.residuals)
+    return float(linear.fit.slopes.model.df * np.mean(linear.noise**2))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise, svd
+from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
 from smhd_core.mediation.observations import Observations
 from smhd_core.robustness.result import Overlap
 
@@ -14,7 +14,7 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
 
     A direction that is chosen on the samples that it then scores would part any two groups.
     """
-    ratios, group = log_ratios_at_equal_covariates(data), data.in_comparison
+    ratios, group = _log_ratios_at_equal_covariates(data), data.in_comparison
     fold = data.design.clusters % _FOLDS
     score = np.zeros(len(group))
     for held in (fold == number for number in range(_FOLDS)):
@@ -30,8 +30,8 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
     return Overlap(max(float(score[~group].mean()), 0.0), float(outside.mean())), score
 
 
-def log_ratios_at_equal_covariates(data: Observations) -> Array:
-    ratios = data.block.contrasts
+def _log_ratios_at_equal_covariates(data: Observations) -> Array:
+    ratios = data.logs - data.logs.mean(axis=1, keepdims=True)
     groups = orthonormal_basis(
         data.in_comparison.astype(float), (~data.in_comparison).astype(float)
     )
@@ -42,6 +42,9 @@ def log_ratios_at_equal_covariates(data: Observations) -> Array:
 def solve_covariance(centred: Array, vectors: Array) -> Array:
     """vectors Σ⁻¹, for a covariance with a ridge that grows with the taxa for each sample."""
     samples, taxa = centred.shape
-    _, values, right = svd(centred / np.sqrt(samples))
-    ridge = np.sum(values**2) / samples * min(1, taxa / samples) + 1e-9
-    return (vectors - (vectors @ right * (values**2 / (values**2 + ridge))) @ right.T) / ridge
+    ridge = np.vdot(centred, centred) / samples * min(1, taxa / samples) + 1e-9 * samples
+    if taxa <= samples:
+        return samples * np.linalg.solve(centred.T @ centred + ridge * np.eye(taxa), vectors.T).T
+    # Woodbury's identity, through the smaller Gram matrix.
+    inner = np.linalg.solve(centred @ centred.T + ridge * np.eye(samples), centred @ vectors.T)
+    return samples * (vectors - inner.T @ centred) / ridge

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.mediation.algebra import TINY, Array, Codes
-from smhd_core.mediation.blocks import clr
-from smhd_core.mediation.calibrated.difference import fit_shifts
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.features import Features
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.planting import clustered_noise, likeness
 from smhd_core.robustness.overlap import solve_covariance
@@ -24,40 +23,47 @@ _FOLDS = 10
 
 @dataclass(frozen=True, eq=False)
 class PilotProfiles:
+    """A profile is a row of features: of every block, each scaled to a mean variance of one."""
+
     data: Observations
-    own: Array  # each sample's log ratios, less what its group and covariates predict
+    shifts: Estimates  # as they were observed
+    own: Array  # each sample's profile, less what its group and covariates predict
     root: Array  # of their covariance in the comparison group's population
     likeness: float  # their correlation within its clusters
     shift: Array  # the population's
     real_shift: float  # its squared length, as a share of the observed one's
 
     @classmethod
-    def of(cls, data: Observations, shifts: Estimates) -> Self:
-        group = data.in_comparison
-        own = clr(data.design.residualise(data.logs, data.covariates))
+    def of(cls, data: Observations) -> Self:
+        data = data.with_values(_standardised(data.features))
+        group, values, logs = data.in_comparison, data.features.values, data.features.zero_sum
+        shifts, own = data.contrast.gap(values), data.design.residualise(values, data.covariates)
         cluster = pd.factorize(data.design.clusters[group])[0]
         root, alike = _held_out_root(own[group], cluster), likeness(own[group], cluster)
         # Small shifts are mostly noise. Shrinking all alike would flatten the few that are real.
-        apart = shifts.value - np.median(shifts.value)
+        apart = shifts.value - logs * np.median(shifts.value[logs])
         shape = apart**3 / (apart**2 + shifts.variance + TINY)
+        shape[logs] -= shape[logs].mean()
         # E δ̂'Σ⁻¹δ̂ = δ'Σ⁻¹δ + tr(Σ⁻¹ var δ̂), and that length decides MDM's standard error.
-        vectors = clr(np.vstack([shape, shifts.value, _errors(shifts, data, root)]))
+        vectors = np.vstack([shape, shifts.value, _errors(shifts, data, root)])
         shaped, seen, *noise = np.sum(solve_covariance(own[group], vectors) * vectors, axis=1)
         real = float(max(1 - sum(noise) / (seen + TINY), _LEAST_REAL))
-        return cls(data, own, root, alike, shape * np.sqrt(real * seen / (shaped + TINY)), real)
+        shift = shape * np.sqrt(real * seen / (shaped + TINY))
+        return cls(data, shifts, own, root, alike, shift, real)
 
     def draw(self, size: float, rng: np.random.Generator) -> Observations:
         """A study `size` times as large, whose observed shift is the true one plus its error.
 
-        Its logs are measured from the comparison group's mean at the covariates of both groups.
+        Its profiles are measured from the comparison group's mean at the covariates of both.
         """
         data = self._subjects(size, rng)
-        shifts, in_reference = fit_shifts(data), ~data.in_comparison
+        group, values = data.in_comparison, data.features.values
+        shifts = data.contrast.gap(values)
         errors = _errors(shifts, data, self.root)
         observed = self.shift + rng.normal(size=len(errors)) @ errors
-        logs = data.logs - data.logs.mean(axis=0) - shifts.value * in_reference.mean()
-        logs += np.outer(in_reference, shifts.value - observed)
-        return data.with_logs(logs)
+        values = values - data.contrast.weights[group] @ values[group]
+        values[~group] += shifts.value - observed
+        return data.with_values(values)
 
     def _subjects(self, size: float, rng: np.random.Generator) -> Observations:
         """Whole copies of the study and a random part of one, with pairs or clusters kept whole."""
@@ -65,6 +71,8 @@ class PilotProfiles:
         copies = [np.arange(len(data.y))] * int(whole) + [_some_units(data, part, rng)]
         rows = np.concatenate(copies)
         copy = np.repeat(np.arange(len(copies)), list(map(len, copies)))
+        order = np.argsort(data.in_comparison[rows], kind="stable")
+        rows, copy = rows[order], copy[order]
 
         def apart(codes: Codes | None) -> Codes | None:
             if codes is None:
@@ -75,13 +83,21 @@ class PilotProfiles:
         # Copies of the profiles would keep the sample's blind spots in a study of any size.
         if np.any(further := (copy > 0) & drawn.in_comparison):
             new = self._new_profiles(pd.factorize(drawn.design.clusters[further])[0], rng)
-            drawn.logs[further] += new - self.own[rows[further]]
+            drawn.features.values[further] += new - self.own[rows[further]]
         return drawn
 
     def _new_profiles(self, cluster: Codes, rng: np.random.Generator) -> Array:
-        taxa = len(self.root)
-        scores = clustered_noise(cluster, self.likeness, lambda n: rng.normal(size=(n, taxa)))
+        width = len(self.root)
+        scores = clustered_noise(cluster, self.likeness, lambda n: rng.normal(size=(n, width)))
         return scores @ self.root
+
+
+def _standardised(features: Features) -> Array:
+    """The estimators see the same data in these, as they learn each block's scale."""
+    values = features.values.copy()
+    values[:, features.zero_sum] -= features.logs.mean(axis=1, keepdims=True)
+    variance = np.bincount(features.block, values.var(axis=0)) / np.bincount(features.block)
+    return values / np.sqrt(variance + TINY)[features.block]
 
 
 def _some_units(data: Observations, share: float, rng: np.random.Generator) -> Codes:
@@ -99,7 +115,7 @@ def _errors(shifts: Estimates, data: Observations, root: Array) -> Array:
     The comparison group's come from its population. Made of its own samples, they would lie just
     where its slopes are best known, and hide the bias of a penalised fit.
     """
-    group, influence = data.in_comparison[:, None], clr(shifts.influence)
+    group, influence = data.in_comparison[:, None], shifts.influence
     design = data.design
     reference, comparison = (design.by_cluster(influence * side) for side in (~group, group))
     parts = np.vstack([reference, _scaled(root, np.sum(comparison**2))])

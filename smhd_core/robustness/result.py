@@ -49,6 +49,17 @@ class Rerun:
     mdm: Estimate | None = None
     changes_conclusion: bool = False  # MDM's interval lies otherwise: above, below or across zero
     skipped: str | None = None
+    # Whether it still calls each reported mediator that it models.
+    calls: dict[str, bool] = field(default_factory=dict, metadata=NOT_STORED)
+
+
+@dataclass(frozen=True)
+class Retested:
+    """A reported mediator, under other choices and without the most influential people."""
+
+    taxon: str
+    tested: int  # reruns that model it
+    lost: tuple[str, ...]  # those that no longer call it
 
 
 @dataclass(frozen=True)
@@ -149,6 +160,7 @@ class Robustness:
     residuals: ResidualChecks
     influence: Influence
     overlap: Overlap
+    mediators: tuple[Retested, ...]  # the surest first
     # Each sample's fitted value, residual and score.
     points: pd.DataFrame | None = field(metadata=NOT_STORED)
     self_check: SelfCheck | Skipped | None = None

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from smhd_core.mediation.blocks import log_shares
+from smhd_core.mediation.features import log_shares
 from smhd_core.randomness import generator
 from smhd_core.simulation.outcomes import skewed_noise, sparse_slope
 from smhd_core.simulation.profiles import Flora, sequence

@@ -75,6 +75,11 @@ class Taxa(Settings):
     from_: str | None = Field(
         None, alias="from", description="Use the taxa of this other comparison, where they match."
     )
+    whole: bool = Field(
+        False,
+        description="With `from`: model the whole microbiome, at that comparison's rank. It is set "
+        "for you where that comparison does so.",
+    )
     synonyms: dict[str, str] = Field(
         {}, max_length=MOST_TAXA, description="Further pairs of names that stand for one taxon."
     )
@@ -83,7 +88,7 @@ class Taxa(Settings):
     def is_whole(self) -> bool:
         """Whether nothing is chosen, so that the result is about the whole microbiome."""
         filters = self.top, self.min_mean, self.names, self.from_
-        return not any(filters) and self.min_prevalence is None
+        return self.whole or (not any(filters) and self.min_prevalence is None)
 
     @property
     def prevalence(self) -> float:
@@ -94,6 +99,8 @@ class Taxa(Settings):
 
     @model_validator(mode="after")
     def _names_stand_alone(self) -> Self:
+        if self.whole and not self.from_:
+            raise ValueError("`whole` goes with `from`. Without filters, it is the default.")
         has_prevalence = self.min_prevalence not in (None, _CHOSEN_PREVALENCE)
         if (self.names or self.from_) and (self.top or self.min_mean or has_prevalence):
             setting = "from" if self.from_ else "names"

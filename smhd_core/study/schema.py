@@ -96,7 +96,7 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
     def modelled_taxa(self) -> Taxa:
         """Least squares cannot fit a whole table, so it takes the paper's taxa by default."""
         if self.estimator == "whole" and self.taxa.is_whole:
-            return self.taxa.model_copy(update={"top": PAPER_TAXA.top})
+            return self.taxa.model_copy(update={"top": PAPER_TAXA.top, "whole": False})
         return self.taxa
 
     @property

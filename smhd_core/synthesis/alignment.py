@@ -17,7 +17,7 @@ def align(analyses: Sequence[Analysis]) -> list[dict[str, TaxonPart]]:
     aligned: dict[tuple[str, str, str], dict[str, TaxonPart]] = {}
     for analysis in analyses:
         settings, kind = analysis.settings, analysis.cohort.table.kind
-        for part in analysis.decomposition.calibrated.taxa:
+        for part in _tested(analysis):
             key = taxon_key(part.taxon, synonyms)
             scope = settings.dataset if is_local(key) else ""
             if key in split_by_name:
@@ -27,8 +27,13 @@ def align(analyses: Sequence[Analysis]) -> list[dict[str, TaxonPart]]:
     return list(aligned.values())
 
 
+def _tested(analysis: Analysis) -> list[TaxonPart]:
+    """The pool of other taxa holds different ones in each comparison."""
+    return [part for part in analysis.decomposition.calibrated.taxa if part.kind != "other"]
+
+
 def _names(analysis: Analysis) -> list[str]:
-    return [part.taxon for part in analysis.decomposition.calibrated.taxa]
+    return [part.taxon for part in _tested(analysis)]
 
 
 def _recurring(tables: list[list[str]]) -> set[str]:

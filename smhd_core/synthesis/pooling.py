@@ -114,6 +114,9 @@ def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
             outcome.unit or "not given"
         ),
         ("table's content", "Pool taxa and pathways apart."): analysis.cohort.table.kind,
+        ("mediator", "Choose `taxa` in both, or in neither."): (
+            "the whole microbiome" if analysis.cohort.taxa.is_whole else "a chosen set"
+        ),
         ("outcome's visit", "Pool follow-ups apart."): "later" if outcome.later else "the same",
     }
 

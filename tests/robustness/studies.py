@@ -8,9 +8,12 @@ import pandas as pd
 
 from benchmarks.simulation.events import draw_events
 from benchmarks.simulation.studies import Effects, Population, draw_study
+from smhd_core.mediation.algebra import orthonormal_basis, residualise
+from smhd_core.mediation.calibrated.inference import fit_paths
+from smhd_core.mediation.calibrated.linear import linearised
 from smhd_core.mediation.observations import observe
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.assessment import check
+from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.specification import Specification
 from smhd_core.simulation.outcomes import sparse_slope
 from tests.cohort.sheets import Source, table
@@ -38,7 +41,29 @@ def draw_binary(size, log_ratio, risks, rng, **clusters):
 
 
 def observed(study, **design):
-    return observe(study.abundance, study.group, study.outcome, reference="reference", **design)
+    """The paper's model, on which least squares gives exact answers to test against."""
+    design = {"reference": "reference", "logs_only": True, "curved": False} | design
+    return observe(study.abundance, study.group, study.outcome, **design)
+
+
+def linear(data, estimator="auto"):
+    return linearised(fit_paths(data, estimator))
+
+
+def pilot_of(data, estimator="auto"):
+    return Pilot.of(fit_paths(data, estimator))
+
+
+def strength(found, hidden):
+    """The partial R² of columns that a fit leaves out: with the pattern, and with the outcome."""
+    slopes, weights = found.fit.slopes, found.weights
+    columns = residualise(found.row_scale[:, None] * hidden[found.rows], slopes.model.others)
+    along = np.column_stack([slopes.fit.fitted(each) for each in columns.T])
+    beside_d = columns - along + np.outer(weights, weights @ along) / (weights @ weights)
+    return tuple(
+        np.sum((target @ orthonormal_basis(by)) ** 2) / (target @ target)
+        for target, by in ((weights, beside_d), (found.residuals, columns - along))
+    )
 
 
 def survey(size=120, mdm=4, seed=0, batches=4):
@@ -71,7 +96,7 @@ def specified(sheet, counts, roles=None, **settings):
 
 
 def fitted(base):
-    return LinearFit.of(base.data, base.measures.estimator.name)
+    return linearised(base.fit)
 
 
 def checked(base):

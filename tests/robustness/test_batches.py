@@ -7,7 +7,12 @@ from scipy.spatial.distance import pdist, squareform
 
 from smhd_core.robustness.batches import MOST_LEFT_OUT, SMALL, UNKNOWN, batches
 from smhd_core.robustness.result import Skipped
-from tests.robustness.studies import fitted, population, specified, survey
+from tests.robustness.studies import (
+    fitted,
+    population,
+    specified,
+    survey,
+)
 
 
 def found_in(sheet, counts, **settings):
@@ -51,15 +56,16 @@ def test_among_hundreds_the_planted_one_is_among_the_few_left_out():
     assert len(found.left_out) == MOST_LEFT_OUT
     assert found.not_left_out > 150
     assert list(standing_out(found)) == ["odd"]
-    assert found.adjusted.skipped == "201 batches are too many for the models."
+    assert found.adjusted.skipped == "201 batches are too many to compare the groups within."
 
 
 def test_leaving_out_is_the_study_without_that_batch():
     sheet, counts = survey()
-    asked = {"match": {"covariates": "age"}}
-    rest = specified(sheet[sheet.lab != "lab 0"], counts + 1, **asked).measures.mdm
-    first = found_in(sheet, counts + 1, **asked).left_out[0].rerun
-    assert (first.label, first.mdm.estimate) == ("lab 0", pytest.approx(rest.estimate))
+    rest = specified(sheet[sheet.lab != "lab 0"], counts + 1).fit.measures
+    first = found_in(sheet, counts + 1).left_out[0]
+    assert (first.rerun.label, first.odm.estimate) == ("lab 0", pytest.approx(rest.odm.estimate))
+    # The penalty is that of the whole study.
+    assert first.rerun.mdm.estimate == pytest.approx(rest.mdm.estimate, abs=0.2 * rest.mdm.se)
 
 
 def test_small_batches_are_never_named_and_small_cells_are_withheld():

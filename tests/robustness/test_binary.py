@@ -11,7 +11,6 @@ from scipy.stats import multivariate_normal, norm
 
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.mediation.outcomes.binary.simulation import _tetrachoric
 from smhd_core.mediation.outcomes.planting import OutOfReach, likeness
 from smhd_core.robustness.assessment import _self_check
@@ -21,13 +20,20 @@ from smhd_core.robustness.confounding import (
     bias_scale,
     confounding,
     corrected,
-    strength,
 )
 from smhd_core.robustness.fit import residual_checks
-from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.power import Simulation, self_check
 from smhd_core.runtime import workers
-from tests.robustness.studies import draw_binary, observed, population, specified, survey
+from tests.robustness.studies import (
+    draw_binary,
+    linear,
+    observed,
+    pilot_of,
+    population,
+    specified,
+    strength,
+    survey,
+)
 
 
 def pilot_data(size=200, risks=(0.3, 0.45), log_ratio=0.5, seed=0, **clusters):
@@ -44,8 +50,10 @@ def test_the_formula_gives_what_measuring_a_confounder_takes_from_mdm(level, eff
     hidden = 0.5 * score / score.std() + rng.normal(size=len(score))
     risk = expit(level + 0.3 * score / score.std() + effect * hidden)
     data = replace(data, y=1.0 * (rng.random(len(risk)) < risk))
-    mdm, fit = measures(data).mdm, LogisticFit.of(data, "whole")
-    measured = measures(replace(data, covariates=hidden[:, None], covariate_owners=("u",))).mdm
+    mdm, fit = measures(data, estimator="whole").mdm, linear(data, "whole")
+    measured = measures(
+        replace(data, covariates=hidden[:, None], covariate_owners=("u",)), estimator="whole"
+    ).mdm
     left = corrected(mdm, bias(bias_scale(fit), *strength(fit, hidden[:, None])), fit.risk)
     assert mdm.estimate - left.estimate == pytest.approx(mdm.estimate - measured.estimate, rel=0.15)
 
@@ -53,8 +61,8 @@ def test_the_formula_gives_what_measuring_a_confounder_takes_from_mdm(level, eff
 @pytest.mark.parametrize("log_ratio", [1.5, -1.5])
 def test_robustness_values_move_the_risk_difference_and_its_interval_to_zero(log_ratio):
     data = pilot_data(400, log_ratio=log_ratio)
-    mdm = measures(data).mdm
-    found = confounding(LogisticFit.of(data, "whole"), mdm)
+    mdm = measures(data, estimator="whole").mdm
+    found = confounding(linear(data, "whole"))
     unmoved, gone, unclear = (
         corrected(mdm, float(bias(found.scale, strength, strength)), found.risk)
         for strength in (0, found.robustness_value, found.interval_value)
@@ -75,15 +83,15 @@ def test_a_covariate_is_a_benchmark_for_a_binary_outcome_too():
     events = 1.0 * (rng.random(4000) < expit(age))
     hidden = replace(data, y=events)
     known = replace(hidden, covariates=age[:, None] / age.std(), covariate_owners=("age",))
-    first = confounding(LogisticFit.of(known, "whole"), measures(known).mdm).benchmarks[0]
-    own = strength(LogisticFit.of(hidden, "whole"), age[:, None])
+    first = confounding(linear(known, "whole")).benchmarks[0]
+    own = strength(linear(hidden, "whole"), age[:, None])
     assert (first.covariate, first.times) == ("age", 1)
     assert first.outcome == pytest.approx(own[1] / (1 - own[1]), rel=0.35)
 
 
 def test_a_curve_in_the_log_odds_is_found_and_steep_straight_ones_are_not():
     straight = [
-        residual_checks(LogisticFit.of(pilot_data(log_ratio=3, seed=seed), "whole")).curvature_p
+        residual_checks(linear(pilot_data(log_ratio=3, seed=seed), "whole")).curvature_p
         for seed in range(100)
     ]
     assert np.mean(np.less(straight, 0.05)) <= 0.1
@@ -91,15 +99,17 @@ def test_a_curve_in_the_log_odds_is_found_and_steep_straight_ones_are_not():
     score = data.design.residualise(data.logs[:, 7] - data.logs[:, 0], data.covariates)
     risk = expit(score / score.std() - 0.6 * score**2 / score.var())
     bent = replace(data, y=1.0 * (np.random.default_rng(0).random(1200) < risk))
-    assert residual_checks(LogisticFit.of(bent, "whole")).curvature_p < 0.001
+    assert residual_checks(linear(bent, "whole")).curvature_p < 0.001
 
 
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.floats(-0.2, 0.2), st.booleans())
 def test_a_huge_simulated_study_shows_the_planted_mdm_and_the_pilots_prevalences(mdm, cancels):
     data = pilot_data()
-    pilot, group = Pilot.of(data, "whole"), data.in_comparison
-    drawn = pilot.draw(mdm, 100, np.random.default_rng(0), pilot.cancelling() if cancels else None)
+    pilot, group = pilot_of(data, "whole"), data.in_comparison
+    drawn, _ = pilot.draw(
+        mdm, 100, np.random.default_rng(0), pilot.cancelling() if cancels else None
+    )
     assert measures(drawn).mdm.estimate == pytest.approx(mdm, abs=0.02)
     for side in True, False:
         seen = drawn.y[drawn.in_comparison == side].mean()
@@ -109,15 +119,15 @@ def test_a_huge_simulated_study_shows_the_planted_mdm_and_the_pilots_prevalences
 def test_the_planted_mdm_holds_where_a_covariate_moves_the_profiles():
     data, rng = pilot_data(), np.random.default_rng(3)
     age = rng.normal(data.in_comparison)[:, None]
-    aged = data.with_logs(data.logs + 0.5 * age * population().shift)
+    aged = data.with_values(data.logs + 0.5 * age * population().shift)
     aged = replace(aged, covariates=(age - age.mean()) / age.std(), covariate_owners=("age",))
-    found = measures(Pilot.of(aged, "whole").draw(0.2, 100, rng))
+    found = measures(pilot_of(aged, "whole").draw(0.2, 100, rng)[0])
     assert found.mdm.estimate == pytest.approx(0.2, abs=0.015)
 
 
 def test_events_are_as_alike_within_clusters_as_the_pilots():
     data = pilot_data(300, log_ratio=0, cluster_size=3)
-    drawn = Pilot.of(data, "whole").draw(0, 10, np.random.default_rng(0))
+    drawn, _ = pilot_of(data, "whole").draw(0, 10, np.random.default_rng(0))
     real, made = (
         likeness(d.design.residualise(d.y, d.covariates), d.design.cluster) for d in (data, drawn)
     )
@@ -134,13 +144,13 @@ def test_the_latent_correlation_is_the_bivariate_normals(latent, risk):
 
 
 def test_a_risk_cannot_fall_by_more_than_it_is():
-    pilot = Pilot.of(pilot_data(risks=(0.05, 0.1)), "whole")
+    pilot = pilot_of(pilot_data(risks=(0.05, 0.1)), "whole")
     with pytest.raises(OutOfReach, match="by 20 percentage points"):
         pilot.draw(0.2, 1, np.random.default_rng(0))
 
 
 def test_studies_with_too_few_events_count_against_power_and_not_against_coverage():
-    pilot = Pilot.of(pilot_data(risks=(0.1, 0.1)), "whole")
+    pilot = pilot_of(pilot_data(risks=(0.1, 0.1)), "whole")
     size = 6.5 / (200 * pilot.outcomes.prevalence[1])
     with workers(1):
         trial = Simulation(pilot, "auto", 40, 1, size).at(0)

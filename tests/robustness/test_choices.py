@@ -7,11 +7,14 @@ import pytest
 from hypothesis import Phase, given, reject, settings
 from hypothesis import strategies as st
 
+from smhd_core.analysis import analyse
 from smhd_core.errors import InputError
 from smhd_core.report.provenance.differences import differences
 from smhd_core.robustness.choices import choices, other_direction
 from smhd_core.robustness.result import Skipped
 from smhd_core.robustness.specification import rerun
+from smhd_core.study.loading import validate
+from smhd_core.study.schema import Study
 from tests.robustness.studies import checked, specified, survey
 
 ASKED = {"match": {"covariates": "age"}, "taxa": {"top": 4}}
@@ -29,14 +32,14 @@ def by_name(reruns):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        (("Number of taxa", "the 8 most abundant"), {"taxa": {"top": 8}}),
+        (("Taxa modelled", "all of them"), {"taxa": {}}),
         (("Rank", "genus"), {"taxa": {"top": 4, "rank": "genus"}}),
         (("Caliper", "0.1 SD"), {"match": {"covariates": "age", "caliper": 0.1}}),
         (("Matching", "adjusting instead"), {"match": None, "adjust": "age"}),
     ],
 )
 def test_a_variant_is_what_that_setting_gives(name, change):
-    expected = specified(*survey(), **(ASKED | change)).measures.mdm
+    expected = specified(*survey(), **(ASKED | change)).fit.measures.mdm
     found = by_name(matched().choices)[name].mdm
     assert (found.estimate, found.se) == pytest.approx((expected.estimate, expected.se))
 
@@ -44,13 +47,11 @@ def test_a_variant_is_what_that_setting_gives(name, change):
 def test_zeros_ties_and_extremes_each_move_the_estimate():
     base = specified(*survey(), match={"covariates": "age"})
     found = by_name(choices(base))
-    larger = replace(base, pseudocount=base.zero / 10).measures.mdm
+    larger = replace(base, pseudocount=base.data.depth.limit / 20).fit.measures.mdm
     assert found["Zero replacement", "10 times smaller"].mdm.se == pytest.approx(larger.se)
-    assert (
-        found["Zero replacement", "100 times larger"].skipped == "It would exceed 1% of a sample."
-    )
+    assert found["Zero replacement", "10 times larger"].skipped == "It would exceed 1% of a sample."
     for name in ("Ties in matching", "order 2"), ("Extreme outcomes", "outer 5% capped"):
-        assert found[name].mdm.estimate != base.measures.mdm.estimate
+        assert found[name].mdm.estimate != base.fit.measures.mdm.estimate
 
 
 def test_a_result_that_rests_on_a_few_outcomes_is_said_to_change():
@@ -59,7 +60,7 @@ def test_a_result_that_rests_on_a_few_outcomes_is_said_to_change():
     base = specified(sheet, counts)
     found = checked(base)
     without = by_name(found.choices)["Extreme outcomes", "outliers left out"]
-    assert not base.measures.mdm.excludes_zero
+    assert not base.fit.measures.mdm.excludes_zero
     assert without.mdm.lower > 0
     assert without.changes_conclusion
     assert found.influence.share > 0.8
@@ -69,7 +70,7 @@ def test_a_result_that_rests_on_a_few_outcomes_is_said_to_change():
 
 def test_the_other_direction_is_the_swapped_study_with_its_sign_turned():
     sheet, counts = survey()
-    swapped = specified(sheet, counts, reference="B").measures.mdm
+    swapped = specified(sheet, counts, reference="B").fit.measures.mdm
     found = other_direction(specified(sheet, counts))
     assert (found.mdm.lower, found.mdm.upper) == pytest.approx((-swapped.upper, -swapped.lower))
     assert found.mdm.lower > 0
@@ -80,7 +81,7 @@ def test_what_cannot_be_run_is_skipped_with_its_reason():
     found = checked(specified(sheet, counts.iloc[:, :2] + 1, roles={}))
     assert {each.choice: each.skipped for each in found.choices if each.skipped} == {
         "Zero replacement": "The modelled shares hold no zeros.",
-        "Number of taxa": "No other number passes the filter.",
+        "Taxa modelled": "The table holds no more than 25 taxa.",
         "Rank": "The table names no other rank.",
         "Caliper": "Nobody was matched.",
         "Matching": "Nobody was matched.",
@@ -90,10 +91,40 @@ def test_what_cannot_be_run_is_skipped_with_its_reason():
     assert found.batches == Skipped("No column is named as the dataset's “batch”.")
 
 
+def whole_table(**changes):
+    dataset = {"adapter": "simulated", "subjects": 900, "species": 60}
+    entry = {"name": "a", "dataset": "d", "group": "region", "outcome": "BMI", **changes}
+    entry |= {"reference": "Coast", "comparison": "Highland"}
+    return analyse(validate(Study, {"datasets": {"d": dataset}, "comparisons": [entry]}), "a", 1)
+
+
+def test_the_papers_taxa_are_a_row_and_mediators_are_tested_again_where_they_are_modelled():
+    analysis, top = whole_table(), whole_table(taxa={"top": 25}, robustness=False)
+    row = by_name(analysis.robustness.choices)["Taxa modelled", "the 25 most abundant taxa alone"]
+    assert row.mdm == top.decomposition.calibrated.mdm
+    called, there = (
+        {part.taxon: part.mediator for part in each.decomposition.calibrated.taxa}
+        for each in (analysis, top)
+    )
+    retested = {each.taxon: each for each in analysis.robustness.mediators}
+    assert set(retested) == {name for name in called if called[name]} != set()
+    assert row.calls == {name: there[name] for name in retested if name in there}
+    assert not by_name(analysis.robustness.choices)["Rank", "genus"].calls.keys() & retested.keys()
+
+
+def test_a_mediator_that_rests_on_five_people_does_not_survive_them():
+    sheet, counts = survey(size=150, mdm=0)
+    few = sheet.index[-5:]
+    counts.loc[few, counts.columns[-1]] *= 3000
+    sheet.loc[few, "bmi"] += 60
+    (retested,) = checked(specified(sheet, counts + 1)).mediators[:1]
+    assert "Without: the 5 most influential people" in retested.lost
+
+
 def test_pathways_are_not_called_taxa():
     base = specified(*survey())
     cohort = replace(base.cohort, table=replace(base.cohort.table, kind="pathways"))
-    assert "Number of pathways" in {each.choice for each in choices(replace(base, cohort=cohort))}
+    assert "Pathways modelled" in {each.choice for each in choices(replace(base, cohort=cohort))}
 
 
 def test_a_reason_holds_no_examples_from_the_data():
@@ -107,7 +138,7 @@ def test_units_and_row_order_change_nothing():
     sheet, counts = survey()
     order = np.random.default_rng(0).permutation(sheet.index)
     sheet = sheet.assign(bmi=1e6 * sheet.bmi + 7, age=sheet.age * 12).loc[order]
-    other = checked(specified(sheet, counts / 7, **ASKED)).to_dict()
+    other = checked(specified(sheet, counts, **ASKED)).to_dict()
 
     def in_old_units(tree, key=""):
         if isinstance(tree, dict):
@@ -163,7 +194,7 @@ def test_no_check_fails_an_analysis(seed, size, taxa, depth, batches, outcome, d
     repeats = "all" if role == "subject" else "first"
     try:
         base = specified(sheet, counts + (outcome == "exact"), roles, repeats=repeats, **design)
-        assert base.measures
+        assert base.fit
     except InputError:
         reject()
     json.dumps(checked(base).to_dict(), allow_nan=False)

@@ -8,21 +8,20 @@ from hypothesis import strategies as st
 
 from benchmarks.simulation.studies import confounder
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.confounding import (
     as_strong_as,
     bias,
     bias_scale,
     confounding,
     robustness_value,
-    strength,
+    strengths,
 )
-from tests.robustness.studies import draw, observed, population
+from tests.robustness.studies import draw, linear, observed, population, strength
 
 
 def regression(data, *columns):
     """MDM and the residuals by plain least squares on log ratios, at the fit's shifts."""
-    rows, shift = data.in_comparison, LinearFit.of(data, "whole").shifts.value
+    rows, shift = data.in_comparison, linear(data, "whole").multipliers
     ratios = data.logs[:, 1:] - data.logs[:, :1]
     design = np.column_stack([ratios, np.ones(len(rows)), data.covariates, *columns])[rows]
     slopes = np.linalg.lstsq(design, data.y[rows])[0]
@@ -41,7 +40,7 @@ def with_hidden(seed, number):
 @given(st.integers(0, 1000), st.integers(1, 4))
 def test_the_formula_is_exact_for_one_confounder_and_a_bound_for_several(seed, number):
     data, hidden = with_hidden(seed, number)
-    fit = LinearFit.of(data, "whole")
+    fit = linear(data, "whole")
     seen = abs(regression(data) - regression(data, hidden))
     predicted = bias(bias_scale(fit), *strength(fit, hidden))
     assert predicted == pytest.approx(seen, rel=1e-7) if number == 1 else predicted >= seen
@@ -50,11 +49,11 @@ def test_the_formula_is_exact_for_one_confounder_and_a_bound_for_several(seed, n
 def test_without_covariates_the_weights_give_the_reported_mdm():
     for taxa, estimator in (8, "whole"), (60, "debiased"):
         data = observed(draw(40, 2, np.random.default_rng(1), taxa))
-        weighted = LinearFit.of(data, estimator).weights @ data.y[data.in_comparison]
-        assert weighted == pytest.approx(measures(data).mdm.estimate)
+        weighted = linear(data, estimator).weights @ data.y[data.in_comparison]
+        assert weighted == pytest.approx(measures(data, estimator=estimator).mdm.estimate)
 
 
-def planted(direction, microbiome, outcome, taxa=8, size=150, replicates=30):
+def planted(direction, microbiome, outcome, taxa=8, size=150, replicates=30, estimator="whole"):
     """The mean bias of the pipeline's MDM, and the mean that the formula gives."""
     rng, seen, predicted = np.random.default_rng(2), [], []
     direction = direction - direction.mean()
@@ -63,9 +62,11 @@ def planted(direction, microbiome, outcome, taxa=8, size=150, replicates=30):
         score = data.logs @ direction / np.std(population(taxa).comparison @ direction)
         values, effect = confounder(score, microbiome, outcome, rng)
         confounded = replace(data, y=data.y + 4 * effect * values)
-        found = measures(confounded)
-        seen.append(found.mdm.estimate - measures(data).mdm.estimate)
-        scale = bias_scale(LinearFit.of(confounded, found.estimator.name))
+        found = linear(confounded, estimator)
+        seen.append(
+            found.fit.measures.mdm.estimate - measures(data, estimator=estimator).mdm.estimate
+        )
+        scale = bias_scale(found)
         predicted.append(bias(scale, microbiome, outcome))
     return np.mean(seen), np.mean(predicted)
 
@@ -85,17 +86,18 @@ def test_a_planted_confounder_biases_as_predicted(microbiome, outcome):
 def test_the_bound_holds_in_another_direction_and_on_a_wide_table():
     seen, bound = planted(np.eye(8)[7] - np.eye(8)[3], 0.3, 0.3, replicates=10)
     assert 0 < seen < bound
-    seen, bound = planted(worst(60), 0.3, 0.3, taxa=60, size=40, replicates=10)
+    seen, bound = planted(worst(60), 0.3, 0.3, taxa=60, size=40, replicates=10, estimator="auto")
     assert 0 < seen < bound
 
 
 def test_robustness_values_move_the_estimate_and_the_interval_to_zero():
     data = observed(draw(200, -3, np.random.default_rng(3)))
-    mdm = measures(data).mdm
-    found = confounding(LinearFit.of(data, "whole"), mdm)
+    mdm = measures(data, estimator="whole").mdm
+    found = confounding(linear(data, "whole"))
     assert bias(found.scale, *[found.robustness_value] * 2) == pytest.approx(-mdm.estimate)
     assert bias(found.scale, *[found.interval_value] * 2) == pytest.approx(-mdm.upper)
-    assert confounding(LinearFit.of(data, "whole"), replace(mdm, upper=1)).interval_value == 0
+    unclear = confounding(linear(observed(draw(200, 0, np.random.default_rng(3))), "whole"))
+    assert unclear.interval_value == 0 < unclear.robustness_value
 
 
 def test_the_robustness_value_is_cinelli_and_hazletts():
@@ -104,20 +106,23 @@ def test_the_robustness_value_is_cinelli_and_hazletts():
     assert robustness_value(2.5, np.sqrt(100)) == pytest.approx(expected)
 
 
-def test_a_benchmark_is_the_strength_that_the_covariate_would_have_were_it_hidden():
-    data, hidden = with_hidden(4, 1)
-    known = replace(
-        data,
-        covariates=np.column_stack([data.covariates, hidden]),
-        covariate_owners=(*data.covariate_owners, "diet"),
+@pytest.mark.parametrize("estimator", ["whole", "auto"])
+def test_a_covariates_strength_is_about_that_which_it_would_have_were_it_hidden(estimator):
+    rng = np.random.default_rng(4)
+    data = observed(draw(3000, 2, rng))
+    score = data.logs @ worst(8) / np.std(data.logs[data.in_comparison] @ worst(8))
+    diet, effect = confounder(score, 0.1, 0.15, rng)
+    hidden = replace(data, y=data.y + 4 * effect * diet)
+    columns = np.column_stack([rng.normal(size=(6000, 5)), diet])
+    known = replace(hidden, covariates=columns, covariate_owners=(*["noise"] * 5, "diet"))
+    found = strengths(linear(known, estimator))
+    assert found["diet"] == pytest.approx(
+        strength(linear(hidden, "whole"), diet[:, None]), abs=0.03
     )
-    fit = replace(LinearFit.of(known, "whole"), shifts=LinearFit.of(data, "whole").shifts)
-    mdm = measures(known).mdm
-    first = confounding(fit, mdm).benchmarks[0]
+    assert found["noise"] == pytest.approx((0, 0), abs=0.003)
+    first = confounding(linear(known, estimator)).benchmarks[0]
     assert (first.covariate, first.times) == ("diet", 1)
-    own = strength(LinearFit.of(data, "whole"), hidden)
-    assert (first.microbiome, first.outcome) == pytest.approx(as_strong_as(*own, 1))
-    assert (first.mdm.estimate - mdm.estimate) * mdm.estimate < 0
+    assert (first.microbiome, first.outcome) == pytest.approx(as_strong_as(*found["diet"], 1))
 
 
 def test_no_confounder_can_explain_more_than_is_left():
@@ -129,4 +134,4 @@ def test_a_covariate_that_is_constant_in_the_comparison_group_is_no_benchmark():
     study = draw(60, 2, np.random.default_rng(5))
     smokes = pd.DataFrame({"smokes": np.arange(120) < 20})
     data = observed(study, covariates=smokes)
-    assert confounding(LinearFit.of(data, "whole"), measures(data).mdm).benchmarks == ()
+    assert confounding(linear(data, "whole")).benchmarks == ()

@@ -7,18 +7,17 @@ import pandas as pd
 from pytest import approx
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.outcomes.continuous.diagnostics import LinearFit
 from smhd_core.robustness.choices import choices
 from smhd_core.robustness.confounding import confounding
 from smhd_core.robustness.fit import residual_checks
 from tests.mediation.calibrated.studies import study
-from tests.robustness.studies import specified, survey
+from tests.robustness.studies import linear, specified, survey
 
 
 def test_copies_within_a_cluster_are_no_evidence_of_a_curve():
     once, rows = study().data, np.repeat(np.arange(90), 4)
     copied = once.take(rows, cluster=rows)
-    expected, found = (residual_checks(LinearFit.of(each, "whole")) for each in (once, copied))
+    expected, found = (residual_checks(linear(each)) for each in (once, copied))
     assert found.curvature_p == approx(expected.curvature_p, rel=0.02)
 
 
@@ -26,8 +25,8 @@ def test_leaving_out_the_smallest_share_changes_nobody_elses_zeros():
     sheet, counts = survey()
     counts.iloc[0] = [1, *[10_000] * 7]
     base = specified(sheet, counts)
-    rest = base.without(pd.Series(sheet.index == sheet.index[0], sheet.index))
-    before, after = (pd.DataFrame(each.data.logs, each.ids) for each in (base, rest))
+    rest = base.without(base.ids == sheet.index[0]).data
+    before, after = (pd.DataFrame(each.logs, each.rows) for each in (base.data, rest))
     assert (counts == 0).any(axis=None)
     assert after.to_numpy() == approx(before.loc[after.index].to_numpy())
 
@@ -37,7 +36,7 @@ def test_a_benchmark_moves_a_negative_mdm_up_as_it_moves_a_positive_one_down():
     moves = []
     for each in data, replace(data, y=-data.y):
         mdm = measures(each).mdm
-        benchmark = confounding(LinearFit.of(each, "whole"), mdm).benchmarks[0]
+        benchmark = confounding(linear(each)).benchmarks[0]
         moves.append((benchmark.mdm.estimate - mdm.estimate) / mdm.estimate)
     assert moves[0] < 0
     assert moves[1] == approx(moves[0])

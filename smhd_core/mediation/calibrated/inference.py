@@ -50,10 +50,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
     Wang et al. (2023), Microbiome 11:164, define the measures; docs/method.md has the inference.
     """
     fit = fit_paths(data, estimator)
-    q = q_values(fit)
-    # Simes's test: either one taxon stands out, or many add up. No taxon is called without it.
-    smaller, larger = sorted([float(q.min()), fit.omd])
-    cmd = min(2 * smaller, larger)
+    q, cmd = mediator_tests(fit)
     overall = fit.measures
     return Calibrated(
         odm=overall.odm,
@@ -62,7 +59,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         crude=crude_gap(data.outcome, data.y, data.design),
         share=fieller(overall.mdm, overall.odm, overall.rdm),
         tests=Tests(omd=fit.omd, cmd=cmd),
-        taxa=_parts(fit, np.maximum(q, cmd).tolist()),
+        taxa=_parts(fit, q),
         estimator=overall.estimator,
         blocks=_blocks(fit),
     )
@@ -75,6 +72,15 @@ def fit_paths(data: Observations, estimator: Estimator = "auto", like: Fit | Non
     """
     require_size(data)
     return estimation(data.outcome).fit(data, estimator, like)
+
+
+def mediator_tests(fit: Fit) -> tuple[list[float], float]:
+    """Each part's q-value, and the p-value that none mediates."""
+    q = q_values(fit)
+    # Simes's test: either one taxon stands out, or many add up. No taxon is called without it.
+    smaller, larger = sorted([float(q.min()), fit.omd])
+    cmd = min(2 * smaller, larger)
+    return np.maximum(q, cmd).tolist(), cmd
 
 
 def _parts(fit: Fit, q: list[float]) -> tuple[TaxonPart, ...]:

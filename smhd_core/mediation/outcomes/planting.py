@@ -18,7 +18,7 @@ class OutOfReach(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """What the taxa add in the comparison group: `fixed`, and a multiple of `mediating`.
+    """What the taxa add to the outcome: `fixed`, and a multiple of `mediating`.
 
     Each holds a value for every sample, measured from the comparison group's mean at equal
     covariates. The first has no shift between the groups, and the second a shift of one.
@@ -42,8 +42,9 @@ class Simulator(Protocol):
         """An MDM that the outcome allows, and that equals `move` where that is small."""
 
     def draw(
-        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
-    ) -> Array: ...
+        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator, times: int
+    ) -> Array:
+        """Times x samples: independent outcomes for the same profiles."""
 
 
 def likeness(centred: Array, cluster: Codes) -> float:

@@ -75,7 +75,7 @@ def leave_one_out(analysis: Analysis) -> Plot | None:
     return chart.finish(
         "batches",
         f"The result without each batch ({found.column}), as {contrast(cohort)}, with 95% "
-        "confidence intervals. Any matching is done again, and the modelled features stay the "
+        "confidence intervals. The features and the penalty stay the "
         "same. A batch stands out if leaving it out moves the estimate by more than a standard "
         "error, and by more than leaving out as many samples at random would.",
         f"Forest plot of ODM and MDM without each of {plural(len(ran), 'batch', 'batches')}. "

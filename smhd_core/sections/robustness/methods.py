@@ -21,10 +21,11 @@ def sentences(analysis: Analysis, found: Robustness) -> list[str]:
         f"The analysis was repeated with one choice varied at a time ({varied})." * bool(varied),
         "A change was said to alter the conclusion if it moved the 95% interval of MDM to another "
         "of three positions: above, below or across zero.",
+        "Each mediator was tested again in each rerun that modelled it." * bool(found.mediators),
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
         "the comparison group's outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
-        "the log-contrast that determines MDM. The robustness value is the least partial R², "
-        "equal for that log-contrast and the outcome, that could move MDM to zero.",
+        "the combination of features that determines MDM. The robustness value is the least partial R², "
+        "equal for that combination and the outcome, that could move MDM to zero.",
         analysis.cohort.outcome.confounding_method,
         _batches(found.batches) if isinstance(found.batches, Batches) else "",
         f"The models were refitted without the {found.influence.people} most influential people, "
@@ -37,8 +38,9 @@ def sentences(analysis: Analysis, found: Robustness) -> list[str]:
 def _batches(found: Batches) -> str:
     which = "The most influential batches were" if found.not_left_out else "Each batch was"
     return (
-        f"{which} left out in turn, and the share of Bray–Curtis variation that batch "
-        f"({found.column}) explains was computed overall and within groups."
+        f"{which} left out in turn, with the features and the penalty held fixed. The share of "
+        f"Bray–Curtis variation that batch ({found.column}) explains was computed overall and "
+        "within groups."
     )
 
 

@@ -65,7 +65,7 @@ def contours(analysis: Analysis) -> Plot | None:
         "With a confounder that lies on a line, the true MDM could at worst be the value beside "
         "that line. In the shaded area it could be zero or of the other sign. Shares are of the "
         f"variation in {cohort.comparison} that the model leaves. The pattern is the combination "
-        "of log shares that MDM rests on.",
+        "of features that MDM rests on.",
         "Contour plot of MDM against a confounder's strength. MDM could be zero where it explains "
         f"{percent(found.robustness_value)} of both a microbiome pattern and {outcome.name}.",
     )

@@ -86,7 +86,8 @@ def on_pilot(found: SelfCheck | PowerCurve, cohort: Cohort) -> str:
     """What a simulated power rests on, beyond the Monte Carlo error."""
     names = [taxon_label(name, cohort).text for name in found.mediators]
     words = (
-        f"The MDM is planted on the {features(cohort)[1]} that differ most between the groups: "
+        f"The MDM is planted, in both groups, on the {features(cohort)[1]} whose log shares differ "
+        "most: "
         f"{series(names, len(names))}. The same MDM through others may be harder or easier to "
         "detect. "
     )

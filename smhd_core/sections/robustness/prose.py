@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import features, gap, number, p_value, percent, plural, series
+from smhd_core.content.wording import (
+    features,
+    gap,
+    number,
+    p_value,
+    percent,
+    plural,
+    series,
+    taxon_label,
+)
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.result import (
     Batches,
@@ -21,6 +30,7 @@ _UNCORRECTED = ", before correcting for the other comparisons"
 _LITTLE_OVERLAP = 0.5  # of the reference group lies outside
 _SIGNIFICANT = 0.01
 _SKEWED = 1
+_MOST_MEDIATORS = 6  # named in a clause; the table has them all
 
 
 def verdict(analysis: Analysis) -> str:
@@ -37,6 +47,7 @@ def verdict(analysis: Analysis) -> str:
         if changed
         else f"the result {stays} under all {len(ran)} other analysis choices"
     ] * bool(ran)
+    parts += _on_mediators(analysis, found)
     if is_clear:
         parts.append(_undoing(found.confounding.interval_value, "it"))
     if isinstance(found.batches, Batches) and not found.batches.shared:
@@ -56,6 +67,9 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
     checked = {title[a.settings.name]: a.robustness for a in members if a.robustness}
     findings: dict[str, Callable[[Robustness], object]] = {
         "other analysis choices change the conclusion": lambda found: _changed(found.choices),
+        "some rerun no longer calls a mediator": (
+            lambda found: any(each.lost for each in found.mediators)
+        ),
         "a batch stands out": lambda found: _standing_out(found.batches),
         "leaving out the most influential people changes the conclusion": (
             lambda found: found.influence.without.changes_conclusion
@@ -136,7 +150,8 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
         overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both {both}."
         if found.adjusted.mdm is not None:
             overlap += (
-                f" With batch as a covariate, MDM is {gap(found.adjusted.mdm, cohort.outcome)}"
+                " With the groups also compared within batches, MDM is "
+                f"{gap(found.adjusted.mdm, cohort.outcome)}"
                 f", which {_changes(found.adjusted)}."
             )
     variation = (
@@ -145,7 +160,7 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
         f"{percent(share.batch_within_groups)}, where chance alone would give "
         f"{percent(share.by_chance)}."
     )
-    opening = f"The samples come from {found.count:,} batches ({found.column})."
+    opening = f"Slopes are fitted within {found.count:,} batches ({found.column})."
     return [f"{opening} {overlap}", variation, _on_leaving_out(found)]
 
 
@@ -176,6 +191,18 @@ def amount(value: float, outcome: Outcome) -> str:
     return f"{number(outcome.factor * value, 2)} {outcome.unit or ''}".strip()
 
 
+def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
+    """Clauses that say whether each mediator is still called in the reruns that test it."""
+    tested = {taxon_label(m.taxon, analysis.cohort).text: m for m in found.mediators if m.tested}
+    steady = [name for name, each in tested.items() if not each.lost]
+    shaky = [f"{name} ({len(m.lost)} of {m.tested})" for name, m in tested.items() if m.lost]
+    stays = "stays a mediator" if len(steady) == 1 else "stay mediators"
+    return [
+        *[f"{series(steady, _MOST_MEDIATORS)} {stays} in every rerun"] * bool(steady),
+        *[f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] * bool(shaky),
+    ]
+
+
 def _undoing(strength: float, result: str) -> str:
     return (
         f"a hidden confounder that explained {percent(strength)} of both the outcome and one "
@@ -194,10 +221,7 @@ def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
     )
     if found.attained:
         return words
-    return (
-        f"{words} With penalised slopes these strengths are approximate, and the bias is an upper "
-        "bound that a real confounder seldom reaches."
-    )
+    return f"{words} That is the most that it could do."
 
 
 def _on_direction(analysis: Analysis, found: Robustness) -> str:
@@ -241,8 +265,7 @@ def _on_leaving_out(found: Batches) -> str:
 def _on_residuals(analysis: Analysis, found: Robustness) -> str:
     residuals = found.residuals
     curve = (
-        f"curve ({p_value(residuals.curvature_p)}), so a straight line in the log shares may "
-        "misstate MDM"
+        f"curve ({p_value(residuals.curvature_p)}), so the model may misstate MDM"
         if residuals.curvature_p < _SIGNIFICANT
         else f"show no curve at the {_SIGNIFICANT:.0%} level ({p_value(residuals.curvature_p)})"
     )

@@ -39,6 +39,7 @@ class RobustnessSection(Section):
         yield choice_figures.specifications(analysis)
         yield tables.not_run(found.choices)
         yield folded(tables.choices_table(analysis, found))
+        yield tables.mediator_table(analysis, found)
 
         yield Heading("Batches")
         if isinstance(batches := found.batches, Batches):

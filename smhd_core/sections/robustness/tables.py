@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.content.blocks import Bullets, Cell, DataTable, Rows, table
-from smhd_core.content.cells import count_cell, estimate_cell, number_cell
-from smhd_core.content.wording import percent
+from smhd_core.content.cells import count_cell, estimate_cell, label_cell, number_cell
+from smhd_core.content.wording import percent, taxon_label
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -65,6 +65,22 @@ def benchmark_table(analysis: Analysis, found: Confounding) -> DataTable | None:
         f"{outcome.on_model_scale}."
     )
     return table("benchmarks", caption, columns, rows, note) if rows else None
+
+
+def mediator_table(analysis: Analysis, found: Robustness) -> DataTable | None:
+    rows: list[list[Cell | str]] = [
+        [
+            label_cell(taxon_label(each.taxon, analysis.cohort)),
+            Cell(str(each.tested), {"": each.tested}),
+            Cell(str(kept := each.tested - len(each.lost)), {"": kept}),
+            "; ".join(each.lost) or "–",
+        ]
+        for each in found.mediators
+    ]
+    columns = ["Mediator", "Reruns that test it", "That still call it", "Lost under"]
+    caption = "Each mediator under the other choices, and without the most influential people."
+    note = "A rerun tests a mediator if it models it, and calls it at q ≤ 0.05."
+    return table("mediators-retested", caption, columns, rows, note) if rows else None
 
 
 def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:

@@ -8,6 +8,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri, owens_t
 
 from smhd_core.mediation.algebra import Array, Codes
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.binary.risks import difference_of
 from smhd_core.mediation.outcomes.planting import Effect, OutOfReach, clustered_noise, likeness
@@ -25,8 +26,10 @@ class Events:
     spread = np.pi / np.sqrt(3)  # of the logistic distribution
 
     @classmethod
-    def of(cls, data: Observations, noise: Array) -> Self:
+    def of(cls, linear: LinearFit) -> Self:
+        data = linear.fit.data
         group, event = data.in_comparison, data.y
+        noise = data.design.residualise(event, data.covariates)
         risks = float(event[~group].mean()), float(event[group].mean())
         return cls(risks, _tetrachoric(likeness(noise, data.design.clusters), float(event.mean())))
 
@@ -36,22 +39,24 @@ class Events:
         return difference_of(move / (own * (1 - own)), own)
 
     def draw(
-        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
+        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator, times: int
     ) -> Array:
-        group = data.in_comparison
-        terms = effect.times(self._multiple(data, effect, mdm))
-        level = intercept(terms[group] - terms[group].mean(), self.prevalence[1])
-        risk = np.where(group, expit(level + terms), self.prevalence[0])
-        return events(risk, data.design.clusters, self.likeness, rng)
+        log_odds, weights = effect.times(self._multiple(data, effect, mdm)), data.contrast.weights
+        for rows, risk in zip(
+            (~data.in_comparison, data.in_comparison), self.prevalence, strict=True
+        ):
+            log_odds[rows] += intercept(log_odds[rows], risk, weights[rows])
+        risks, clusters = expit(log_odds), data.design.clusters
+        return np.array([events(risks, clusters, self.likeness, rng) for _ in range(times)])
 
     def _multiple(self, data: Observations, effect: Effect, mdm: float) -> float:
         """That which gives `mdm`. Risks depend on the groups' spreads as well as the shift."""
-        group, own = data.in_comparison, self.prevalence[1]
+        group, own, weights = data.in_comparison, self.prevalence[1], np.abs(data.contrast.weights)
 
         def excess(multiple: float) -> float:
             ours, theirs = (effect.times(multiple)[rows] for rows in (group, ~group))
-            level = intercept(ours - ours.mean(), own)
-            return float(own - expit(level + theirs - theirs.mean() - multiple).mean() - mdm)
+            theirs += intercept(ours, own, weights[group]) - weights[~group] @ theirs - multiple
+            return float(own - weights[~group] @ expit(theirs) - mdm)
 
         if abs(start := excess(0)) < 1e-9:
             return 0
@@ -73,10 +78,12 @@ def events(risk: Array, cluster: Codes, likeness: float, rng: np.random.Generato
     return (risk > ndtr(clustered_noise(cluster, likeness, rng.standard_normal))).astype(float)
 
 
-def intercept(terms: Array, prevalence: float) -> float:
+def intercept(terms: Array, prevalence: float, weights: Array | None = None) -> float:
     """What to add to these log odds for their mean risk to be `prevalence`."""
     ends = logit(prevalence) - terms.max() - 1, logit(prevalence) - terms.min() + 1
-    return brentq(lambda value: expit(terms + value).mean() - prevalence, *ends)
+    return brentq(
+        lambda value: np.average(expit(terms + value), weights=weights) - prevalence, *ends
+    )
 
 
 def _tetrachoric(correlation: float, risk: float) -> float:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from smhd_core.mediation.algebra import Array, Codes
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.planting import Effect, clustered_noise, likeness
 
@@ -18,8 +19,10 @@ class Numbers:
     likeness: float  # its correlation within clusters
 
     @classmethod
-    def of(cls, data: Observations, noise: Array) -> Self:
-        group = data.in_comparison
+    def of(cls, linear: LinearFit) -> Self:
+        data = linear.fit.data
+        group, noise = data.in_comparison, data.design.residualise(data.y, data.covariates)
+        noise[linear.rows] = linear.noise - linear.noise.mean()
         return cls((noise[~group], noise[group]), likeness(noise, data.design.clusters))
 
     @property
@@ -30,12 +33,15 @@ class Numbers:
         return move
 
     def draw(
-        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator
+        self, data: Observations, effect: Effect, mdm: float, rng: np.random.Generator, times: int
     ) -> Array:
-        outcome = data.in_comparison * effect.times(mdm)
-        for rows, pool in zip((~data.in_comparison, data.in_comparison), self.noise, strict=True):
-            outcome[rows] += self._resampled(pool, data.design.clusters[rows], rng)
-        return outcome
+        outcomes = np.tile(effect.times(mdm), (times, 1))
+        for y in outcomes:
+            for rows, pool in zip(
+                (~data.in_comparison, data.in_comparison), self.noise, strict=True
+            ):
+                y[rows] += self._resampled(pool, data.design.clusters[rows], rng)
+        return outcomes
 
     def _resampled(self, pool: Array, cluster: Codes, rng: np.random.Generator) -> Array:
         return clustered_noise(cluster, self.likeness, lambda size: rng.choice(pool, size))
