@@ -43,5 +43,6 @@ def draw_events(
 def _parts(population: Population, slopes: NDArray[np.float64], level: float) -> NDArray:
     pools = population.reference, population.comparison
     log_odds = (logit(expit(level + pool @ slopes).mean()) for pool in pools)
-    shifts = effective_shifts(*pools, slopes, np.array([level]))
+    evenly = tuple(np.full(len(pool), 1 / len(pool)) for pool in pools)
+    shifts = effective_shifts(pools, evenly, slopes, np.array([level]))
     return secant(*log_odds) * shifts * slopes

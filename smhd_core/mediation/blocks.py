@@ -30,11 +30,27 @@ class Block:
     summary: Callable[[Array], Array] | None = None  # makes it one column, from the sum over taxa
 
 
+def _log(shares: Array, zero: float) -> Array:
+    return np.log1p(shares / zero)
+
+
+def _present(shares: Array, zero: float) -> Array:
+    return np.sign(shares)
+
+
+def _root(shares: Array, zero: float) -> Array:
+    return np.sqrt(shares)
+
+
+def _entropy(shares: Array, zero: float) -> Array:
+    return entr(shares)
+
+
 # Only ratios are measured, so the slopes on log shares sum to zero, as in the paper.
-AMOUNT = Block("amount", lambda shares, zero: np.log1p(shares / zero), 0.04, sums_to_zero=True)
-PRESENCE = Block("presence", lambda shares, _: np.sign(shares), 0.015)
-DOMINANCE = Block("dominance", lambda shares, _: np.sqrt(shares), 0.01, least_mean=1e-3)
-DIVERSITY = Block("Shannon diversity", lambda shares, _: entr(shares), 0.01, summary=np.positive)
-RICHNESS = Block("Richness", PRESENCE.transform, 0.005, summary=np.log1p)
+AMOUNT = Block("amount", _log, 0.04, sums_to_zero=True)
+PRESENCE = Block("presence", _present, 0.015)
+DOMINANCE = Block("dominance", _root, 0.01, least_mean=1e-3)
+DIVERSITY = Block("Shannon diversity", _entropy, 0.01, summary=np.positive)
+RICHNESS = Block("Richness", _present, 0.005, summary=np.log1p)
 
 BLOCKS = (AMOUNT, PRESENCE, DOMINANCE, DIVERSITY, RICHNESS)

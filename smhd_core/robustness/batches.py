@@ -34,8 +34,6 @@ def batches(base: Specification, linear: LinearFit, seed: int) -> Batches | Skip
     own = people.batch.astype(object).fillna(UNKNOWN)
     if own.nunique() < 2:
         return Skipped("All analysed samples come from one batch.")
-    if own.groupby(own).size().max() == 1:
-        return Skipped("Every sample is a batch of its own.")
     labels = _as_published(own, people.subject)
     sizes = people.subject.groupby([labels, people.group]).nunique().unstack(fill_value=0)
     sizes = sizes[sizes.sum(axis="columns") >= FEWEST_PUBLISHED]

@@ -33,7 +33,15 @@ def with_effect(sheet, counts, hit):
 def test_a_planted_effect_stands_out():
     sheet, counts = survey(size=200, mdm=0.5, batches=6)
     found = found_in(*with_effect(sheet, counts, (sheet.lab == "lab 2") & (sheet.site == "B")))
-    assert standing_out(found) == {"lab 2": ("odm", "mdm")}
+    assert standing_out(found) == {"lab 2": ("odm",)}  # slopes within batches spare MDM
+
+
+def test_a_batch_with_slopes_of_its_own_moves_mdm():
+    sheet, counts = survey(size=200, mdm=0, batches=4)
+    score = np.log(counts + 1) @ (population().shift - population().shift.mean())
+    hit = (sheet.lab == "lab 2") & (sheet.site == "B")
+    sheet["bmi"] += 3 * hit * (score - score[hit].mean())
+    assert standing_out(found_in(sheet, counts))["lab 2"] == ("mdm",)
 
 
 def test_a_laboratory_that_favours_one_taxon_explains_more_than_chance():
@@ -99,7 +107,4 @@ def test_a_column_that_makes_no_batches_is_skipped():
     sheet, counts = survey()
     assert found_in(sheet.assign(lab="x"), counts) == Skipped(
         "All analysed samples come from one batch."
-    )
-    assert found_in(sheet.assign(lab=sheet.index), counts) == Skipped(
-        "Every sample is a batch of its own."
     )

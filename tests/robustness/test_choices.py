@@ -1,6 +1,6 @@
 import json
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from smhd_core.analysis import analyse
 from smhd_core.errors import InputError
+from smhd_core.mediation.calibrated.inference import fit_paths
 from smhd_core.report.provenance.differences import differences
 from smhd_core.robustness.choices import choices, other_direction
 from smhd_core.robustness.result import Skipped
-from smhd_core.robustness.specification import rerun
+from smhd_core.robustness.specification import rerun, retested
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
 from tests.robustness.studies import checked, specified, survey
@@ -106,19 +107,19 @@ def test_the_papers_taxa_are_a_row_and_mediators_are_tested_again_where_they_are
         {part.taxon: part.mediator for part in each.decomposition.calibrated.taxa}
         for each in (analysis, top)
     )
-    retested = {each.taxon: each for each in analysis.robustness.mediators}
-    assert set(retested) == {name for name in called if called[name]} != set()
-    assert row.calls == {name: there[name] for name in retested if name in there}
-    assert not by_name(analysis.robustness.choices)["Rank", "genus"].calls.keys() & retested.keys()
+    again = {each.taxon: each for each in analysis.robustness.mediators}
+    assert set(again) == {name for name in called if called[name]} != set()
+    assert row.calls == {name: there[name] for name in again if name in there}
+    assert not by_name(analysis.robustness.choices)["Rank", "genus"].calls.keys() & again.keys()
 
 
-def test_a_mediator_that_rests_on_five_people_does_not_survive_them():
-    sheet, counts = survey(size=150, mdm=0)
-    few = sheet.index[-5:]
-    counts.loc[few, counts.columns[-1]] *= 3000
-    sheet.loc[few, "bmi"] += 60
-    (retested,) = checked(specified(sheet, counts + 1)).mediators[:1]
-    assert "Without: the 5 most influential people" in retested.lost
+def test_a_rerun_that_finds_no_slopes_loses_every_mediator():
+    base = specified(*survey())
+    noise = replace(base.data, y=np.random.default_rng(0).normal(size=len(base.ids)))
+    same, null = (retested(base, "", "", partial(fit_paths, each)) for each in (base.data, noise))
+    assert base.mediators
+    assert same.calls == dict.fromkeys(base.mediators, True)
+    assert null.calls == dict.fromkeys(base.mediators, False)
 
 
 def test_pathways_are_not_called_taxa():

@@ -15,9 +15,11 @@ from tests.robustness.studies import linear, specified, survey
 
 
 def test_copies_within_a_cluster_are_no_evidence_of_a_curve():
-    once, rows = study().data, np.repeat(np.arange(90), 4)
+    made = study()
+    made.design["logs_only"] = True
+    once, rows = made.data, np.repeat(np.arange(90), 4)
     copied = once.take(rows, cluster=rows)
-    expected, found = (residual_checks(linear(each)) for each in (once, copied))
+    expected, found = (residual_checks(linear(each, "whole")) for each in (once, copied))
     assert found.curvature_p == approx(expected.curvature_p, rel=0.02)
 
 
@@ -32,7 +34,10 @@ def test_leaving_out_the_smallest_share_changes_nobody_elses_zeros():
 
 
 def test_a_benchmark_moves_a_negative_mdm_up_as_it_moves_a_positive_one_down():
-    data = study(covariates=True).data
+    made = study(sizes=(200, 200), covariates=True)
+    made.abundance.iloc[:, 0] *= np.exp(made.design["covariates"]["age"] / 12 - 4)
+    made.outcome += made.design["covariates"]["age"] / 4
+    data = made.data
     moves = []
     for each in data, replace(data, y=-data.y):
         mdm = measures(each).mdm

@@ -6,7 +6,6 @@ from scipy.linalg import null_space
 from scipy.stats import binomtest, norm
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.robustness.pilot import Pilot
 from smhd_core.robustness.power import Simulation, power_curve, power_error, self_check
 from smhd_core.runtime import workers
 from tests.robustness.studies import draw, draw_binary, observed, pilot_of
@@ -79,7 +78,7 @@ def test_a_wide_pilots_shift_errs_also_where_its_own_profiles_do_not_vary():
 
 
 def test_the_pilots_error_is_the_spread_of_what_pilots_foresee():
-    pilots = [Pilot.of(pilot_data(200, seed), "whole") for seed in range(60)]
+    pilots = [pilot_of(pilot_data(200, seed), "whole") for seed in range(60)]
     foreseen = [Simulation(pilot, "auto", 9, 1).at(0).se for pilot in pilots]
     stated = np.mean([pilot.error for pilot in pilots])
     assert stated == pytest.approx(np.std(np.log(foreseen)), rel=0.25)

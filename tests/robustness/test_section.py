@@ -20,7 +20,7 @@ from smhd_core.figures.plot import Plot
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import titles
 from smhd_core.robustness import assessment
-from smhd_core.robustness.result import Overlap, Rate, Rerun
+from smhd_core.robustness.result import Overlap, Rate, Rerun, Retested
 from smhd_core.sections.robustness.choice_figures import FLAGGED
 from smhd_core.sections.robustness.power_prose import on_pilot, on_self_check
 from smhd_core.sections.robustness.prose import family_verdict, on_batches, on_choices, verdict
@@ -113,6 +113,17 @@ def test_the_words_and_the_figure_name_what_changes_the_conclusion():
     assert [x for x, _ in marks(axes, marker=FLAGGED["marker"])] == [-0.3]
 
 
+def test_the_line_and_a_table_say_whether_each_mediator_survives():
+    first, second = analysed().cohort.taxa.shares.columns[:2]
+    fates = Retested(first, 6, ()), Retested(second, 5, ("Caliper: 0.1 SD",))
+    analysis = with_found(analysed(), mediators=fates)
+    one, other = (name.replace("_", " ") for name in (first, second))
+    clauses = f"{one} stays a mediator in every rerun; some reruns no longer call {other} (1 of 5)"
+    assert clauses in verdict(analysis)
+    (table,) = (b for b in section(analysis) if getattr(b, "name", "") == "mediators-retested")
+    assert [cell.text for cell in table.rows[1]] == [other, "5", "4", "Caliper: 0.1 SD"]
+
+
 def test_a_family_gets_one_line_that_names_the_members_concerned():
     settings = expand_study(validate(Study, study(by="sex")))
     first, second = (analyse(settings, each.name, jobs=1) for each in settings.comparisons)
@@ -124,6 +135,7 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
             found = each.robustness
             calm = {
                 "choices": (steady,),
+                "mediators": (),
                 "influence": replace(found.influence, without=steady),
                 "confounding": replace(found.confounding, interval_value=value),
             }

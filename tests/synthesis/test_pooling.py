@@ -21,8 +21,8 @@ def test_cohorts_that_only_number_their_people_alike_are_pooled(tmp_path):
     found = pooled(tmp_path, sheet, counts.rename(columns=str.upper), {"taxa": {"top": 20}})
     first, second = (each.decomposition.calibrated for each in found.members)
     assert found.mdm == pool([first.mdm, second.mdm])
-    parts = {part.taxon.upper(): part.mdm for part in first.taxa}
-    expected = {part.taxon: pool([parts[part.taxon], part.mdm]) for part in second.taxa}
+    parts = {part.taxon.upper(): part.mdm for part in first.taxa if part.kind == "taxon"}
+    expected = {part.taxon: pool([parts[part.taxon], part.mdm]) for part in second.taxa[:4]}
     assert {each.taxon.upper(): each.mdm for each in found.taxa} == expected
     assert len(found.tested_once) == len(parts) - 4
 
@@ -53,6 +53,7 @@ def test_the_same_people_are_refused_when_sequenced_again(tmp_path, event):
         ({"outcome": "age"}, "The outcome is 'BMI' in 'one' but 'age' in 'two'"),
         ({"unit": "lb/in²"}, "The unit is 'not given' in 'one' but 'lb/in²'"),
         ({"reference": "Highland", "comparison": "Coast"}, "Give both one direction"),
+        ({"taxa": {}}, "'a chosen set' in 'one' but 'the whole microbiome' in 'two'"),
         ({"pool": None}, "pooling needs two cohorts"),
     ],
 )

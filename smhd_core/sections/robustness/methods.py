@@ -24,8 +24,8 @@ def sentences(analysis: Analysis, found: Robustness) -> list[str]:
         "Each mediator was tested again in each rerun that modelled it." * bool(found.mediators),
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
         "the comparison group's outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
-        "the combination of features that determines MDM. The robustness value is the least partial R², "
-        "equal for that combination and the outcome, that could move MDM to zero.",
+        "the combination of features that determines MDM. The robustness value is the least "
+        "partial R², equal for that combination and the outcome, that could move MDM to zero.",
         analysis.cohort.outcome.confounding_method,
         _batches(found.batches) if isinstance(found.batches, Batches) else "",
         f"The models were refitted without the {found.influence.people} most influential people, "
