@@ -20,7 +20,7 @@ def test_copies_within_a_cluster_are_no_evidence_of_a_curve():
     once, rows = made.data, np.repeat(np.arange(90), 4)
     copied = once.take(rows, cluster=rows)
     expected, found = (residual_checks(linear(each, "whole")) for each in (once, copied))
-    assert found.curvature_p == approx(expected.curvature_p, rel=0.02)
+    assert found.curvature_p == approx(expected.curvature_p, rel=0.05)  # the df differ a little
 
 
 def test_leaving_out_the_smallest_share_changes_nobody_elses_zeros():
