@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.simulation.resampling import Census
 from smhd_core.cohort import build_cohort
 from smhd_core.datasets.registry import open_files
-from smhd_core.mediation.blocks import log_shares
+from smhd_core.mediation.features import log_shares
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples
 
@@ -19,6 +20,17 @@ class Source:
 
     mirror: str | None = None
     metadata: str | None = None
+    migration: str = "../shared/data/imp"  # the files of Vangay et al. (2018), never downloaded
+
+
+@cache
+def migrants(source):
+    """16S profiles of genera, and who lives in the USA and not in Thailand."""
+    folder = Path(source.migration)
+    shares = pd.read_csv(folder / "taxatable_L6.txt", sep="\t", index_col=0).T
+    group = pd.read_csv(folder / "map.txt", sep="\t", index_col=0)["Sample.Group"]
+    ids = shares.index.intersection(group.dropna().index)
+    return shares.loc[ids], ~group[ids].str.endswith("Thai").to_numpy(bool)
 
 
 @cache
@@ -36,11 +48,12 @@ def census(source, reference, comparison, taxa=25, repeats="first"):
         taxa={"top": taxa, "min_prevalence": 0},
     )
     cohort = build_cohort(adapter, adapter.samples(), settings, seed=1)
-    people, shares = cohort.analysed, cohort.taxa.shares
+    shares = cohort.taxa.shares[cohort.taxa.shares.any(axis="columns")]
+    people = cohort.analysed.only(shares.index)
     in_comparison = (people.group == comparison).to_numpy()
 
     return Census(
-        table=replace(cohort.community, samples=Samples(people.covariates)),
+        table=replace(cohort.community.only(shares.index), samples=Samples(people.covariates)),
         logs=pd.DataFrame(log_shares(shares.to_numpy()), shares.index, shares.columns),
         in_comparison=in_comparison,
         subject=pd.factorize(people.subject)[0],

@@ -15,7 +15,7 @@ SEED = 1
 class Truth:
     odm: float
     mdm: float
-    mediators: frozenset
+    mediators: frozenset | None  # None where no short list of taxa is true
     parts: dict = field(default_factory=dict)  # MDMj, where it is defined
 
 
@@ -31,7 +31,7 @@ def score(result, truth):
         for taxon in result.taxa
         if taxon.taxon in truth.parts
     }
-    of_mediators = [parts[name] for name in truth.mediators & parts.keys()]
+    of_mediators = [parts[name] for name in (truth.mediators or set()) & parts.keys()]
     return {
         **_overall(result, result.tests, called, truth),
         "mediator_parts": np.mean(of_mediators) if of_mediators else np.nan,
@@ -46,9 +46,10 @@ def score_published(result, tests, truth):
 
 
 def _overall(result, tests, called, truth):
+    known = truth.mediators is not None
     return {
         "truth": truth.mdm,
-        "mediators": len(truth.mediators),
+        "mediators": len(truth.mediators) if known else np.nan,
         "bias": result.mdm.estimate - truth.mdm,
         "mdm": holds(result.mdm, truth.mdm),
         "odm": holds(result.odm, truth.odm),
@@ -56,7 +57,7 @@ def _overall(result, tests, called, truth):
         "width": result.mdm.upper - result.mdm.lower,
         "omd": tests.omd <= LEVEL,
         "cmd": tests.cmd <= LEVEL,
-        "fdr": len(called - truth.mediators) / max(len(called), 1),
+        "fdr": len(called - truth.mediators) / max(len(called), 1) if known else np.nan,
         "found": len(called & truth.mediators) / len(truth.mediators)
         if truth.mediators
         else np.nan,

@@ -85,5 +85,5 @@ def _means(rows):
     rates = [row.rates for row in rows]
     coverage = np.mean([each[column] for each in rates for column in ("mdm", "odm", "rdm")])
     alarms = [each[test] for each in rates for test in ("omd", "cmd") if is_false_alarm(test, each)]
-    fdr = np.mean([each["fdr"] for each in rates])
+    fdr = np.nanmean([each["fdr"] for each in rates])
     return f"Means: coverage {coverage:.3f}, false alarms {np.mean(alarms):.3f}, FDR {fdr:.3f}."

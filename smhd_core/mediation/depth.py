@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -56,8 +55,8 @@ def common_depth(
         # Midway between one read and two, a cut detects as often as sampling does.
         return Depth(known_from, None, 1.5 * limit, None)
     common = max(int(min(np.quantile(reads[g], _SHALLOW, method="lower") for g in groups)), 1)
-    fewest = max(ceil(limit * common - 1e-6), 1)  # above 1 where a pipeline drops singletons
     medians = float(np.median(reads[groups[0]])), float(np.median(reads[groups[-1]]))
+    fewest = max(round(limit * min(medians)), 1)  # above 1 where a pipeline drops singletons
     return Depth(known_from, common, fewest / common, medians)
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smhd_core.errors import InputError
-from smhd_core.mediation.blocks import log_shares
+from smhd_core.mediation.features import log_shares
 from smhd_core.mediation.observations import observe
 
 

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated, measures
 from smhd_core.mediation.correction import correct
-from smhd_core.mediation.outcomes.binary.logistic import penalised_fit
+from smhd_core.mediation.outcomes.binary.working_model import penalised_fit
 from tests.mediation.calibrated.studies import Study, numbers, study, varied
 
 
