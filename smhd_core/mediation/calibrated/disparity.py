@@ -21,7 +21,7 @@ def mdm_and_rdm(
 
     Where MDM is curved in b, δ is its gradient, and it has a `constant`: a value and its influence.
     """
-    design, first, b = slopes.design, slopes.along(shifts.value[None]), slopes.penalised()
+    design, first, b = slopes.design, slopes.total(shifts.value), slopes.penalised()
     second = shifts.influence @ b.value[:, None] + constant[1]
     on_b, on_shifts = design.by_cluster(b.influence), design.by_cluster(shifts.influence)
     trace = _trace_of_covariances(on_b[on_b.any(axis=1)], on_shifts)

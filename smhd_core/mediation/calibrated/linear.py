@@ -43,8 +43,7 @@ class LinearFit:
         return self.weights_of(self.multipliers)
 
     def weights_of(self, contrast: Array) -> Array:
-        ridge = self.fit.slopes.fit
-        return ridge.weights(ridge.debiased(ridge.targets(contrast[None])))[:, 0]
+        return self.fit.slopes.weights(contrast)
 
     @cached_property
     def residuals(self) -> Array:

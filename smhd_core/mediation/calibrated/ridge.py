@@ -57,6 +57,22 @@ class Ridge:
         """The coefficients that leave each target unpenalised, and all else penalised."""
         return self.penalised(targets) / self.shrinkage(targets)[:, None]
 
+    def unbiased_along(self, contrast: Array, reach: Array) -> Array:
+        """The coefficients for contrast @ slopes, were slopes ∝ prior × contrast × reach free.
+
+        All else stays penalised. Where `reach` is 1 throughout, these are those of `debiased`.
+        """
+        tied = self.prior * self.zero_sum
+        centred = contrast - self.zero_sum * (contrast @ tied) / tied.sum()
+        whole, free = (self.targets(each[None]) for each in (centred, centred * reach))
+        plain, extra, response = (
+            self.penalised(whole),
+            self.penalised(free),
+            free.loadings * self.values,
+        )
+        missing = (centred**2 * reach) @ self.prior - np.sum(plain * response)
+        return plain + extra * missing / (np.sum(extra * response) + TINY)
+
     def bias_variance(self, coefficients: Array, targets: Targets) -> Array:
         """The mean squared bias of each estimate, over the prior."""
         response = coefficients * self.values

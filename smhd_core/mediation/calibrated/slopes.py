@@ -31,7 +31,15 @@ class Slopes:
     design: Design
     components: VarianceComponents | None = None  # None without a penalty
 
-    def along(self, contrasts: Array | sparse.csr_array) -> Estimates:
+    def total(self, shift: Array) -> Estimates:
+        """shift @ slopes, debiased, as if the shift were known."""
+        return self._estimates(self._of_total(shift), self.fit.targets(shift[None]))
+
+    def weights(self, shift: Array) -> Array:
+        """On the model's outcomes, whose weighted sum `total` is."""
+        return self.fit.weights(self._of_total(shift))[:, 0]
+
+    def along(self, contrasts: sparse.csr_array) -> Estimates:
         """Each row of contrasts @ slopes, free of the penalty, as if the row were known."""
         targets = self.fit.targets(contrasts)
         return self._estimates(self.fit.debiased(targets), targets)
@@ -45,11 +53,15 @@ class Slopes:
         """As `along`, with each moved in proportion to its variance until they sum to `total`."""
         targets = self.fit.targets(contrasts)
         each = self.fit.debiased(targets)
-        whole = self.fit.debiased(self.fit.targets(contrasts.sum(axis=0)[None]))
+        whole = self._of_total(contrasts.sum(axis=0))
         variance = np.sum(each**2, axis=1) + TINY
         moves = variance / variance.sum()
         parts = self._estimates(each + np.outer(moves, whole - each.sum(axis=0)), targets)
         return replace(parts, value=parts.value + moves * (total - parts.value.sum()))
+
+    def _of_total(self, shift: Array) -> Array:
+        reach = self.components.reach(self.model) if self.components else np.ones(len(shift))
+        return self.fit.unbiased_along(shift, reach)
 
     def _estimates(self, coefficients: Array, targets: Targets) -> Estimates:
         weights = self.fit.weights(coefficients)

@@ -28,6 +28,7 @@ class VarianceComponents:
     profiles: Array  # components x columns; each would explain a variance of one
     block: Array  # of each component
     unseen: Array  # the least share that each is granted
+    spread: Array  # each taxon's column's variance over both groups; infinite for diversity
     shares: Array  # of the model's scale
     noise: float = 0.8  # likewise
 
@@ -50,7 +51,9 @@ class VarianceComponents:
                     profile[own] = relative / variance
                     rows.append((profile, number, unseen))
         profiles, blocks, least = map(np.array, zip(*rows, strict=True))
-        return cls(profiles, blocks, least, np.maximum(2 * least, 0.015))
+        spread = np.einsum("ij,ij->j", centred, centred) / len(centred) + TINY
+        spread[features.of_kind("diversity")[features.part]] = np.inf
+        return cls(profiles, blocks, least, spread, np.maximum(2 * least, 0.015))
 
     @property
     def granted(self) -> Array:
@@ -59,6 +62,16 @@ class VarianceComponents:
 
     def prior(self, model: OutcomeModel) -> Array:
         return self.granted @ self.profiles * model.scale / model.row_weight
+
+    def reach(self, model: OutcomeModel) -> Array:
+        """How far each column joins in the many small effects that the penalty would hide.
+
+        Debiasing scales those up. It leaves out diversity and the taxa that stand out, which are
+        fitted well as they are, and columns as far as the group lacks the others' variety in them.
+        """
+        own = np.einsum("ij,ij->j", model.features, model.features) / model.df / model.row_weight
+        background = (self.granted * (self.unseen > 0)) @ self.profiles
+        return np.minimum(own / self.spread, 1) * background / (self.granted @ self.profiles)
 
     def noise_of(self, model: OutcomeModel) -> float:
         return model.known_noise or self.noise * model.scale
