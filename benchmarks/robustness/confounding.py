@@ -9,10 +9,10 @@ from benchmarks.robustness.studies import NOISE, observed, population, slope_for
 from benchmarks.simulation.studies import confounder
 from smhd_core.mediation.blocks import clr
 from smhd_core.mediation.calibrated import measures
+from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.mediation.outcomes.binary.risks import difference_of
 from smhd_core.mediation.outcomes.binary.simulation import intercept
-from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.robustness.confounding import as_biased, bias, bias_scale, strength
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks.robustness.studies import observed, population, slope_for, study_of
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.mediation.calibrated.linear import LinearFit
+from smhd_core.mediation.outcomes.binary.diagnostics import LogisticFit
 from smhd_core.robustness.fit import residual_checks
 
 SHAPES = (30, 25, 1), (328, 25, 1), (100, 25, 3), (98, 200, 1), (328, 200, 1)

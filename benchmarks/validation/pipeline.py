@@ -16,8 +16,8 @@ from benchmarks.validation.scoring import Truth, rates, score, streams
 from benchmarks.validation.tables import USUAL, Results, Row
 from smhd_core.cohort import build_cohort
 from smhd_core.cohort.observing import observations
-from smhd_core.mediation.features import default_pseudocount
 from smhd_core.mediation.calibrated import calibrated
+from smhd_core.mediation.features import default_pseudocount
 from smhd_core.simulation.outcomes import sparse_slope
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples, Table

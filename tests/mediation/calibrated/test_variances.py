@@ -9,9 +9,9 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
 from scipy.special import expit
+from smhd_core.mediation.calibrated.difference import fit_odm, fit_shifts
 
 from smhd_core.mediation.calibrated import measures
-from smhd_core.mediation.calibrated.difference import fit_odm, fit_shifts
 from smhd_core.mediation.calibrated.disparity import mdm_and_rdm
 from smhd_core.mediation.calibrated.outcome_model import comparison_model
 from smhd_core.mediation.calibrated.slopes import debiased_slopes
