@@ -20,6 +20,12 @@ class Study:
     def data(self):
         return observe(self.abundance, self.group, self.outcome, reference=0, **self.design)
 
+    @property
+    def logs_only(self):
+        """The paper's model, which has closed forms."""
+        given = {"logs_only": True, "curved": False, **self.design}
+        return observe(self.abundance, self.group, self.outcome, reference=0, **given)
+
 
 def study(sizes=(40, 50), taxa=6, seed=0, covariates=False, families=False):
     """The first taxon blooms and raises the outcome; the second lowers it."""

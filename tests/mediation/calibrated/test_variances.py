@@ -9,13 +9,10 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
 from scipy.special import expit
-from smhd_core.mediation.calibrated.difference import fit_odm, fit_shifts
 
 from smhd_core.mediation.calibrated import measures
 from smhd_core.mediation.calibrated.disparity import mdm_and_rdm
-from smhd_core.mediation.calibrated.outcome_model import comparison_model
-from smhd_core.mediation.calibrated.slopes import debiased_slopes
-from smhd_core.mediation.design import Design
+from smhd_core.mediation.calibrated.inference import fit_paths
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.intervals import product_intervals
 from tests.mediation.calibrated.studies import study
@@ -31,7 +28,7 @@ def pulls_on_the_gap(values):
 
 def test_mdm_and_rdm_count_the_noise_of_both_paths_and_that_of_the_slopes_once():
     size = 25
-    data = study(sizes=(size, size)).data
+    data = study(sizes=(size, size)).logs_only
     ratios = data.logs[:, 1:] - data.logs[:, :1]
     shift = ratios[size:].mean(axis=0) - ratios[:size].mean(axis=0)
     fit = sm.OLS(data.y[size:], sm.add_constant(ratios[size:])).fit()
@@ -56,14 +53,16 @@ def test_small_groups_get_students_interval_and_not_the_normal_one():
 
 def test_a_known_shift_leaves_mdm_the_noise_of_the_slopes_and_their_allowance_for_bias():
     data = study(sizes=(30, 30), taxa=60).data
-    design = Design(data.in_comparison)
-    shifts = fit_shifts(data)
-    known = replace(shifts, influence=0 * shifts.influence)
-    slopes = debiased_slopes(comparison_model(data), design, known.value)
-    mdm, _ = mdm_and_rdm(*fit_odm(data), known, slopes)
-    target = slopes.fit.along(known.value)
-    bias = slopes.fit.bias_variance(slopes.fit.debiased(target), target)
-    noise = np.sum(slopes.along(known.value).influence ** 2)
+    fit = fit_paths(data)
+    known, slopes = replace(fit.shifts, influence=0 * fit.shifts.influence), fit.slopes
+    odm = data.contrast.gap(data.y[:, None])
+    mdm, _ = mdm_and_rdm(odm, data.contrast.weights[:, None], known, slopes)
+    # The weights' imbalance, over slopes from the prior with its log shares' sum fixed at zero.
+    imbalance = slopes.weights(known.value) @ slopes.model.features - known.value
+    tied = slopes.fit.prior * data.features.zero_sum
+    covariance = np.diag(slopes.fit.prior) - np.outer(tied, tied) / tied.sum()
+    bias = imbalance @ covariance @ imbalance
+    noise = np.sum(slopes.total(known.value).influence ** 2)
     assert bias > noise / 10
     assert mdm.variance == approx(noise + bias)
 
