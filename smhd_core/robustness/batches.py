@@ -82,11 +82,11 @@ def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) 
     )
     if found.skipped:
         return LeftOut(found, None, reference, comparison, ())
-    moved = _moved(base.fit, without(), FALSE_ALARMS / (2 * tried))
+    moved = moved_measures(base.fit, without(), FALSE_ALARMS / (2 * tried))
     return LeftOut(found, without().measures.odm, reference, comparison, moved)
 
 
-def _moved(every: Fit, rest: Fit, level: float) -> tuple[str, ...]:
+def moved_measures(every: Fit, rest: Fit, level: float) -> tuple[str, ...]:
     """The measures that move by more than a standard error, and more than chance allows.
 
     An estimate from a part of the samples is correlated with that from all by the root of that
