@@ -90,7 +90,7 @@ def as_strong_as(microbiome: float, outcome: float, times: float) -> tuple[float
 
 
 def strengths(linear: LinearFit) -> dict[str, tuple[float, float]]:
-    """Each covariate's partial R² with the pattern and with the outcome, less what chance gives.
+    """Each covariate's partial R² with the pattern and with the outcome.
 
     The slopes are held as they were fitted, so nothing is refitted.
     """
@@ -99,13 +99,11 @@ def strengths(linear: LinearFit) -> dict[str, tuple[float, float]]:
     pattern = features @ (ridge.loadings @ (linear.weights @ ridge.left / ridge.values))
     rest = linear.response - features @ (linear.fit.unit * slopes.penalised().value)
     left = np.array([linear.weights @ linear.weights, _unexplained(linear)])
-    spare = slopes.model.df - np.array([0, ridge.kept.sum() * (slopes.components is None)])
     owners, found = np.array(data.covariate_owners), {}
     for name in list(dict.fromkeys(data.covariate_owners))[:_MOST_BENCHMARKED]:
         terms = replace(data, covariates=data.covariates[:, owners != name]).terms(linear.rows)
         own = orthonormal_basis(residualise(slopes.model.others, orthonormal_basis(scale * terms)))
-        squares = np.sum((np.stack([pattern, rest]) @ own) ** 2, axis=1)
-        explained = np.maximum(squares - own.shape[1] * left / spare, 0)
+        explained = np.sum((np.stack([pattern, rest]) @ own) ** 2, axis=1)
         microbiome, outcome = (explained / (explained + left + TINY)).tolist()
         if own.shape[1]:
             found[name] = microbiome, outcome
@@ -114,7 +112,7 @@ def strengths(linear: LinearFit) -> dict[str, tuple[float, float]]:
 
 def _benchmarks(linear: LinearFit) -> Iterator[tuple[str, int, tuple[float, float]]]:
     measured = strengths(linear)
-    for name in sorted(measured, key=lambda n: -np.prod(np.round(measured[n], 9) + 1e-6)):
+    for name in sorted(measured, key=lambda n: -round(np.prod(measured[n]), 12)):
         for times in MULTIPLES:
             if bound := as_strong_as(*measured[name], times):
                 yield name, times, bound

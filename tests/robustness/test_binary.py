@@ -102,6 +102,7 @@ def test_a_curve_in_the_log_odds_is_found_and_steep_straight_ones_are_not():
     assert residual_checks(linear(bent, "whole")).curvature_p < 0.001
 
 
+@pytest.mark.slow
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.floats(-0.2, 0.2), st.booleans())
 def test_a_huge_simulated_study_shows_the_planted_mdm_and_the_pilots_prevalences(mdm, cancels):
@@ -168,6 +169,7 @@ def test_a_self_check_that_cannot_be_run_says_so_and_does_not_fail_the_analysis(
     assert any("most simulated studies" in getattr(each, "skipped", "") for each in found)
 
 
+@pytest.mark.slow
 def test_the_self_check_plants_an_mdm_with_the_sign_of_the_gap():
     with workers(1):
         found = self_check(pilot_data(risks=(0.5, 0.3)), "auto", 60, seed=1)

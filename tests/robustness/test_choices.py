@@ -168,6 +168,7 @@ def test_a_binary_outcome_gets_every_check_that_applies():
     assert all(each.rerun.mdm for each in found.batches.left_out)
 
 
+@pytest.mark.slow
 @settings(max_examples=15, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(
     seed=st.integers(0, 10**6),

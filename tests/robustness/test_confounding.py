@@ -119,7 +119,7 @@ def test_a_covariates_strength_is_about_that_which_it_would_have_were_it_hidden(
     assert found["diet"] == pytest.approx(
         strength(linear(hidden, "whole"), diet[:, None]), abs=0.03
     )
-    assert found["noise"] == pytest.approx((0, 0), abs=0.003)
+    assert found["noise"] == pytest.approx((0, 0), abs=0.006)
     first = confounding(linear(known, estimator)).benchmarks[0]
     assert (first.covariate, first.times) == ("diet", 1)
     assert (first.microbiome, first.outcome) == pytest.approx(as_strong_as(*found["diet"], 1))

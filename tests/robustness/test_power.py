@@ -20,6 +20,7 @@ def fit_shifts(data):
     return data.contrast.gap(data.features.values)
 
 
+@pytest.mark.slow
 def test_the_self_check_finds_the_nominal_rates_and_its_own_power():
     with workers(1):
         found = self_check(pilot_data(), "auto", 200, seed=1)
@@ -38,6 +39,7 @@ def test_the_self_check_finds_the_nominal_rates_and_its_own_power():
 
 
 @pytest.mark.parametrize(("times", "clusters"), [(0.5, {}), (3, {}), (1, {"cluster_size": 3})])
+@pytest.mark.slow
 def test_simulated_studies_are_as_precise_as_fresh_ones(times, clusters):
     """Power follows from the standard error, which needs far fewer studies to compare."""
     pilots = (pilot_of(pilot_data(seed=seed, **clusters), "whole") for seed in range(60))
@@ -112,6 +114,7 @@ def test_a_curve_rises_and_skips_a_size_that_is_too_small():
 
 
 @pytest.mark.parametrize("risks", [None, (0.3, 0.45)])
+@pytest.mark.slow
 def test_studies_that_share_a_fit_give_the_power_of_those_fitted_in_full(risks):
     rng = np.random.default_rng(0)
     study = draw_binary(200, 0.5, risks, rng) if risks else draw(100, 1, rng)

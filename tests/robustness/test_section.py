@@ -118,8 +118,8 @@ def test_the_line_and_a_table_say_whether_each_mediator_survives():
     fates = Retested(first, 6, ()), Retested(second, 5, ("Caliper: 0.1 SD",))
     analysis = with_found(analysed(), mediators=fates)
     one, other = (name.replace("_", " ") for name in (first, second))
-    clauses = f"{one} stays a mediator in every rerun; some reruns no longer call {other} (1 of 5)"
-    assert clauses in verdict(analysis)
+    assert f"{one} stays a mediator in every rerun that tests it; " in verdict(analysis)
+    assert f"some reruns no longer call {other} (1 of 5)" in verdict(analysis)
     (table,) = (b for b in section(analysis) if getattr(b, "name", "") == "mediators-retested")
     assert [cell.text for cell in table.rows[1]] == [other, "5", "4", "Caliper: 0.1 SD"]
 
@@ -219,6 +219,7 @@ def test_power_prints_a_table_or_json_and_draws_a_figure(tmp_path):
     assert "Power (%)" in (tmp_path / "power.svg").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_power_for_a_binary_outcome_is_in_points_and_says_what_cannot_be_reached(tmp_path):
     binary = {"event": {"at_least": 25}}
     text = power(tmp_path, "--mdm", 0.1, "--sizes", 600, "--figure", tmp_path / "p.svg", **binary)

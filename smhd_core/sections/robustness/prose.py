@@ -196,9 +196,10 @@ def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
     tested = {taxon_label(m.taxon, analysis.cohort).text: m for m in found.mediators if m.tested}
     steady = [name for name, each in tested.items() if not each.lost]
     shaky = [f"{name} ({len(m.lost)} of {m.tested})" for name, m in tested.items() if m.lost]
-    stays = "stays a mediator" if len(steady) == 1 else "stay mediators"
+    stays, them = ("stays a mediator", "it") if len(steady) == 1 else ("stay mediators", "them")
     return [
-        *[f"{series(steady, _MOST_MEDIATORS)} {stays} in every rerun"] * bool(steady),
+        *[f"{series(steady, _MOST_MEDIATORS)} {stays} in every rerun that tests {them}"]
+        * bool(steady),
         *[f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] * bool(shaky),
     ]
 
