@@ -2,12 +2,17 @@
 
 import gc
 import sys
+from io import TextIOWrapper
 
 from smhd_core.errors import InputError
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and parsers make many objects that are not garbage
+    # Redirected output would otherwise take Windows' code page, which has no minus sign.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     from smhd_core.cli.commands import commands
 
     try:
