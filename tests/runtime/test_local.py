@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from functools import partial
 from pathlib import Path
@@ -144,3 +145,15 @@ def test_no_kernel_outlives_an_interrupted_build(tmp_path):
     with workers(2), pytest.raises(KeyboardInterrupt):
         _side_by_side(interrupt, [partial(execute, notebook, "gap", tmp_path, kernels)], kernels)
     assert is_gone(int(next(tmp_path.iterdir()).name))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("length", [80, 200])
+def test_a_kernel_starts_under_a_long_tmpdir(tmp_path, monkeypatch, length):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("6 * 7")])
+    with tempfile.TemporaryDirectory() as folder:
+        (long := Path(f"{folder}/t".ljust(length, "t"))).mkdir()
+        monkeypatch.setenv("TMPDIR", str(long))
+        monkeypatch.setattr(tempfile, "tempdir", None)
+        executed = execute(notebook, "gap", tmp_path, Kernels({}))
+    assert executed.cells[-1].outputs[0].data["text/plain"] == "42"

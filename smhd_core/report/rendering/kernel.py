@@ -6,7 +6,7 @@ import re
 from contextvars import Context
 from pathlib import Path
 from subprocess import Popen
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import nbformat
@@ -21,6 +21,7 @@ from smhd_core.errors import InputError
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _ISOLATED = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=False"]
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_LONGEST_TMPDIR = 80  # bytes; a socket adds 18
 _SECONDS_TO_START = 300  # a busy machine is no failure
 
 # It would tell of a dead kernel, which is either explained below or was ended on purpose.
@@ -54,7 +55,7 @@ def execute(
     `paths` are further parameters, which hold for this run alone.
     """
     notebook.metadata = {"kernelspec": _KERNELSPEC}
-    with TemporaryDirectory(prefix="smhd-") as scratch, Path(scratch, "log").open("w") as log:
+    with _scratch() as scratch, Path(scratch, "log").open("w") as log:
         # With a safe path, no file in the study's folder can stand in for a module.
         private = {"IPYTHONDIR": scratch, "PYTHONSAFEPATH": "1"}
         launch = {
@@ -82,6 +83,12 @@ def execute(
         except DeadKernelError as error:
             raise InputError("Python stopped while running it, perhaps out of memory.") from error
     return _without_traces(executed, comparison)
+
+
+def _scratch() -> TemporaryDirectory[str]:
+    """A private folder for a kernel's sockets, whose paths must fit in 103 bytes on a Mac."""
+    is_too_long = os.name == "posix" and len(os.fsencode(gettempdir())) > _LONGEST_TMPDIR
+    return TemporaryDirectory(prefix="smhd-", dir="/tmp" if is_too_long else None)
 
 
 def _manager(scratch: Path, launch: dict[str, Any], kernels: Kernels) -> type[AsyncKernelManager]:
