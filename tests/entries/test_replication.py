@@ -47,7 +47,7 @@ def test_serial_numbers_do_not_match_those_of_another_table(tmp_path):
         sheet, counts = cohort(seed)
         numbered = counts.set_axis([f"OTU{n}" for n in range(20)], axis="columns")
         datasets |= files(tmp_path, name, sheet, numbered)
-    with pytest.raises(InputError, match="0 matched here"):
+    with pytest.raises(InputError, match="none matched here"):
         analyse_study(study(datasets, FIRST, SECOND | {"taxa": {"from": "first"}}), jobs=1)
 
 
@@ -71,3 +71,16 @@ def test_the_rank_comes_with_the_taxa():
     assert (found.cohort.taxa.rank, len(modelled(found))) == ("genus", 3)
     with pytest.raises(InputError, match="different ranks are never matched"):
         analyse_study(study(datasets, first, second | {"taxa": {"from": "first", "rank": "order"}}))
+
+
+def test_a_whole_microbiome_is_replicated_whole_and_the_papers_model_keeps_its_taxa():
+    datasets = {
+        name: {"adapter": "simulated", "subjects": 300, "species": 40, "seed": seed}
+        for name, seed in (("clinic", 1), ("other", 2))
+    }
+    second = SECOND | {"taxa": {"from": "first"}}
+    paper = second | {"name": "paper", "estimator": "whole"}
+    alone = SECOND | {"name": "alone", "taxa": {}}
+    found = analyse_study(study(datasets, FIRST | {"taxa": {}}, second, paper, alone), jobs=1)
+    assert found["second"].decomposition.calibrated == found["alone"].decomposition.calibrated
+    assert modelled(found["paper"]) == set(found["first"].cohort.taxa.shares.columns[:25])
