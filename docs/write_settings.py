@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from smhd_core.adapter import Adapter
 from smhd_core.datasets.registry import adapter_names, load_adapter
+from smhd_core.study.columns import Column
 from smhd_core.study.schema import Comparison, Dataset, Study
 
 PAGE = Path(__file__).with_name("study-file.md")
@@ -24,6 +25,7 @@ def page() -> str:
         _section("## A comparison", Comparison.model_fields),
         *(_section(f"### {name}", model.model_fields, model) for name, model in _parts()),
         _section("## A dataset", Dataset.model_fields | Adapter.model_fields),
+        _section("### `columns`", Column.model_fields, Column),
         _adapters(),
     ]
     return introduction + MARK + "\n" + "\n".join(sections)

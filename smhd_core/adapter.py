@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
+from smhd_core.study.columns import Column
 from smhd_core.study.rules import Rule
 from smhd_core.study.settings import Settings
 
@@ -35,6 +36,9 @@ class Adapter(Settings):
     depth: str | None = Field(
         None, description="The column of reads a sample, where the table holds shares."
     )
+    columns: dict[str, Column] = Field(
+        {}, description="What a column of the sample sheet is, where that needs saying."
+    )
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
@@ -54,8 +58,9 @@ class Adapter(Settings):
         """The abundances of `samples`, which are some of the source's, in their order."""
 
     def samples(self) -> Samples:
-        """The source's samples, with the columns that the study file gave a role."""
+        """The source's samples, with their columns and roles as the study file declares them."""
+        from smhd_core.columns.declaring import declare
         from smhd_core.table import ROLES
 
         named = {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
-        return replace(self.read_samples(), **named)
+        return replace(declare(self.read_samples(), self.columns), **named)

@@ -1,5 +1,6 @@
 """The standard table, into which adapters turn every source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -10,6 +11,7 @@ from scipy import sparse
 from smhd_core.errors import InputError, listing, unknown
 from smhd_core.source import Source
 from smhd_core.study.cohort import RANKS
+from smhd_core.study.columns import Column
 
 ROLES = ("subject", "time", "cluster", "batch", "depth")
 
@@ -43,6 +45,7 @@ class Samples:
     description: str = ""  # a phrase for the methods: "curatedMetagenomicData 3.2.3"
     citation: str = ""
     simulated: bool = False
+    columns: dict[str, Column] = field(default_factory=dict)  # what is stated about some
 
     def __post_init__(self) -> None:
         refuse_repeats(self.sheet.index, "sample ID")
@@ -51,13 +54,25 @@ class Samples:
             if getattr(self, role) is not None:
                 self.column(getattr(self, role))
 
-    def column(self, name: str) -> pd.Series:
+    def spelling_of(self, name: str) -> str:
         """The column of this name or, failing that, the only one alike but for case and spaces."""
-        words = name.casefold().split()
-        alike = [other for other in self.sheet.columns if other.casefold().split() == words]
-        if name not in alike and len(alike) != 1:
+        if name in self.sheet:
+            return name
+        if len(alike := _alike(name, self.sheet.columns)) != 1:
             raise _no_column(name, self.sheet.columns)
-        return self.sheet[name if name in alike else alike[0]].rename(name)
+        return alike[0]
+
+    def column(self, name: str) -> pd.Series:
+        return self.sheet[self.spelling_of(name)].rename(name)
+
+    def declared(self, name: str) -> Column:
+        """What is stated about a column, which may be nothing."""
+        alike = [name] if name in self.sheet else _alike(name, self.columns)
+        return self.columns.get(alike[0], Column()) if alike else Column()
+
+    def label(self, name: str) -> str:
+        """A column's name in sentences, tables and plots."""
+        return self.declared(name).label or name
 
     def only(self, ids: pd.Index) -> Self:
         return replace(self, sheet=self.sheet.loc[ids])
@@ -128,6 +143,10 @@ def impossible_abundance(value: float, sample: object, feature: object) -> Input
         f"The abundance of {str(feature)!r} in sample {str(sample)!r} is {value:g}. {cause} "
         "Give counts, percentages or fractions."
     )
+
+
+def _alike(name: str, names: Iterable[str]) -> list[str]:
+    return [other for other in names if other.casefold().split() == name.casefold().split()]
 
 
 def _no_column(name: str, columns: pd.Index) -> InputError:

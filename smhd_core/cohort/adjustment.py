@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from smhd_core.cohort.propensity import propensity
 from smhd_core.cohort.result import Enrolment, Participants, Plan, Remarks
-from smhd_core.columns.cells import is_categorical
+from smhd_core.columns.cells import width
 from smhd_core.errors import listing
 
 SUMMARY = "propensity score"
@@ -29,8 +29,8 @@ def adjust(
     if plan.adjust is not None and plan.match is not None:
         return people, names, remarks
     screened = [name for name in enrolment.screened if name not in names]
-    room -= sum(_width(known[name]) for name in names)
-    fitting = int((np.cumsum([_width(known[name]) for name in screened]) <= room).sum())
+    room -= sum(width(known[name]) for name in names)
+    fitting = int((np.cumsum([width(known[name]) for name in screened]) <= room).sum())
     names, surplus = (*names, *screened[:fitting]), screened[fitting:]
     if not surplus:
         return people, names, remarks
@@ -57,7 +57,7 @@ def _named(
     for name in dict.fromkeys((*asked, enrolment.baseline)):
         if name is None or name not in known:
             continue
-        if name in exact and _width(known[name]) > max(_MOST_EXACT_COLUMNS, room):
+        if name in exact and width(known[name]) > max(_MOST_EXACT_COLUMNS, room):
             remarks += Remarks.note(
                 f"{name!r} is equal within pairs, and has too many levels to enter the models."
             )
@@ -71,7 +71,3 @@ def _room(people: Participants) -> int:
     sizes = people.subjects().group.value_counts()
     by_smaller_group = (sizes.min() - _SUBJECTS_PER_COLUMN) // 2
     return int(min(sizes.sum() // _SUBJECTS_PER_COLUMN, by_smaller_group, _MOST_COLUMNS))
-
-
-def _width(variable: pd.Series) -> int:
-    return variable.nunique() - 1 if is_categorical(variable) else 1

@@ -9,8 +9,9 @@ from smhd_core.cohort import cautions
 from smhd_core.cohort.adjustment import adjust
 from smhd_core.cohort.aggregation import aggregate, choose_rank, without_unseen
 from smhd_core.cohort.balance import balance, smd
+from smhd_core.cohort.batches import on_batches
 from smhd_core.cohort.groups import Groups, find_level
-from smhd_core.cohort.matching import match_subjects
+from smhd_core.cohort.matching import match_subjects, refuse_few_pairs
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.overlap import overlap_of
 from smhd_core.cohort.result import (
@@ -25,6 +26,7 @@ from smhd_core.cohort.result import (
     TaxonSelection,
 )
 from smhd_core.cohort.taxa import filter_taxa
+from smhd_core.columns.cells import width
 from smhd_core.study.cohort import Match, Taxa
 from smhd_core.table import Table
 
@@ -65,11 +67,14 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
     community, taxa, on_taxa = select_taxa(enrolment.table, matched, groups, plan.taxa)
     refuse_constant(matched.outcome, enrolment.outcome)
     analysed, adjusted_for, on_adjustment = adjust(enrolment, plan, matched)
+    if match and matched.pair is not None:
+        columns = sum(width(analysed.covariates[name]) for name in adjusted_for)
+        refuse_few_pairs(matched.pair.nunique(), eligible.subjects().group, match, columns)
     overlap, on_overlap = overlap_of(analysed, groups, adjusted_for)
     subjects = eligible.subjects()
     balances, matching, on_balance = _assess(subjects, analysed, groups, match, score, overlap)
     remarks += on_balance + on_adjustment + on_overlap + on_taxa
-    remarks += cautions.on_batches(analysed, groups)
+    remarks += on_batches(analysed.group, analysed.batch, groups)
     return Cohort(
         reference=groups.reference,
         comparison=groups.comparison,

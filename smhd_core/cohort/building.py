@@ -5,14 +5,17 @@ from dataclasses import replace
 from smhd_core.adapter import Adapter
 from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
+from smhd_core.cohort.batches import on_undeclared_batches
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
+from smhd_core.cohort.independence import check_independence
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
+from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.mediation.covariates import encode
 from smhd_core.study.cohort import CohortSettings, Screen
-from smhd_core.table import Samples
+from smhd_core.table import ROLES, Samples, Table
 
 
 def check_cohort(adapter: Adapter, samples: Samples, settings: CohortSettings) -> None:
@@ -86,11 +89,20 @@ def enrol(
     table = average_profiles(table, candidates.subject[ids]) if is_averaged else table.only(ids)
 
     remarks = candidates.remarks + remarks + _on_named_covariates(candidates, people, named)
+    doubts, suspects = _doubts(candidates, table, people, settings)
+    remarks += doubts
     screening: tuple[Screened, ...] = ()
+    readings = candidates.readings
     if settings.screen is not None:
         columns = columns_to_screen(samples, settings, adapter.candidates, named)
         people, screening = _screened(candidates, people, columns, settings.screen)
         remarks += _on_screening(screening)
+        readings += tuple(
+            reading_of(
+                samples, name, read_covariate(samples, name, people.subjects().group.index, False)
+            )
+            for name in (each.covariate for each in screening if each.kept)
+        )
     return Enrolment(
         reference=candidates.groups.reference,
         comparison=candidates.groups.comparison,
@@ -102,7 +114,22 @@ def enrol(
         baseline=candidates.baseline,
         screening=screening,
         remarks=remarks,
+        readings=readings,
+        suspects=suspects,
     )
+
+
+def _doubts(
+    candidates: Candidates, table: Table, people: Participants, settings: CohortSettings
+) -> tuple[Remarks, tuple[str, ...]]:
+    """Look for people and batches that the study does not declare."""
+    samples = candidates.samples
+    taken = (settings.group, settings.outcome, *(getattr(samples, role) for role in ROLES))
+    remarks, suspects = on_undeclared_batches(samples, people, candidates.groups, taken)
+    if settings.repeats == "independent":
+        return remarks, suspects
+    on_people, columns = check_independence(samples, table, people, settings.outcome)
+    return remarks + on_people, suspects + columns
 
 
 def _on_named_covariates(
@@ -127,8 +154,9 @@ def _screened(
 ) -> tuple[Participants, tuple[Screened, ...]]:
     subjects = people.subjects()
     ids = subjects.group.index
+    unassigned = replace(candidates.samples, **dict.fromkeys(ROLES))
     passed, screening = screen_covariates(
-        candidates.samples.sheet.loc[ids, list(columns)],
+        replace(unassigned, sheet=candidates.samples.sheet.loc[ids, list(columns)]),
         subjects.outcome,
         candidates.groups.in_comparison(subjects.group),
         settings,

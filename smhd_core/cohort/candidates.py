@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.codes import refuse_codes
 from smhd_core.cohort.groups import Groups, group_labels, name_groups
 from smhd_core.cohort.inclusion import (
     AppliedRule,
@@ -15,11 +14,14 @@ from smhd_core.cohort.inclusion import (
     expand_presets,
     remark_on_unanswered,
 )
+from smhd_core.cohort.losses import first_steps, on_strays, on_unjoined
 from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
 from smhd_core.cohort.result import Remarks, Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
 from smhd_core.cohort.visits import as_times, later_visits, time_of
-from smhd_core.columns.cells import as_variable, is_categorical, spelling
+from smhd_core.columns.cells import spelling
+from smhd_core.columns.reading import Reading, read_covariate, reading_of
+from smhd_core.columns.vocabulary import refuse_short_forms
 from smhd_core.errors import listing
 from smhd_core.study.cohort import CohortSettings, FollowUp
 from smhd_core.study.rules import Rule
@@ -41,6 +43,7 @@ class Candidates:
     left_out: dict[str, str]  # named covariates, by the group in which nobody answered
     baseline: str | None  # the covariate that holds the outcome at the earlier visit
     requirements: dict[str, pd.Index]  # further steps of the flow, with the samples that pass each
+    readings: tuple[Reading, ...]  # of the group, the outcome and the named covariates
     remarks: Remarks
 
     @property
@@ -64,7 +67,7 @@ def find_candidates(
     applied = _applied(samples, expand_presets(settings.include, presets, samples))
     left = [labels.index, *(step.kept.index[step.kept] for step in applied)]
     groups = name_groups(labels, left[-1], settings)
-    flow, remarks = [groups.count("All samples", labels)], Remarks()
+    flow, remarks = list(first_steps(samples, groups.count("All samples", labels))), Remarks()
     for step, ids in zip(applied, left[1:], strict=True):
         unknown = int((step.kept & step.unanswered).sum())
         flow.append(groups.count(step.label, labels[ids], unknown))
@@ -72,16 +75,22 @@ def find_candidates(
     groups.refuse_empty(tuple(flow))
 
     group = labels[left[-1]]
-    refuse_codes(group)
+    if samples.declared(settings.group).type is None:
+        refuse_short_forms(group)
     ours = group.index[groups.hold(group)]
     visits = subject[subject.isin(subject[ours])]  # with those that the rules exclude
     time = _times(samples, visits if settings.follow_up else subject[ours], settings)
     known, on_covariates = _covariates(samples, covariates, ours)
+    readings = [reading_of(samples, name, known[name]) for name in covariates]
     left_out = _unanswered(known, group[ours])
     known = known.drop(columns=list(left_out))
-    requirements = {f"In {groups.reference} or {groups.comparison}": ours}
+    requirements = {
+        f"{settings.group} present": group.dropna().index,
+        f"In {groups.reference} or {groups.comparison}": ours,
+    }
     outcome = read_outcome(samples, visits.index if settings.follow_up else ours, settings)
     requirements[f"{settings.outcome} present"] = outcome.measure.dropna().index
+    remarks += _on_no_answers(samples.column(settings.outcome)[ours], outcome.measure[ours])
     baseline = None
     if settings.follow_up:
         baseline = f"earlier {settings.outcome}"
@@ -104,7 +113,8 @@ def find_candidates(
         left_out=left_out,
         baseline=baseline,
         requirements=requirements,
-        remarks=remarks + on_covariates,
+        readings=(reading_of(samples, settings.group, group), outcome.reading, *readings),
+        remarks=on_unjoined(samples) + remarks + on_strays(group, groups) + on_covariates,
     )
 
 
@@ -133,14 +143,16 @@ def _covariates(
 ) -> tuple[pd.DataFrame, Remarks]:
     known, remarks = pd.DataFrame(index=ids), Remarks()
     for name in names:
-        cells = samples.column(name)[ids]
-        known[name] = values = refuse_codes(as_variable(cells))
-        spellings = sorted(set(map(spelling, cells[values.isna()].dropna())) - {""})
-        if spellings:
-            remarks += Remarks.note(f"In {name!r}, {listing(spellings)} counted as no answer.")
-        if is_categorical(values) and values.cat.categories.str.fullmatch(r"[\d.]+").any():
-            remarks += Remarks.note(f"{name!r} mixes numbers and text, and counted as categories.")
+        known[name] = values = read_covariate(samples, name, ids)
+        remarks += _on_no_answers(samples.column(name)[ids], values)
     return known, remarks
+
+
+def _on_no_answers(cells: pd.Series, values: pd.Series) -> Remarks:
+    spellings = sorted(set(map(spelling, cells[values.isna()].dropna().unique())) - {""})
+    if not spellings:
+        return Remarks()
+    return Remarks.note(f"In {cells.name!r}, {listing(spellings)} counted as no answer.")
 
 
 def _unanswered(known: pd.DataFrame, group: pd.Series) -> dict[str, str]:

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from smhd_core.cohort.groups import Groups
-from smhd_core.cohort.proxies import explained, outcome_proxies
+from smhd_core.cohort.proxies import outcome_proxies
 from smhd_core.cohort.result import Balance, Matching, Participants, Remarks
 from smhd_core.errors import listing
 
@@ -44,24 +43,5 @@ def on_unmatched(subjects: Participants, pairs: int) -> Remarks:
         return Remarks.caution(
             f"Matching kept {2 * pairs:,} of {sizes.sum():,} subjects. Adjusting for the "
             "covariates instead would keep them all, and usually gives narrower intervals."
-        )
-    return Remarks()
-
-
-def on_batches(people: Participants, groups: Groups) -> Remarks:
-    if people.batch is None or people.batch.nunique() < 2:
-        return Remarks()
-    in_comparison = pd.Series(groups.in_comparison(people.group), people.group.index)
-    is_mixed = in_comparison.groupby(people.batch, observed=True).nunique() > 1
-    both = f"{groups.reference} and {groups.comparison}"
-    if not is_mixed.any():
-        return Remarks.caution(
-            f"No batch ({people.batch.name}) holds samples of both {both}, so group cannot be told "
-            "from batch. Their microbiomes may differ by laboratory method alone."
-        )
-    if explained(in_comparison, people.batch) >= _NEARLY:
-        return Remarks.caution(
-            f"{both} come mostly from different batches ({people.batch.name}), so group is hard "
-            "to tell from batch. Part of their microbiomes' difference may be laboratory method."
         )
     return Remarks()

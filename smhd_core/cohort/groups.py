@@ -35,7 +35,7 @@ class Groups:
         for step in flow:
             sizes = {self.reference: step.reference, self.comparison: step.comparison}
             for group, size in sizes.items():
-                if size < FEWEST_SUBJECTS:
+                if size is not None and size < FEWEST_SUBJECTS:
                     state = f"has {counted(size, 'sample')}" if size else "is empty"
                     raise Insufficient(
                         f"The group {group!r} {state} after the step {step.label!r}.",

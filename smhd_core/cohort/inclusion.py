@@ -8,6 +8,7 @@ import pandas as pd
 from smhd_core.cohort.groups import Groups, find_level
 from smhd_core.cohort.result import Remarks
 from smhd_core.columns.cells import as_labels, as_numbers, fold, is_among, is_missing
+from smhd_core.columns.vocabulary import with_synonyms
 from smhd_core.errors import InputError, unknown
 from smhd_core.study.rules import Bounds, Rule
 from smhd_core.table import Samples
@@ -92,7 +93,9 @@ def _judge(rule: Rule, samples: Samples, left: pd.Index) -> tuple[pd.Series, pd.
         kept &= ~is_missing(samples.column(name)[left])
     if rule.column is not None:
         cells = _cells(samples, rule.column)[left]
-        wanted, unwanted = is_among(cells, rule.is_), is_among(cells, rule.is_not)
+        wanted, unwanted = (
+            is_among(cells, with_synonyms(each)) for each in (rule.is_, rule.is_not)
+        )
         unanswered = is_missing(cells) & ~wanted & ~unwanted
         kept = wanted & ~unwanted if rule.is_ else ~unwanted
         if rule.limits:

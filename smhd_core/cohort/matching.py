@@ -13,6 +13,8 @@ from smhd_core.errors import Insufficient, counted, listing
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import Match
 
+_FEWEST_PAIRS = 10  # the models need so many in a group, and one for each covariate column
+
 
 def match_subjects(
     covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], match: Match, salt: str = ""
@@ -47,6 +49,21 @@ def match_subjects(
         )
     ids = covariates.index
     return pd.Series(pair, ids)[pair >= 0], pd.Series(score, ids), remarks
+
+
+def refuse_few_pairs(pairs: int, group: pd.Series, match: Match, columns: int) -> None:
+    """Name matching as the cause where the groups would have been large enough without it."""
+    sizes, needed = group.value_counts().sort_index(), _FEWEST_PAIRS + columns
+    if pairs >= needed or sizes.min() < needed:
+        return
+    limits = [f"within the caliper of {match.caliper:g}"] * bool(match.caliper and match.covariates)
+    limits += [f"with the same {' and '.join(match.exact)}"] * bool(match.exact)
+    raise Insufficient(
+        f"Matching left {counted(pairs, 'pair')} of the {sizes.min():,} subjects in "
+        f"{sizes.idxmin()}, and the models need {needed}. The rest had no partner "
+        f"{' and '.join(limits)}.",
+        "Widen the caliper, match on less, or use `adjust` in place of `match`.",
+    )
 
 
 def _too_few_pairs(pairs: int, match: Match, no_shared_stratum: bool) -> Insufficient:

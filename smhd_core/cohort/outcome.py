@@ -4,13 +4,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from smhd_core.cohort.codes import refuse_codes
 from smhd_core.cohort.groups import find_level
 from smhd_core.cohort.inclusion import describe_bounds
-from smhd_core.columns.cells import as_labels, as_numbers, as_variable, is_categorical
+from smhd_core.columns.cells import as_labels, as_numbers, is_categorical
+from smhd_core.columns.reading import (
+    Reading,
+    measured,
+    on_its_scale,
+    read_cells,
+    reading_of,
+    transformed,
+)
+from smhd_core.columns.vocabulary import answers_to_an_event, with_one_yes_and_no, without_refusals
 from smhd_core.errors import InputError, Insufficient, listing
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.study.cohort import CohortSettings
+from smhd_core.study.columns import Column
 from smhd_core.study.rules import Bounds
 from smhd_core.table import Samples
 
@@ -23,6 +32,7 @@ class OutcomeColumn:
     """The outcome's values, with the kind that every later step is given."""
 
     kind: Outcome
+    reading: Reading
     measure: pd.Series  # before any threshold; 0 or 1 where the event is a level
     threshold: Bounds | None = None
     is_a_quantity: bool = True  # so that a subject's measures can be averaged
@@ -35,32 +45,60 @@ class OutcomeColumn:
 def read_outcome(samples: Samples, ids: pd.Index, settings: CohortSettings) -> OutcomeColumn:
     """Decide the outcome's kind, from the samples that pass the rules."""
     name, event, later = settings.outcome, settings.event, settings.follow_up is not None
-    cells = samples.column(name)[ids]
-    if isinstance(event, Bounds):
-        kind = Binary(describe_bounds(name, event), later=later)
-        return OutcomeColumn(kind, refuse_codes(as_numbers(cells)), event)
-    if event is not None:
-        labels = refuse_codes(as_labels(cells, literal=[event]))
-        level = find_level(event, labels)
+    cells, column = samples.column(name)[ids], samples.declared(name)
+    label = samples.label(name)
+    if isinstance(event, str):
+        labels, level = _answers(cells, column, event)
         happened = (labels == level).astype(float).where(labels.notna())
-        return OutcomeColumn(Binary(f"{name} = {level}", later=later), happened, None, False)
-    if levels := outcome_levels(cells):
+        kind = Binary(f"{label} = {level}", later=later)
+        return OutcomeColumn(kind, reading_of(samples, name, labels), happened, None, False)
+    if event is None and (levels := outcome_levels(cells, column)) not in ((), ("0", "1")):
         raise InputError(
-            f"The outcome {name!r} is text.",
-            f"Name one of its levels as the `event`: {listing(levels, most=20)}.",
+            f"The outcome {name!r} has levels, and is no measurement.",
+            f"Name one of them as the `event`: {listing(levels, most=20)}. If it is a number, set "
+            f"`columns: {{{name!r}: {{type: number}}}}` on the dataset.",
         )
-    measure = refuse_codes(as_numbers(cells))
-    if set(measure.dropna().unique()) == {0, 1}:
-        return OutcomeColumn(Binary(f"{name} = 1", later=later), measure, None, False)
-    term, unit = _ABBREVIATIONS.get(name, name), settings.unit_among(samples.units)
-    return OutcomeColumn(Continuous(term, unit, later), measure)
+    numbers = measured(cells, as_numbers(cells), column)
+    if event is not None:
+        kind = Binary(describe_bounds(label, event), later=later)
+        return OutcomeColumn(kind, reading_of(samples, name, numbers), numbers, event)
+    if levels:
+        kind = Binary(f"{label} = 1", later=later)
+        return OutcomeColumn(kind, reading_of(samples, name, numbers), numbers, None, False)
+    numbers = transformed(numbers, column)
+    term, unit = _ABBREVIATIONS.get(label, label), settings.unit_among(samples.units)
+    scaled = Continuous(
+        on_its_scale(term, column.transform), None if column.transform else unit, later
+    )
+    return OutcomeColumn(scaled, reading_of(samples, name, numbers), numbers)
 
 
-def outcome_levels(cells: pd.Series) -> tuple[str, ...]:
-    """The levels of a categorical outcome. Numbers and free text have none."""
-    values = as_variable(cells)
-    has_levels = is_categorical(values) and values.nunique() <= max(8, len(cells) / 3)
-    return tuple(refuse_codes(values).cat.categories) if has_levels else ()
+def outcome_levels(cells: pd.Series, column: Column) -> tuple[str, ...]:
+    """Those of text, or of two whole numbers. Measurements and free text have none."""
+    values = read_cells(cells, column)
+    if not is_categorical(values):
+        distinct = values.dropna().unique()
+        has_levels = column.type is None and len(distinct) == 2 and not (distinct % 1).any()
+        return tuple(as_labels(values).cat.categories) if has_levels else ()
+    if column.type is None:
+        values = without_refusals(values)
+    return tuple(values.cat.categories) if values.nunique() <= max(8, len(cells) / 3) else ()
+
+
+def _answers(cells: pd.Series, column: Column, event: str) -> tuple[pd.Series, str]:
+    """The outcome's levels, of which all but the event will count as its absence."""
+    labels = as_labels(cells, literal=[event])
+    level = find_level(event, labels)
+    if column.type == "category":
+        return labels, level
+    carrier = labels.index[labels == level][0]
+    labels = read_cells(cells, column) if column.type == "yes/no" else with_one_yes_and_no(labels)
+    level = str(labels[carrier])
+    if column.type != "yes/no":
+        labels = answers_to_an_event(without_refusals(labels, [level]), [level])
+    if labels.cat.categories.str.fullmatch(r"-?\d+").all():
+        measured(cells, labels.astype(float), column)
+    return labels, level
 
 
 def refuse_constant(values: pd.Series, outcome: Outcome) -> None:

@@ -25,7 +25,7 @@ def propensity(
     from scipy.optimize import root
     from statsmodels.discrete.discrete_model import Logit
 
-    columns = encode(covariates, in_group).columns
+    columns = encode(covariates, in_group, curved=False).columns
     design = np.asfortranarray(np.column_stack([np.ones(len(in_group)), columns]))
     model = Logit(in_group.astype(float), design, check_rank=False, hasconst=True)
     smaller = min(in_group.sum(), (~in_group).sum())

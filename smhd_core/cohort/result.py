@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from smhd_core.columns.reading import Reading
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Outcome
@@ -38,9 +39,13 @@ class Step:
 
     label: str
     total: int  # of any group, until the flow narrows to the two
-    reference: int
-    comparison: int
+    reference: int | None  # None until the files are joined
+    comparison: int | None
     unknown: int = 0  # kept although they gave no answer to this step's question
+
+    @property
+    def counts(self) -> tuple[int, int | None, int | None]:
+        return self.total, self.reference, self.comparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +164,8 @@ class Enrolment:
     baseline: str | None  # the covariate that holds the outcome at the earlier visit
     screening: tuple[Screened, ...]
     remarks: Remarks
+    readings: tuple[Reading, ...] = ()  # how each column that was named was read
+    suspects: tuple[str, ...] = ()  # columns without a role that a caution rests on
 
     @property
     def screened(self) -> tuple[str, ...]:
@@ -199,8 +206,13 @@ class Cohort:
     overlap: Overlap | None = None  # None without covariates
 
     @property
-    def event(self) -> str | None:
-        return self.outcome.event
+    def columns(self) -> tuple[Reading, ...]:
+        """How the group, the outcome and each covariate were read."""
+        return self.enrolment.readings
+
+    def label(self, name: str) -> str:
+        """A covariate's name in the report, on the scale that it is modelled on."""
+        return next((each.term for each in self.columns if each.name == name), name)
 
     @property
     def unselected(self) -> Participants:
@@ -225,11 +237,15 @@ class Cohort:
         taxa, matching = self.taxa, self.matching
         result = {
             "groups": {"reference": self.reference, "comparison": self.comparison},
-            "event": self.event,
+            "event": self.outcome.event,
             "eligible": self._sizes(self.eligible),
             "subjects": self._sizes(self.analysed.subjects()),
             "crude_gap": self.crude_gap,
             "flow": [asdict(step) for step in self.flow],
+            "losses": [
+                {"reason": loss.reason, "count": loss.count} for loss in self.table.samples.losses
+            ],
+            "columns": [each.to_dict() for each in self.columns],
             "adjusted_for": list(self.adjusted_for),
             "balance": [asdict(row) for row in self.balance],
             "overlap": self.overlap and self.overlap.to_dict(),

@@ -7,22 +7,23 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import fdtrc
 
-from smhd_core.cohort.codes import code_for_missing
 from smhd_core.cohort.proxies import explained, outcome_proxies, within_levels
 from smhd_core.cohort.result import Screened
 from smhd_core.cohort.subjects import names_a_subject
-from smhd_core.columns.cells import as_labels, as_variable, fold, is_categorical
+from smhd_core.columns.cells import fold, is_categorical
+from smhd_core.columns.extremes import far_values
+from smhd_core.columns.reading import read_covariate
 from smhd_core.errors import InputError
 from smhd_core.mediation.covariates import encode
 from smhd_core.study.cohort import CohortSettings, Screen
+from smhd_core.study.columns import Column
 from smhd_core.table import ROLES, Samples
 
 OTHER, NO_ANSWER = "(other)", "(no answer)"
 FREE_TEXT = "an ID or free text"
-_OUTCOME_PROXY, _GROUP_PROXY = 0.4, 0.5  # the share of variance that makes a proxy
+OUTCOME_PROXY, _GROUP_PROXY = 0.4, 0.5  # the share of variance that makes a proxy
 _COPY = 0.98  # the correlation at which a number repeats another
 _SPARSE, _FEWEST = 0.05, 5  # a level is sparse below this share of the answers, or this many
-_SYNONYMS = {"true": "yes", "y": "yes", "false": "no", "n": "no"}
 
 
 class _Unusable(Exception):
@@ -48,7 +49,7 @@ def columns_to_screen(
 
 
 def screen_covariates(
-    sheet: pd.DataFrame,
+    samples: Samples,
     outcome: pd.Series,
     in_comparison: NDArray[np.bool_],
     settings: Screen,
@@ -56,21 +57,24 @@ def screen_covariates(
 ) -> tuple[pd.DataFrame, tuple[Screened, ...]]:
     """The covariates that pass, complete and by ascending p, and what became of every candidate.
 
-    `sheet` has one row for each subject. `measure` is the outcome before any threshold.
+    The sheet of `samples` has the candidates, and one row for each subject. `measure` is the
+    outcome before any threshold.
     """
-    variables, refused = {}, {}
-    for name, cells in sheet.items():
+    sheet, variables, refused = samples.sheet, {}, {}
+    for name in sheet:
         try:
-            variables[str(name)] = _clean(cells, in_comparison)
+            variables[str(name)] = _clean(samples, name, in_comparison)
         except _Unusable as refusal:
             refused[str(name)] = str(refusal)
-    proxies = outcome_proxies(pd.DataFrame(variables, sheet.index), measure, _OUTCOME_PROXY)
+    proxies = outcome_proxies(pd.DataFrame(variables, sheet.index), measure, OUTCOME_PROXY)
     tested, complete = [], {}
     for name, values in variables.items():
         values = _collapse(values) if is_categorical(values) else values
         complete[name] = _fill(values)
         if name in proxies:
             refused[name] = f"stands in for the outcome: {proxies[name]}"
+        elif _has_far_values(variables[name], samples.declared(name)):
+            refused[name] = "holds values far from the rest"
         elif _gives_the_group(variables[name], complete[name], in_comparison):
             refused[name] = "stands in for the group"
         elif _is_nearly_constant(values):
@@ -110,22 +114,18 @@ def univariate_p(outcome: pd.Series, variable: pd.Series) -> float:
     return float(fdtrc(terms, freedom, max(total - residual, 0) / terms / (residual / freedom)))
 
 
-def _clean(cells: pd.Series, in_comparison: NDArray[np.bool_]) -> pd.Series:
+def _clean(samples: Samples, name: str, in_comparison: NDArray[np.bool_]) -> pd.Series:
+    cells = samples.column(name)
     try:
-        values = as_variable(cells)
+        values = read_covariate(samples, name, is_checked=False)
     except InputError:
-        raise _Unusable("mixes numbers and text") from None
-    if not is_categorical(values) and code_for_missing(values):
-        raise _Unusable("holds a number that seems to stand for no answer")
+        raise _Unusable("mixes numbers and text, or spellings") from None
     answered = values.notna().to_numpy()
     if min(answered[in_comparison].mean(), answered[~in_comparison].mean()) < 0.5:
         raise _Unusable("missing for most of a group")
     has_own_values = values.nunique() > values.count() / 3
     if has_own_values and (is_categorical(values) or names_a_subject(cells)):
         raise _Unusable(FREE_TEXT)
-    words = set(map(fold, values.cat.categories)) if is_categorical(values) else set()
-    if words & set(_SYNONYMS) and words & set(_SYNONYMS.values()):
-        return as_labels(values.map(lambda word: _SYNONYMS.get(fold(word), word), "ignore"))
     return values
 
 
@@ -156,6 +156,10 @@ def _copies(covariates: pd.DataFrame) -> dict[str, str]:
         for at, row in enumerate(alike)
         if row.any()
     }
+
+
+def _has_far_values(values: pd.Series, column: Column) -> bool:
+    return not (is_categorical(values) or column.extremes) and far_values(values).size > 0
 
 
 def _is_nearly_constant(values: pd.Series) -> bool:

@@ -6,20 +6,12 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.columns.cells import as_labels, as_numbers, fold, is_missing
+from smhd_core.columns.dates import readings_in_years
 from smhd_core.errors import InputError, listing, unknown
 from smhd_core.randomness import fixed_hashes
 
 _NUMBERED = re.compile(r"(\D*?)[ _]?(\d+(?:\.\d+)?)(\D*)")
 _FIRST, _LAST = ("baseline", "pre", "before"), ("follow-up", "followup", "post", "after", "final")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S")
-_DAY_OR_MONTH_FIRST = tuple(
-    f"{first}{mark}{second}{mark}{year}{clock}"
-    for first, second in (("%d", "%m"), ("%m", "%d"))
-    for mark in "/.-"
-    for year in ("%Y", "%y")
-    for clock in _CLOCKS
-)
-_WITH_MONTH_NAMES = ("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 
 
 def as_times(cells: pd.Series) -> pd.Series:
@@ -77,11 +69,7 @@ def _numbered(visits: pd.Index) -> list[float] | None:
 
 
 def _dates(visits: pd.Index, column: str) -> list[float]:
-    readings = set()
-    for form in ("ISO8601", *_DAY_OR_MONTH_FIRST, *_WITH_MONTH_NAMES):
-        dates = pd.to_datetime(visits, format=form, errors="coerce", utc=True)
-        if not dates.hasnans:
-            readings.add(tuple(pd.Series(dates).rank(method="dense")))
+    readings = {tuple(pd.Series(each).rank(method="dense")) for each in readings_in_years(visits)}
     if len(readings) == 1:
         return list(readings.pop())
     cause = (

@@ -18,11 +18,13 @@ _MISSING = re.compile(
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+)?")
 _THOUSANDS = re.compile(r"[+-]?([1-9]\d{0,2},\d{3}|\d+)")
-_MEASUREMENT = re.compile(r"[<>≤≥~]?=? ?[+-]?\d[\d.,]* ?[a-z%/²]{0,6}")
+_MEASUREMENT = re.compile(r"[<>≤≥~$€£]?=? ?[+-]?\d[\d.,]* ?(?!to )([^\W\d_].*|[%°]\D*)?")
+_WITH_UNIT = re.compile(r"([$€£]?) ?([+-]?\d[\d.,]*) ?((?!to )(?:[^\W\d_]|[%°]).*|)")
+_POINTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+(\.\d+)?")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-_MOST_CODES = 8  # a scale such as 0, 1, 2, 3+
+MOST_CODES = 10  # whole values that may stand for levels, or a scale such as 0, 1, 2, 3+
 _MOST_BANDS = 12  # such as 20s, 30s, 40s
 
 
@@ -40,7 +42,7 @@ def fold(cell: object) -> str:
 
 def is_missing(cells: pd.Series) -> pd.Series:
     """Whether each cell is empty or says that there is no answer. `None` is an answer."""
-    if pd.api.types.is_numeric_dtype(cells):
+    if pd.api.types.is_numeric_dtype(cells) or _is_declared(cells):
         return cells.isna()
     return _where(cells, lambda text: bool(_MISSING.fullmatch(text))) | cells.isna()
 
@@ -52,6 +54,8 @@ def is_among(cells: pd.Series, labels: Iterable[object]) -> pd.Series:
 
 def as_labels(cells: pd.Series, literal: Iterable[object] = ()) -> pd.Series:
     """Sorted categories, each in its commonest spelling. Those in `literal` are never missing."""
+    if _is_declared(cells):
+        return cells.cat.remove_unused_categories()
     codes, distinct = pd.factorize(cells)
     spellings = [spelling(cell) for cell in distinct.tolist()]
     uses: dict[str, int] = {}
@@ -70,7 +74,7 @@ def as_labels(cells: pd.Series, literal: Iterable[object] = ()) -> pd.Series:
 
 def as_numbers(cells: pd.Series) -> pd.Series:
     """Floats, with NaN for a missing answer. Any other text is an error that names its cell."""
-    numbers, stray = _parse(cells)
+    numbers, stray = parse_numbers(cells)
     if stray.any():
         raise _not_a_number(cells[stray])
     return numbers
@@ -78,7 +82,9 @@ def as_numbers(cells: pd.Series) -> pd.Series:
 
 def as_variable(cells: pd.Series) -> pd.Series:
     """Numbers if most answers are numbers, else categories."""
-    numbers, stray = _parse(cells)
+    if _is_declared(cells):
+        return as_labels(cells)
+    numbers, stray = parse_numbers(cells)
     if not stray.any():
         return numbers
     is_mostly_text = numbers.count() < stray.sum() and not _are_measurements(cells[stray])
@@ -89,6 +95,32 @@ def as_variable(cells: pd.Series) -> pd.Series:
 
 def is_categorical(variable: pd.Series) -> bool:
     return isinstance(variable.dtype, pd.CategoricalDtype)
+
+
+def refuse_thousands_points(cells: pd.Series, numbers: pd.Series) -> None:
+    """`1.108` beside `916`, where the numbers lie closer together if the point marks thousands."""
+    has_fraction = numbers % 1 > 0
+    if pd.api.types.is_numeric_dtype(cells) or not has_fraction.any():
+        return
+    if not _POINTED.match(str(cells[has_fraction].iloc[0]).strip()):
+        return
+    texts = cells[numbers.notna() & (numbers != 0)].astype(str).str.strip()
+    has_point = texts.str.contains(".", regex=False)
+    if has_point.all() or not texts[has_point].str.contains(f"^{_POINTED.pattern}(?!\\d)").all():
+        return
+    logs = np.log10(numbers[texts.index].abs())
+    if (logs + 3 * has_point).std() < logs.std():
+        raise InputError(
+            f"The numbers of the column {str(cells.name)!r} can be read in two ways.",
+            f"It holds {texts[has_point].min()!r} beside {texts[~has_point].max()!r}. If its "
+            'points mark thousands, set `decimal: ","` on the dataset. If they do not, set '
+            f"`columns: {{{str(cells.name)!r}: {{type: number}}}}` there.",
+        )
+
+
+def _is_declared(cells: pd.Series) -> bool:
+    """Levels that `columns` has named are taken as they are."""
+    return is_categorical(cells) and cells.cat.ordered
 
 
 def _folded(text: str) -> str:
@@ -103,7 +135,7 @@ def _where(cells: pd.Series, holds: Callable[[str], bool]) -> pd.Series:
     return pd.Series(found[codes], cells.index)
 
 
-def _parse(cells: pd.Series) -> tuple[pd.Series, NDArray[np.bool_]]:
+def parse_numbers(cells: pd.Series) -> tuple[pd.Series, NDArray[np.bool_]]:
     """The numbers among the cells, and which cells are neither a number nor missing."""
     if pd.api.types.is_numeric_dtype(cells):
         values = cells.to_numpy(float, na_value=np.nan)
@@ -112,14 +144,26 @@ def _parse(cells: pd.Series) -> tuple[pd.Series, NDArray[np.bool_]]:
         codes, distinct = pd.factorize(cells)
         texts = [str(cell).strip().casefold().replace("−", "-") for cell in distinct.tolist()]
         answered = np.array([not (_MISSING.fullmatch(text) or text == "none") for text in texts])
-        if all(text.endswith("%") for text, has in zip(texts, answered, strict=True) if has):
-            texts = [text.rstrip("% ") for text in texts]
+        if _have_one_unit([text for text, has in zip(texts, answered, strict=True) if has]):
+            texts = [_WITH_UNIT.sub(r"\2", text, 1) for text in texts]
         if _has_decimal_commas([text for text, has in zip(texts, answered, strict=True) if has]):
             texts = [text.replace(",", ".") for text in texts]
         parsed = np.array([float(text) if _NUMBER.fullmatch(text) else np.nan for text in texts])
         values = np.append(parsed, np.nan)[codes]
         stray = np.append(answered.astype(bool) & ~np.isfinite(parsed), False)[codes]
     return pd.Series(np.where(stray, np.nan, values), cells.index, name=cells.name), stray
+
+
+def _have_one_unit(answers: list[str]) -> bool:
+    """As in `43 years` or `5.6%` throughout. A few whole ones, as `20s` and `30s`, are labels."""
+    first = answers and not _NUMBER.fullmatch(answers[0]) and _WITH_UNIT.fullmatch(answers[0])
+    if not first or not (first[1] or first[3]):
+        return False
+    parts = list(map(_WITH_UNIT.fullmatch, answers))
+    if not all(part and (part[1], part[3]) == (first[1], first[3]) for part in parts):
+        return False
+    are_whole = all(part and part[2].isdigit() for part in parts)
+    return len(answers) > MOST_CODES or not are_whole or first[3] == "%"
 
 
 def _has_decimal_commas(answers: list[str]) -> bool:
@@ -140,7 +184,7 @@ def _are_measurements(text: pd.Series) -> bool:
 
 def _is_a_scale(numbers: pd.Series, text: pd.Series) -> bool:
     uses = text.value_counts()[lambda count: count > 0]
-    return numbers.nunique() + len(uses) <= _MOST_CODES and uses.min() > 1
+    return numbers.nunique() + len(uses) <= MOST_CODES and uses.min() > 1
 
 
 def _not_a_number(stray: pd.Series) -> InputError:
@@ -148,8 +192,16 @@ def _not_a_number(stray: pd.Series) -> InputError:
     others = f" So do {len(stray) - 1:,} more of its cells." if len(stray) > 1 else ""
     if _GROUPED.fullmatch(fold(stray[sample])):
         others += ' If its commas mark thousands, set `decimal: "."` on the dataset.'
+    name = str(stray.name)
     return InputError(
-        f"The column {str(stray.name)!r} should hold numbers, but has {str(stray[sample])!r} for "
-        f"sample {str(sample)!r}, which reads as text.{others} Write a plain number with a decimal "
-        "point, such as 25.3, or leave the cell empty."
+        f"The column {name!r} should hold numbers, but has {str(stray[sample])!r} for "
+        f"sample {str(sample)!r}, which reads as text.{others}",
+        "Write a plain number with a decimal point, such as 25.3. Or say what the text means, "
+        f"under the dataset's `columns: {{{name!r}: …}}`: `missing: [{str(stray[sample])!r}]`, or "
+        "`type: category`.",
     )
+
+
+def width(variable: pd.Series) -> int:
+    """The number of columns that a covariate takes in a model."""
+    return variable.nunique() - 1 if is_categorical(variable) else 1

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from smhd_core.cohort.batches import looks_like_a_batch, names_a_batch
+from smhd_core.cohort.independence import find_recurrence, sketch
 from smhd_core.cohort.subjects import names_a_subject
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
+from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.errors import InputError
-from smhd_core.table import Samples
+from smhd_core.table import Samples, Table
 
 MOST_LEVELS = 60
 _MOST_CODES = 6  # a number with no more values than this may be a code for groups
@@ -19,7 +23,7 @@ _MOST_COVARIATE_LEVELS = 12
 _WORDS = {
     "time": r"time(point|stamp)?|visit|date|days?|weeks?|months?|wave",
     "cluster": r"(family|household|twin|couple|cage|litter)(id)?",
-    "batch": r"(batch|run|plate|study|cohort|lab|laboratory|cent(er|re))(id)?",
+    "depth": r"reads?|depth|seq(uencing)?|n|num(ber)?|of|total|library|size|count",
     "label": r"(sample)?id|barcode|accession|pmid|taxid",
     "group": r"group|race|ethnicity|country|region|population|diagnosis|treatment|sex|gender",
     "outcome": r"bmi|outcome|glucose|hba1c|cholesterol|hdl|ldl|triglycerides|crp|pressure|score",
@@ -38,12 +42,14 @@ class Suggestions:
     time: tuple[str, ...]
     cluster: tuple[str, ...]
     batch: tuple[str, ...]
+    depth: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def suggest_columns(samples: Samples) -> Suggestions:
+def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions:
+    """With the `table`, a subject's column is also found by its samples' profiles."""
     variables = {str(name): plain_variable(cells) for name, cells in samples.sheet.items()}
     distinct = {name: values.nunique() for name, values in variables.items()}
     answers = {name: values.count() for name, values in variables.items()}
@@ -53,12 +59,18 @@ def suggest_columns(samples: Samples) -> Suggestions:
     def likeliest(part: str, names: list[str]) -> tuple[str, ...]:
         return tuple(sorted(names, key=lambda n: (-_likeness(part, n), -answers[n])))
 
-    def named(part: str, names: list[str], declared: str | None) -> tuple[str, ...]:
-        alike = [name for name in names if _likeness(part, name) >= 0.5]
+    def named(
+        part: str, names: list[str], declared: str | None, least: float = 0.5
+    ) -> tuple[str, ...]:
+        alike = [name for name in names if _likeness(part, name) >= least]
         return (declared,) if declared else likeliest(part, alike)
 
     personal = [name for name, values in variables.items() if names_a_subject(values)]
     people = [name for name in personal if name in recurring and distinct[name] > 3]
+    if table is not None and not (people or samples.subject):
+        everyone = np.zeros(len(table.samples.sheet), np.intp)
+        found = find_recurrence(table.samples.sheet, sketch(table), everyone)
+        people = [found.column] if found and found.is_person else []
     subject = (samples.subject,) if samples.subject else likeliest("label", people)
     time = named("time", varying, samples.time)
     measured = [
@@ -75,15 +87,31 @@ def suggest_columns(samples: Samples) -> Suggestions:
     quantities = [name for name in numbers if distinct[name] > 2 and name not in time]
     binary = [name for name in groups if distinct[name] == 2]
     factors = [name for name in groups if 1 < distinct[name] <= _MOST_COVARIATE_LEVELS]
+    reads = [name for name in quantities if variables[name].median() >= 1000]
+    small_sets = [name for name in recurring if distinct[name] > max(3, answers[name] / 20)]
+    batches = [
+        name
+        for name in recurring
+        if names_a_batch(name) and name not in time and looks_like_a_batch(samples.sheet[name])
+    ]
     return Suggestions(
         groups={name: levels[name] for name in likeliest("group", groups)},
         outcomes=likeliest("outcome", quantities) + likeliest("outcome", binary),
         covariates=likeliest("covariate", list(dict.fromkeys(quantities + factors))),
         subject=subject,
         time=time,
-        cluster=named("cluster", recurring, samples.cluster),
-        batch=named("batch", recurring, samples.batch),
+        cluster=named("cluster", small_sets, samples.cluster),
+        depth=() if table and table.is_counts else named("depth", reads, samples.depth, 1),
+        batch=(samples.batch,) if samples.batch else tuple(batches),
     )
+
+
+def how_it_is_read(samples: Samples, name: str) -> str:
+    """A column's type, levels or spread and missing values, or else why it would stop a run."""
+    try:
+        return f"{reading_of(samples, name, read_covariate(samples, name)).in_words()}."
+    except InputError as error:
+        return f"would stop a run. {error}"
 
 
 def names_sample_data(names: Sequence[str]) -> bool:

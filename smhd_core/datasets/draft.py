@@ -4,16 +4,22 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 from pydantic import BaseModel
 
 from smhd_core.adapter import Adapter
 from smhd_core.cohort.groups import find_level
-from smhd_core.columns.cells import as_labels, is_categorical
-from smhd_core.datasets.columns import Suggestions, plain_variable, suggest_columns
+from smhd_core.cohort.outcome import outcome_levels
+from smhd_core.cohort.proxies import outcome_proxies
+from smhd_core.cohort.screening import OUTCOME_PROXY
+from smhd_core.cohort.visits import as_times
+from smhd_core.columns.cells import as_labels, fold, is_categorical
+from smhd_core.datasets.columns import Suggestions, how_it_is_read, plain_variable, suggest_columns
 from smhd_core.datasets.inspection import loss_in_words
 from smhd_core.datasets.registry import open_files
 from smhd_core.errors import InputError
@@ -54,7 +60,7 @@ def draft_study(
             f"{Path(abundance).name} holds no data on its samples, such as their groups. "
             "Give the sample sheet too, as `metadata`."
         )
-    found = suggest_columns(samples)
+    found = suggest_columns(samples, None if samples.subject else reader.read_table(samples))
     question = _question(samples, found, group, reference, comparison, outcome)
     is_open = any(f": {OPEN_CHOICE}-" in line for line in question)
     task = f"Replace each {OPEN_CHOICE}-…, then run" if is_open else "Run"
@@ -66,12 +72,12 @@ def draft_study(
         "",
         "datasets:",
         f"  {_DATASET}:",
-        *_indented(_dataset(name, reader, samples, found, folder)),
+        *_indented(_dataset(name, reader, samples, _without(found, group, outcome), folder)),
         "",
         "comparisons:",
         "  - name: main",
         *_indented([f"dataset: {_DATASET}", *question, ""]),
-        *_indented(_options(reader, found, (group, outcome))),
+        *_indented(_options(reader, samples, _covariates(samples, found, group, outcome))),
     ]
     return "\n".join(lines) + "\n"
 
@@ -89,13 +95,52 @@ def _dataset(
             lines += _setting(kind, setting, given)
     for role in ROLES:
         if columns := getattr(found, role):
-            # A person who recurs must count once, or the study will not run.
-            used = getattr(samples, role) is not None or role == "subject"
+            # Without people there are no visits to order, and visits that cannot be stop a run.
+            used = role != "time" or bool(
+                samples.time or (found.subject and _orders(samples, columns[0]))
+            )
             hint = _possible(columns) if len(columns) > 1 else ""
-            if role == "time" and found.subject and not used:
-                hint += " Set it to take each person's first visit, and not an arbitrary one."
             lines += _setting(kind, role, columns[0], hint, used=used)
     return lines
+
+
+def _without(found: Suggestions, *taken: str | None) -> Suggestions:
+    """No column is offered for a role of the dataset if the question uses it."""
+    used = {fold(name) for name in taken if name}
+    free = {
+        role: tuple(name for name in getattr(found, role) if fold(name) not in used)
+        for role in ROLES
+    }
+    return replace(found, **free)
+
+
+def _orders(samples: Samples, time: str) -> bool:
+    try:
+        as_times(samples.column(time))
+    except InputError:
+        return False
+    return True
+
+
+def _covariates(
+    samples: Samples, found: Suggestions, group: str | None, outcome: str | None
+) -> list[str]:
+    """Those without a role, and that do not restate the outcome, as waist does BMI."""
+    roles = [group, outcome, *(name for role in ROLES for name in getattr(found, role)[:1])]
+    names = [name for name in found.covariates if fold(name) not in map(fold, roles)]
+    if outcome is None:
+        return names
+    for subject in found.subject[:1]:
+        people = samples.column(subject)
+        samples = samples.only(people.index[~people.duplicated() | people.isna()])
+    values = plain_variable(samples.column(outcome)).dropna()
+    if values.empty:
+        return names
+    if is_categorical(values):
+        values = (values == values.mode().iloc[0]).astype(float)
+    known = pd.DataFrame({name: plain_variable(samples.column(name)) for name in names})
+    proxies = outcome_proxies(known.reindex(values.index), values, OUTCOME_PROXY)
+    return [name for name in names if name not in proxies]
 
 
 def _question(
@@ -117,7 +162,7 @@ def _question(
         labels = as_labels(samples.column(group), literal=["NA", *named])
         for level in named:
             find_level(level, labels)
-        lines = _setting(Comparison, "group", group)
+        lines = _setting(Comparison, "group", group, f"Missing: {labels.isna().sum():,}.")
         hint = f"Levels: {_sizes(labels.value_counts().to_dict())}."
         has_two = labels.nunique() == 2
     lines += _setting(Comparison, "reference", reference or _open("reference"), hint)
@@ -130,21 +175,37 @@ def _outcome(samples: Samples, possible: list[str], outcome: str | None) -> list
     if outcome is None:
         lines = _setting(Comparison, "outcome", _open("outcome"), _possible(possible))
     else:
-        lines = _setting(Comparison, "outcome", outcome)
-    if outcome and is_categorical(values := plain_variable(samples.column(outcome))):
-        hint = f"Levels: {_sizes(values.value_counts().to_dict())}."
+        lines = _setting(Comparison, "outcome", outcome, _read(samples, outcome))
+    if outcome and _needs_an_event(samples, outcome):
+        hint = f"Levels: {_sizes(as_labels(samples.column(outcome)).value_counts().to_dict())}."
         return lines + _setting(Comparison, "event", _open("event"), hint)
     return lines + _setting(Comparison, "event", {"at_least": 30}, used=False)
 
 
-def _options(reader: Adapter, found: Suggestions, taken: tuple[str | None, ...]) -> list[str]:
-    roles = {name.casefold() for name in taken if name}
-    covariates = [name for name in found.covariates if name.casefold() not in roles]
+def _needs_an_event(samples: Samples, outcome: str) -> bool:
+    try:
+        return outcome_levels(samples.column(outcome), samples.declared(outcome)) not in (
+            (),
+            ("0", "1"),
+        )
+    except InputError:  # the comment on the outcome says why
+        return False
+
+
+def _read(samples: Samples, name: str) -> str:
+    return f"{_written(name)}: {how_it_is_read(samples, name)}"
+
+
+def _options(reader: Adapter, samples: Samples, covariates: list[str]) -> list[str]:
     first = covariates[:2] or ["age"]
     age = next((name for name in covariates if name.casefold().startswith("age")), "age")
+    read = " ".join(_read(samples, name) for name in covariates[:2])
     rule = {"column": age, "at_least": 18}
     options = {
-        "adjust": (first, f"Start here: adjusting keeps every subject. {_possible(covariates)}"),
+        "adjust": (
+            first,
+            f"Start here: adjusting keeps every subject. {_possible(covariates)} {read}",
+        ),
         "match": (
             {"covariates": first},
             "Matching discards subjects, which widens the intervals most where the groups differ "

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,12 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.adapter import Adapter
-from smhd_core.datasets.columns import Suggestions, names_sample_data, suggest_columns
+from smhd_core.datasets.columns import (
+    Suggestions,
+    how_it_is_read,
+    names_sample_data,
+    suggest_columns,
+)
 from smhd_core.datasets.registry import open_files
 from smhd_core.errors import InputError, listing
 from smhd_core.study.cohort import RANKS
@@ -25,6 +31,7 @@ _USE = {
 }
 _LINEAGE_COLUMNS = {"taxon", "taxonomy", "lineage"}
 _MANY_NUMERIC_COLUMNS = 20
+_MOST_READINGS = 30
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Inspection:
     first_features: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     suggestions: Suggestions | None = None
+    readings: Mapping[str, str] = field(default_factory=dict)  # how columns would be read
     losses: tuple[Loss, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -66,6 +74,9 @@ class Inspection:
         holds = f"abundances of {self.kind}" if self.kind else f"a {self.content}"
         lines = [f"{self.file} holds {holds}. {_USE[self.content].format(self.adapter)}", ""]
         lines += [f"{name:<12}{fact}" for name, fact in self.facts().items()]
+        lines += ["", *(f"{name}: {how}" for name, how in self.readings.items())] * bool(
+            self.readings
+        )
         remarks = [*self.notes, *map(loss_in_words, self.losses)]
         return "\n".join([*lines, "", *remarks]).rstrip()
 
@@ -98,6 +109,7 @@ def loss_in_words(loss: Loss) -> str:
 
 def _of_table(file: str, adapter: str, table: Table) -> Inspection:
     sheet, totals = table.samples.sheet, table.abundance.sum(axis=1)
+    found = suggest_columns(table.samples, table) if len(sheet.columns) else None
     least, median, greatest = np.percentile(totals, [0, 50, 100]).tolist()
     return Inspection(
         file,
@@ -112,10 +124,18 @@ def _of_table(file: str, adapter: str, table: Table) -> Inspection:
         first_samples=tuple(sheet.index[:3]),
         first_features=tuple(table.taxonomy.index[:3]),
         columns=tuple(sheet.columns),
-        suggestions=suggest_columns(table.samples) if len(sheet.columns) else None,
+        suggestions=found,
+        readings=_readings(table.samples, found),
         losses=table.samples.losses,
         notes=table.notes,
     )
+
+
+def _readings(samples: Samples, found: Suggestions | None) -> dict[str, str]:
+    """Of the columns that could be a group, an outcome or a covariate, the likeliest first."""
+    parts = [list(found.groups), found.outcomes, found.covariates] if found else []
+    names = dict.fromkeys(name for rank in zip_longest(*parts) for name in rank if name)
+    return {name: how_it_is_read(samples, name) for name in list(names)[:_MOST_READINGS]}
 
 
 def _unit(table: Table, greatest: float) -> str:
@@ -160,7 +180,8 @@ def _of_companion(
         samples=len(cells),
         first_samples=first,
         columns=tuple(cells.columns),
-        suggestions=suggest_columns(Samples(cells)),
+        suggestions=(found := suggest_columns(Samples(cells))),
+        readings=_readings(Samples(cells), found),
         notes=(f"If it holds abundances too: {fault}",) if may_hold_more else (),
     )
 

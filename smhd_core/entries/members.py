@@ -124,9 +124,11 @@ class _Levels:
     def events(self, ids: pd.Index) -> list[_Variant]:
         """Two levels would mirror each other, so of those the user names one."""
         cells = self.samples.column(self.entry.outcome)[ids]
-        if self.entry.event is not None or len(outcome_levels(cells)) <= 2:
+        column = self.samples.declared(self.entry.outcome)
+        if self.entry.event is not None or len(found := outcome_levels(cells, column)) <= 2:
             return [_Variant((), ids)]
-        levels = self._common(as_labels(cells), FEWEST_ELIGIBLE, f"{self.entry.outcome} = ")
+        labels = as_labels(cells).cat.set_categories(found)
+        levels = self._common(labels, FEWEST_ELIGIBLE, f"{self.entry.outcome} = ")
         return [_Variant((level,), ids, {"event": level}) for level in levels]
 
     def _common(

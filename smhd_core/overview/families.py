@@ -97,7 +97,8 @@ def reading(members: Sequence[Analysis]) -> str:
         "A result that is clear in one subgroup and not in another does not show that the "
         "subgroups differ.": len(subgroups) > 1,
         "Each level of the outcome is set against all the others, so a gain in one is a loss in "
-        "the rest.": len({each.event for each in cohorts}) > 1,
+        "the rest.": len({each.outcome.event for each in cohorts})
+        > len({a.settings.outcome for a in members}),
         "Each pair is compared in one direction. MDM uses the comparison group's slopes, so the "
         "other direction would change more than its sign.": bool(
             {each.reference for each in cohorts} & {each.comparison for each in cohorts}

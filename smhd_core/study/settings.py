@@ -38,7 +38,7 @@ class Settings(BaseModel):
         return given
 
 
-def _as_list(given: Any) -> Any:
+def as_list(given: Any) -> Any:
     return [given] if isinstance(given, str | int | float) else given
 
 
@@ -61,7 +61,7 @@ def _existing(path: Path) -> Path:
     return path
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]  # one name, or a list of them
+Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]  # one name, or a list of them
 NAMES_A_COLUMN = "column"  # marks a setting, so that the app offers the sample sheet's columns
 ColumnName = Annotated[str, NAMES_A_COLUMN]
 ColumnNames = Annotated[Names, NAMES_A_COLUMN]

@@ -7,7 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_core.cohort import build_cohort, check_cohort
+from smhd_core.columns.declaring import declare
 from smhd_core.study.cohort import RANKS, CohortSettings
+from smhd_core.study.columns import Column
 from smhd_core.study.loading import validate
 from smhd_core.table import Samples, Table
 
@@ -15,8 +17,9 @@ from smhd_core.table import Samples, Table
 class Source:
     """Stands where an adapter does, and records which samples were read."""
 
-    def __init__(self, sheet, counts=None, presets=None, candidates=(), **roles):
-        self.samples = Samples(sheet, **roles)
+    def __init__(self, sheet, counts=None, presets=None, candidates=(), columns=None, **roles):
+        columns = {name: validate(Column, each) for name, each in (columns or {}).items()}
+        self.samples = replace(declare(Samples(sheet), columns), **roles)
         self.counts = reads(sheet) if counts is None else counts
         self.presets, self.candidates, self.read = presets or {}, candidates, []
 
@@ -71,3 +74,15 @@ def with_cells(sheet, column, cells):
 
 def said(remarks, words):
     return any(words in remark for remark in remarks)
+
+
+def related(size, likeness, sets=40, shared=("age", "sex", "bmi")):
+    """Sets of samples, named by `tag`, that share some traits and this part of their log shares."""
+    random = np.random.default_rng(2)
+    sheet, member = people(sets * size), np.repeat(np.arange(sets), size)
+    common = people(sets, seed=5).iloc[member].set_axis(sheet.index)
+    sheet = sheet.assign(tag=[f"T{at}" for at in member], **common[["site", *shared]])
+    logs = likeness**0.5 * random.normal(size=(sets, 60))[member]
+    logs += (1 - likeness) ** 0.5 * random.normal(size=logs.shape)
+    counts = random.poisson(200 * np.exp(logs))
+    return sheet, pd.DataFrame(counts, sheet.index, [f"taxon_{at}" for at in range(60)])

@@ -16,7 +16,7 @@ def survey():
     return sheet.assign(
         q1=sheet.bmi * height**2,
         q2=height,
-        q3=np.r_[9000, 3 * sheet.bmi[1:] + random.normal(0, 6, 599)],
+        q3=np.r_[150, 3 * sheet.bmi[1:] + random.normal(0, 6, 599)],
         q4=pd.cut(sheet.bmi, [0, 22, 25, 30, 99]).astype(str),
         q5=np.where(sheet.bmi < 19, "yes", "no"),
         q6=np.exp(sheet.bmi),
@@ -24,7 +24,7 @@ def survey():
         q8=sheet.age.where(sheet.site == "A"),
         q9=[f"remark {at}" for at in range(600)],
         months=sheet.age * 12,
-        noise=np.tile([1, 2, 3], 200),
+        noise=np.tile([1.5, 2.5, 3.5], 200),
         active=np.select(
             [np.arange(600) % 7 == 0, np.arange(600) == 1, ~active, np.arange(600) % 2 == 0],
             ["Unspecified", "sometimes", "No", "true"],

@@ -58,7 +58,7 @@ def test_samples_without_a_subject_are_different_people(visits):
 
 
 def test_averaging_weighs_samples_alike_whatever_their_depth(visits):
-    counts = reads(visits).mul(np.arange(1, 121), axis="index")
+    counts = reads(visits).mul(np.arange(121, 241), axis="index")
     cohort = Source(visits, counts, **ROLES).build(repeats="average")
     expected = counts.div(counts.sum(axis=1), axis="index").groupby(visits.person).mean()
     np.testing.assert_allclose(cohort.taxa.shares[expected.columns], expected)

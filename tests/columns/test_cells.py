@@ -48,11 +48,25 @@ def test_decimal_commas_are_read_unless_they_could_mark_thousands():
         as_variable(cells("1,250", "900", "12,000"))
 
 
-@pytest.mark.parametrize("form", ["{} kg", "1,{}"])
+@pytest.mark.parametrize("form", ["<{} kg", "1,{}"])
 def test_numbers_dressed_as_text_never_become_hundreds_of_levels(form):
     with pytest.raises(InputError, match="should hold numbers"):
         as_variable(cells(*[form.format(number) for number in range(100, 400)] * 5))
     assert is_categorical(as_variable(cells("20s", "30s", "40s")))
+
+
+@pytest.mark.parametrize("form", ["{} years old", "{}kg", "{} kg/m²", "${}", "{} %"])
+def test_numbers_that_all_carry_one_unit_are_numbers(form):
+    texts = [form.format(number) for number in range(20, 40)]
+    assert as_variable(cells(*texts, "NA")).tolist()[:-1] == list(range(20, 40))
+    for odd in ("18 months", "41"):
+        with pytest.raises(InputError, match="should hold numbers"):
+            as_variable(cells(*texts, odd))
+
+
+@pytest.mark.parametrize("form", ["{0}-{1}", "{0} to {1}"])
+def test_many_bands_are_levels(form):
+    assert is_categorical(as_variable(cells(*[form.format(x, x + 4) for x in range(0, 90, 5)])))
 
 
 def test_a_short_scale_with_an_open_end_is_categorical():

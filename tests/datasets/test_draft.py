@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import yaml
 from hypothesis import example, given
@@ -8,6 +9,7 @@ from smhd_core.datasets.draft import _comment, _written, draft_study
 from smhd_core.errors import InputError
 from smhd_core.study.loading import load_study
 from smhd_core.study.schema import Comparison
+from tests.cohort.sheets import related
 from tests.datasets.files import write_clinic
 
 
@@ -52,10 +54,25 @@ def test_it_lists_what_is_possible_and_suggests_adjusting_first(tmp_path):
 
 def test_every_example_setting_is_valid(tmp_path):
     text = draft_study(*write_clinic(tmp_path), folder=tmp_path, group="region", outcome="BMI")
-    for setting in ("time", "batch", "adjust", "match", "include", "event", "taxa"):
+    for setting in ("adjust", "match", "include", "event", "taxa"):
         assert f"# {setting}: " in text
         text = text.replace(f"# {setting}: ", f"{setting}: ")
     assert saved(tmp_path, text).comparisons[0].match.covariates == ("age", "sex")
+
+
+def test_what_it_finds_is_declared_and_no_proxy_of_the_outcome_is_offered(tmp_path):
+    sheet, counts = related(size=4, likeness=0.8)
+    waist = (3 * sheet.bmi + np.sin(sheet.age)).round(1)
+    plate = [f"P{at % 3}" for at in range(len(sheet))]
+    sheet.assign(waist=waist, plate=plate, day=sheet.groupby("tag").cumcount()).to_csv(
+        tmp_path / "sheet.csv", index_label="sample_id"
+    )
+    counts.T.to_csv(tmp_path / "taxa.csv", index_label="taxon")
+    files = tmp_path / "taxa.csv", tmp_path / "sheet.csv"
+    text = draft_study(*files, folder=tmp_path, group="site", reference="A", outcome="bmi")
+    dataset = saved(tmp_path, text).datasets["cohort"]
+    assert (dataset.subject, dataset.time, dataset.batch) == ("tag", "day", "plate")
+    assert "waist" not in text and "age: number (median" in prose(text)
 
 
 def test_nothing_is_left_to_choose_once_all_is_given(tmp_path):

@@ -6,10 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy import sparse
 
 from smhd_core.report.provenance.files import damaged, own_file, read_json, write_text
 from smhd_core.report.provenance.manifest import Record, as_record
+from smhd_core.study.columns import Column
 from smhd_core.study.rules import Rule
 from smhd_core.table import ROLES, Loss, Samples, Source, Table
 
@@ -49,6 +51,7 @@ class StoredTable(Record):
     candidates: tuple[str, ...]
     samples: StoredFrame  # the rows of the abundances
     taxonomy: StoredFrame  # their columns
+    columns: dict[str, Column] = Field({})
 
     def read_samples(self, folder: Path) -> Samples:
         roles: dict[str, Any] = {role: self.roles.get(role) for role in ROLES}
@@ -57,6 +60,7 @@ class StoredTable(Record):
             sources=(Source.of(folder / SHEETS),),
             losses=tuple(Loss(*loss) for loss in self.losses),
             **self.model_dump(include={"units", "description", "citation", "simulated"}),
+            columns=dict(self.columns),
             **roles,
         )
 
@@ -119,6 +123,7 @@ def write_bundle(
         remainders=table.remainders,
         notes=table.notes,
         units={name: unit for name, unit in samples.units.items() if name in samples.sheet},
+        columns={name: each for name, each in samples.columns.items() if name in samples.sheet},
         roles={role: getattr(samples, role) for role in ROLES},
         losses=tuple((loss.reason, loss.count) for loss in samples.losses),
         presets=dict(presets or {}),

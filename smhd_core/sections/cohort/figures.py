@@ -26,11 +26,14 @@ def inclusion_flow(cohort: Cohort) -> Plot:
         labels += ["", step.label[:1].upper() + step.label[1:] + unknown]
     # Steps take the shaded rows, and arrows the rows between them.
     rows = Rows(chart, labels[1:], ["Total", cohort.reference, cohort.comparison], 0.21, 3.25)
-    counts = [(step.total, step.reference, step.comparison) for step in cohort.flow]
+    counts = [step.counts for step in cohort.flow]
     rows.bands.set(facecolor=[*[BAND] * (len(counts) - 1), TINT], edgecolor=PALE, linewidth=0.7)
     for axes, column in zip(rows.panels, zip(*counts, strict=True), strict=True):
-        texts = [count(column[0])]
+        texts = ["" if column[0] is None else count(column[0])]
         for before, after in pairwise(column):
+            if before is None:  # the groups are known once the files are joined
+                texts += ["", "" if after is None else count(after)]
+                continue
             told = before - after >= FEWEST_PUBLISHED and not is_few(after)
             texts += ["↓" + f" −{count(before - after)}" * told, count(after)]
         hide(axes, "bottom")
@@ -42,8 +45,8 @@ def inclusion_flow(cohort: Cohort) -> Plot:
         "flow",
         "Samples left after each step. Numbers beside the arrows are the samples that the next "
         "step removed, where they were five or more.",
-        f"Flow chart of {len(counts)} steps, ending with the {count(last.reference)} of "
-        f"{cohort.reference} and {count(last.comparison)} of {cohort.comparison} analysed.",
+        f"Flow chart of {len(counts)} steps, ending with the {count(last.reference or 0)} of "
+        f"{cohort.reference} and {count(last.comparison or 0)} of {cohort.comparison} analysed.",
     )
 
 

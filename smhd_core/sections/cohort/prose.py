@@ -27,10 +27,13 @@ def design(analysis: Analysis) -> str:
 
 def held_equal(analysis: Analysis) -> str:
     matched, adjusted = matched_on(analysis), analysis.cohort.adjusted_for
+    label = analysis.cohort.label
     if matched and set(matched) == set(adjusted):
-        return f"matched on and adjusted for {covariate_list(matched)}"
+        return f"matched on and adjusted for {covariate_list(list(map(label, matched)))}"
     ways = {"matched on": matched, "adjusted for": adjusted}
-    held = [f"{how} {covariate_list(names)}" for how, names in ways.items() if names]
+    held = [
+        f"{how} {covariate_list(list(map(label, names)))}" for how, names in ways.items() if names
+    ]
     return ", and ".join(held) or "adjusted for nothing"
 
 

@@ -24,6 +24,7 @@ class CohortSection(Section):
             Heading("Inclusion"),
             figures.inclusion_flow(cohort),
             folded(tables.flow_table(cohort)),
+            tables.columns_table(cohort),
             Bullets(notes) if notes else None,
             Heading("Participants"),
             tables.characteristics_table(analysis),

@@ -37,11 +37,25 @@ def hidden(counts: Sequence[int]) -> set[int]:
 def flow_table(cohort: Cohort) -> DataTable:
     """These counts are exact, as in the results: those who leave are not among the analysed."""
     rows: Rows = [
-        [step.label, *map(people_cell, (step.total, step.reference, step.comparison))]
+        [step.label, *("" if n is None else people_cell(n) for n in step.counts)]
         for step in cohort.flow
     ]
     columns = ["Step", "Total", cohort.reference, cohort.comparison]
     return table("flow", "Samples left after each step.", columns, rows)
+
+
+def columns_table(cohort: Cohort) -> DataTable:
+    rows: Rows = [
+        [
+            each.name if each.label == each.name else f"{each.label} ({each.name})",
+            each.type,
+            each.holds,
+            people_cell(each.missing),
+        ]
+        for each in cohort.columns
+    ]
+    caption = "How each column was read, among the samples that passed the rules."
+    return table("columns", caption, ["Column", "Read as", "Levels or spread", "Missing"], rows)
 
 
 def characteristics_table(analysis: Analysis) -> DataTable:
@@ -53,7 +67,8 @@ def characteristics_table(analysis: Analysis) -> DataTable:
     variables = []
     for name, values in people.covariates.items():
         unit = units.get(str(name).casefold())
-        variables.append((f"{name} ({unit})" if unit else str(name), values))
+        label = cohort.label(str(name))
+        variables.append((f"{label} ({unit})" if unit else label, values))
     if people.batch is not None and cohort.table.samples.batch not in people.covariates:
         variables.append((cohort.table.samples.batch or "Batch", people.batch.astype("category")))
     rows: Rows = [["People", *(count_cell(int(side.sum())) for side in sides)]]
@@ -73,7 +88,7 @@ def balance_table(cohort: Cohort) -> DataTable | None:
         return None
     rows: Rows = [
         [
-            each.covariate if each.level is None else f"{each.covariate}: {each.level}",
+            cohort.label(each.covariate) + ("" if each.level is None else f": {each.level}"),
             *(fixed_cell(smd, 3) for smd in (each.smd_before, each.smd_after) if smd is not None),
         ]
         for each in cohort.balance

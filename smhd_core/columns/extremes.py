@@ -1,0 +1,108 @@
+"""Numbers that stand apart from the rest of their column: codes, slips and other units."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from smhd_core.errors import InputError
+
+Array = NDArray[np.float64]
+
+_FEWEST = 12
+_GAPS_TRIED = 4  # the widest, on each side
+_MOVES = 0.5  # standard errors of the mean; a third of that for a zero below positive values
+# What a gap must exceed, as a multiple of:
+_REACH = 0.75  # the distance from the rest's median to its end
+_SPACING = 4  # the widest step on that stretch
+_TAIL = 7  # its mean under an exponential tail, which leaves a chance of exp(-7)
+_RATIO = 1.8  # of positive values across the gap
+
+
+def refuse_extremes(numbers: pd.Series) -> None:
+    far = far_values(numbers)
+    if not far.size:
+        return
+    name, rest = str(numbers.name), numbers[~numbers.isin(far)]
+    distinct = [f"{value:.12g}" for value in np.unique(far)]
+    if len(distinct) <= 4:
+        shown, missing = " and ".join(distinct), f"[{', '.join(distinct)}]"
+    else:
+        shown = f"{distinct[0]} to {distinct[-1]}"
+        is_high = far[0] > rest.max()
+        missing = f"{{at_least: {distinct[0]}}}" if is_high else f"{{at_most: {distinct[-1]}}}"
+    raise InputError(
+        f"The column {name!r} has values far from the rest, which would move the result.",
+        f"It holds {shown} in {len(far):,} of its cells, such as that of sample "
+        f"{str(min(numbers.index[numbers.isin(far)]))!r}; the rest run from {rest.min():.6g} to "
+        f"{rest.max():.6g}. Correct them if they are slips or in another unit. If they stand for "
+        f"no answer, set `columns: {{{name!r}: {{missing: {missing}}}}}` on the dataset. If they "
+        "were measured, set `extremes: real` there instead.",
+    )
+
+
+def far_values(numbers: pd.Series) -> Array:
+    """Up to half of the values, if a wide empty gap parts them from the rest and they matter.
+
+    The gap must be long beside the rest's reach, its spacing and its tail. Above the rest it must
+    be so on the log scale too, which lets skewed measurements pass.
+    """
+    values = np.sort(numbers.dropna().to_numpy(float))
+    if len(values) < _FEWEST:
+        return values[:0]
+    for sign in (1, -1):
+        line = (sign * values)[::sign]
+        half = (len(line) + 1) // 2
+        widest = half + np.argsort(-np.diff(line[half - 1 :]), kind="stable")[:_GAPS_TRIED]
+        for at in np.sort(widest):
+            rest, far = line[:at], line[at:]
+            pull = np.sum(far - rest.mean()) / np.sqrt(len(line))
+            least = _MOVES / 3 if sign < 0 and rest[-1] <= 0 <= far[0] else _MOVES
+            matters = rest[0] < rest[-1] < far[0] and pull > least * rest.std()
+            if matters and _are_parted(rest, far, sign):
+                return sign * far
+    return values[:0]
+
+
+def _are_parted(rest: Array, far: Array, sign: int) -> bool:
+    """`rest` and `far` ascend, having been multiplied by `sign`."""
+    levels, counts = np.unique(rest, return_counts=True)
+    steps, ends = np.diff(levels), sign * np.array([rest[-1], far[0]])
+    step = steps.min()
+    is_one_value = far[0] == far[-1]
+    if is_one_value and ends[1] < 0 == ends[0] and counts[-1] > 4 * len(far):
+        return True  # one negative value, below a floor of zeros
+    widest = steps[levels[1:] >= np.median(rest)].max()
+    if far[0] - rest[-1] < _SPACING * widest:
+        return False
+    if ends.min() > 0 and ends.max() < _RATIO * ends.min():
+        return False
+    is_a_cluster = len(np.unique(far)) >= 5 and len(far) > len(rest) / 20
+    if is_a_cluster and ends.min() > 0 and not _in_another_unit(sign * rest, sign * far):
+        return False
+    # Tied values are spread over the step that they were rounded to, so that they have a tail.
+    within = np.arange(len(rest)) - np.repeat(np.cumsum(counts) - counts, counts)
+    spread = rest + step * ((within + 0.5) / np.repeat(counts, counts) - 0.5)
+    line = np.append(spread, far[0] - step / 2)
+    if sign > 0:
+        is_a_pile = is_one_value and len(far) > max(2, counts[-5:].max())  # a long tail has none
+        scales = [line] if is_a_pile or rest[0] < 0 else [line, np.log(line + step)]
+        return all(_is_wide(scale, len(far), _REACH) for scale in scales)
+    # No long tail takes a positive quantity to zero, or below it.
+    reach = _REACH if ends[0] * ends[1] > 0 else _REACH / 2 if ends[1] == 0 else 0
+    return _is_wide(line, len(far), reach)
+
+
+def _in_another_unit(rest: Array, far: Array) -> bool:
+    """A second cluster with a spread of its own may be real, as the old are beside the young."""
+    one, other = (np.log(each[each > 0]) for each in (rest, far))
+    gap = max(other.min() - one.max(), one.min() - other.max())
+    is_tenfold = abs(np.median(other) - np.median(one)) > np.log(10) and gap > np.ptp(one) / 2
+    return bool(is_tenfold or gap > 1.25 * (np.ptp(one) + np.ptp(other)))
+
+
+def _is_wide(line: Array, beyond: int, reach: float) -> bool:
+    """Whether the last step of `line` is too long for the values before it."""
+    gap, rest = line[-1] - line[-2], line[:-1]
+    outer = min(max(10, len(rest) // 10), len(rest) // 2)
+    excess = rest[-outer:].mean() - rest[-outer - 1]
+    return bool(gap > reach * (rest[-1] - np.median(rest)) and beyond * gap > _TAIL * excess)
