@@ -18,11 +18,12 @@ from smhd_core.runtime import workers
 SPLITS = 50
 PERMUTATIONS = 1000
 FEWER = 50  # permutations: enough to compare the time of a fit
+THE_PAPERS = {"logs_only": True, "curved": False}  # its model has log shares and straight lines
 
 
 def measure(_folder, shared):
     columns = china_usa(shared)
-    data = observe(**columns)
+    data = observe(**columns, **THE_PAPERS)
     run(data, 0)  # compiles
     cpu, alone = run(data, PERMUTATIONS)
     two = run(data, PERMUTATIONS, jobs=2)[1]
@@ -40,7 +41,8 @@ def measure(_folder, shared):
         ("The same with 5 covariates", "Itself without", 15, {"covariates": True}),
         ("The same with 100 taxa", "Itself with 25", 25, {"taxa": 100}),
     ]:
-        each = run(observe(**china_usa(shared, **changes)), FEWER)[0] / (SPLITS * (FEWER + 1))
+        changed = observe(**china_usa(shared, **changes), **THE_PAPERS)
+        each = run(changed, FEWER)[0] / (SPLITS * (FEWER + 1))
         yield Target(step, beside, {"": each * fits / cpu}, at_most=most, unit="× the time")
     seconds = fastest(lambda: decompose(**columns), time.process_time)
     yield Target(
