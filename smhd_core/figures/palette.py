@@ -16,6 +16,9 @@ HOLLOW: Style = {**FILLED, "color": GREY, "mfc": "white"}
 UNTESTED: Style = {"color": GREY, "marker": "x", "ms": 2.6, "mew": 0.6, "ls": ""}
 CALLS = [("Called a mediator", FILLED), ("Tested, not called", HOLLOW)]
 
+# For layers of a stack: dark and light by turns, so that neighbours differ in grey too.
+CLADES = ["#117733", "#88ccee", "#882255", "#ddcc77", "#4477aa", "#ffaabb", "#666633", "#99ddbb"]
+
 _GROUPS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#882255"),
     *("#999933", "#44aa99", "#663300", "#aa4499", "#ee8866", "#225522", "#ddcc77"),

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from smhd_core.figures.plot import render, styled
 
@@ -16,7 +17,7 @@ def texts(plot):
     figure = plot.figure
     found = [*figure.texts, *(text for legend in figure.legends for text in legend.texts)]
     for axes in figure.axes:
-        found += [axes.title, *axes.texts]
+        found += [axes.title, *axes.texts, *getattr(axes.get_legend(), "texts", [])]
         for axis in filter(Axis.get_visible, (axes.xaxis, axes.yaxis)):
             found += [axis.label, *axis.get_ticklabels()]
     return [text for text in found if text.get_text()]
@@ -47,7 +48,7 @@ def collisions(plot):
     figure = plot.figure
     renderer = FigureCanvasAgg(figure).get_renderer()
     figure.draw_without_rendering()  # moves labels and legends to their places
-    boxes = [(t.get_text(), t.get_window_extent(renderer).padded(-0.5)) for t in texts(plot)]
+    boxes = [(t.get_text(), Text.get_window_extent(t, renderer).padded(-0.5)) for t in texts(plot)]
     clipped = [
         text
         for text, box in boxes

@@ -85,14 +85,25 @@ def test_figures_of_750_taxa_fit_a_page_and_name_the_mediators_and_the_largest_p
         assert plot.figure.get_figheight() < 10 and len(texts(plot)) < 250
     largest = max(parts, key=lambda part: abs(part.mdm.estimate))
     named = [part.taxon for part in parts if part.mediator or part is largest]
-    assert {name.replace("_", " ") for name in named} < set(words(made["taxa"]))
+    assert {name.replace("_", " ") for name in named} <= set(words(made["taxa"])) & set(
+        words(made["shift-slope"])
+    )
     assert "Of the 750 taxa tested, 4 are called mediators." in made["taxa"].caption
 
 
 def test_every_figure_is_made_with_its_words_and_marked_as_simulated():
     assert set(plots("demo")) == {
         *("flow", "screening", "propensity", "balance", "outcome", "alpha", "depth", "pcoa"),
-        *("diagram", "measures", "splits", "taxa", "abundance", "association"),
+        *(
+            "diagram",
+            "measures",
+            "splits",
+            "taxa",
+            "abundance",
+            "composition",
+            "shift-slope",
+            "association",
+        ),
         *("confounding", "choices", "batches", "fit"),
         *("overview", "joint-forest", "directions", "overlap", "tree"),
     }
@@ -103,7 +114,8 @@ def test_every_figure_is_made_with_its_words_and_marked_as_simulated():
 
 def test_figures_that_do_not_apply_are_left_out_and_real_data_is_unmarked():
     table = demo().cohort.table
-    table = replace(table, kind="pathways", samples=replace(table.samples, simulated=False))
+    samples = replace(table.samples, simulated=False)
+    table = replace(table, kind="pathways", samples=samples, taxonomy=table.taxonomy[[]])
     analysis = replace(
         studies.with_cohort(demo(), matching=None, balance=(), screening=(), table=table),
         community=replace(demo().community, equal_depth=None),

@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from smhd_core.cohort.result import Step
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, prevalence
 from smhd_core.figures.plot import render
 from smhd_core.sections.cohort.figures import inclusion_flow, propensity
+from smhd_core.sections.community.composition_figures import mean_shares
 from smhd_core.sections.community.figures import alpha_diversity, ordination, outcome_by_group
 from smhd_core.sections.decomposition.taxon_figures import abundances, associations
 from tests.figures.drawn import marks, svg_words, words
@@ -101,6 +103,33 @@ def test_the_density_is_that_of_the_values():
     grid, density = pooled.density(limits_of(pooled))
     assert density == pytest.approx(np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi), abs=0.015)
     assert pooled.quantiles([0.25, 0.75]) == pytest.approx([-0.674, 0.674], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("lineage", "phyla", "genera"),
+    [
+        (("C", "c"), ["A"], ["a1", "a2"]),  # the whole less A and B would be theirs
+        (("B", "b2"), ["A", "B"], ["a1", "a2"]),  # B less b1 would
+        (("A", "a3"), ["A", "B"], ["a1", "b1"]),
+    ],
+)
+def test_composition_gives_no_mean_of_a_few_carriers_even_by_subtraction(lineage, phyla, genera):
+    cohort = demo().cohort
+    group, lineages = cohort.analysed.group, [("A", "a1"), ("A", "a2"), ("B", "b1"), lineage]
+
+    def given(carriers):
+        has = group.eq("Coast") & group.groupby(group).cumcount().lt(carriers)
+        counts = np.c_[np.tile([5, 3, 2], (len(group), 1)), 1000 * has]
+        table = replace(
+            cohort.table.only(group.index),
+            abundance=sparse.csr_array(counts),
+            taxonomy=pd.DataFrame(lineages, columns=["phylum", "genus"]),
+        )
+        found = mean_shares(replace(cohort, table=table), ["phylum", "genus"])
+        return [list(each.index) for each in found]
+
+    assert given(4) == [phyla, genera]
+    assert given(5)[1] == ["a1", "a2", "b1", lineage[1]]
 
 
 def test_the_flow_prints_no_count_of_a_few():

@@ -9,9 +9,10 @@ from smhd_core.figures.palette import ACCENT, GREY, group_colours
 from smhd_core.overview.gap_figures import overview
 from smhd_core.sections.cohort import figures as cohort
 from smhd_core.sections.community import figures as community
+from smhd_core.sections.community.composition_figures import composition
 from smhd_core.sections.decomposition import measure_figures as measures
 from smhd_core.sections.decomposition import taxon_figures as taxa
-from tests.figures.drawn import marks, words
+from tests.figures.drawn import collisions, marks, words
 from tests.figures.studies import binary, calling, countries, demo, in_terms, with_groups
 
 PALETTE = {"Coast": "#0072b2", "Highland": "#e69f00"}
@@ -62,6 +63,33 @@ def test_the_forest_puts_each_taxons_paths_beside_its_name():
         assert rows_of(axes) == pytest.approx(as_rows(getattr(part, path) for part in parts))
         assert [x for x, _ in marks(axes, color=ACCENT)] == [getattr(parts[0], path).estimate]
     assert "Of the 25 taxa tested, 1 is called a mediator." in plot.caption
+
+
+@pytest.mark.parametrize("called", [(), (7,), range(25)])
+def test_shift_against_slope_has_every_taxon_and_leads_each_name_to_its_point(called):
+    analysis = calling(demo(), "one", called)
+    plot = taxa.shift_against_slope(analysis)
+    (axes,), parts = plot.figure.axes, analysis.decomposition.calibrated.taxa
+    at = {p.taxon.replace("_", " "): (p.shift.estimate, p.slope.estimate) for p in parts}
+    assert sorted(marks(axes)) == sorted(at.values())
+    assert marks(axes, color=ACCENT) == [list(at.values())[j] for j in called]
+    assert all(text.xy == at[text.get_text()] for text in axes.texts)
+    assert sum(text.get_color() == ACCENT for text in axes.texts) == min(len(called), 20)
+    assert not collisions(plot)
+
+
+def test_composition_stacks_each_groups_mean_shares_to_the_whole():
+    table, group = demo().cohort.table, demo().cohort.analysed.group
+    counts = table.to_frame().loc[group.index]
+    means = counts.div(counts.sum(axis=1), axis=0).groupby(group).mean().loc[list(PALETTE)].T
+    for axes, rank in zip(composition(demo().cohort).figure.axes, ("phylum", "genus"), strict=True):
+        expected = 100 * means.groupby(table.taxonomy[rank]).sum()
+        names = [text.get_text() for text in axes.get_legend().texts][::-1]
+        drawn = {name: bars.datavalues for name, bars in zip(names, axes.containers, strict=True)}
+        assert sum(drawn.values()) == pytest.approx([100, 100])
+        drawn.pop("All others", None)
+        assert list(drawn) == list(expected.sum(axis=1).nlargest(8).index)
+        assert np.array(list(drawn.values())) == pytest.approx(expected.loc[list(drawn)].to_numpy())
 
 
 def test_split_intervals_lie_beneath_the_calibrated_ones():

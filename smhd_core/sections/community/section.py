@@ -16,7 +16,7 @@ class CommunitySection(Section):
     methods_title = "Community analysis"
 
     def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
-        from smhd_core.sections.community import figures
+        from smhd_core.sections.community import composition_figures, figures
 
         cohort, community = analysis.cohort, analysis.community
         return [
@@ -24,6 +24,8 @@ class CommunitySection(Section):
                 "These compare whole profiles, before any filter, and adjust for no covariate. "
                 "Groups can differ in microbiome without any of their gap running through it."
             ),
+            Heading("Composition"),
+            composition_figures.composition(cohort),
             Heading("Diversity within samples"),
             figures.alpha_diversity(cohort, community, palette),
             figures.sequencing_depth(cohort, community, palette),

@@ -36,6 +36,7 @@ class DecompositionSection(Section):
                 "A call needs evidence on both paths: a shift between the groups, and a slope "
                 "with the outcome."
             ),
+            taxon_figures.shift_against_slope(analysis),
             taxon_figures.taxon_forest(analysis),
             tables.mediators_table(analysis),
             tables.taxa_table(analysis),

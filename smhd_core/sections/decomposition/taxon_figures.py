@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import contrast, features, p_value, plural, taxon_label
-from smhd_core.figures.chart import Chart, Limits, log_ticks, subtitled
-from smhd_core.figures.forest import Rows, effect_axis, room_for
+from smhd_core.content.wording import Label, contrast, features, p_value, plural, taxon_label
+from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
+from smhd_core.figures.forest import Rows, effect_axis, room_for, zero_axis
 from smhd_core.figures.microaggregation import (
     Microaggregates,
     Side,
@@ -17,13 +17,15 @@ from smhd_core.figures.microaggregation import (
     sides,
     violin,
 )
-from smhd_core.figures.palette import BAND, CALLS, FILLED, HOLLOW, Palette
+from smhd_core.figures.palette import ACCENT, BAND, CALLS, FILLED, GREY, HOLLOW, Palette
 from smhd_core.figures.plot import Plot, styled
+from smhd_core.figures.wrapping import text_width, wrap
 from smhd_core.mediation.result import TaxonPart
 from smhd_core.randomness import generator
 
 MOST_IN_FOREST = 30
 LEADING = 6
+_MOST_NAMED = 20
 _ABUNDANCE = "Relative abundance (%, log scale)"
 _JITTERED = "Points at 0% and 100% are jittered; a group with 1 to 4 people at either is left out. "
 _STRIP = 0.14  # the width of the strip for zeros, as a share of the rest of the axis
@@ -64,6 +66,65 @@ def taxon_forest(analysis: Analysis) -> Plot:
         "zero is not enough. " + _which(analysis, parts),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
     )
+
+
+@styled()
+def shift_against_slope(analysis: Analysis) -> Plot:
+    cohort, parts = analysis.cohort, analysis.decomposition.calibrated.taxa
+    uncalled = {**HOLLOW, "ms": 3.2 if len(parts) < 100 else 2.2, "mfc": "none", "mew": 0.5}
+    outcome, chart = cohort.outcome, Chart(cohort, legend=[CALLS[0], (CALLS[1][0], uncalled)])
+    at = {p.taxon: (p.shift.estimate, outcome.slope.factor * p.slope.estimate) for p in parts}
+    (left, right), (low, high) = (limits([0, *values]) for values in zip(*at.values(), strict=True))
+    (axes,) = chart.panels(1, 3.4, ylim=(low, high))
+    zero_axis(axes, f"Shift: difference in mean log share, {contrast(cohort)}", (left, right))
+    axes.set_ylabel(f"Slope: {outcome.slope_unit} per unit of log share")
+    axes.axhline(0, color=GREY, lw=0.6, zorder=1)
+    axes.fill_between([left, 0, 0, right], [low, low, high, high], color=BAND, lw=0, zorder=0)
+    for called, style in ((False, uncalled), (True, FILLED)):
+        own = [at[part.taxon] for part in parts if part.mediator == called]
+        axes.plot(*np.reshape(own, (-1, 2)).T, **style)
+    mediators = sum(part.mediator for part in parts)
+    named = leading(analysis, min(max(mediators, LEADING), _MOST_NAMED))
+    labels = [taxon_label(part.taxon, cohort) for part in named]
+    colours = [ACCENT if part.mediator else GREY for part in named]
+    _name_points(chart, axes, labels, [at[part.taxon] for part in named], colours)
+    return chart.finish(
+        "shift-slope",
+        f"Each tested {features(cohort)[0]}'s shift between the groups, against its slope on "
+        f"{outcome.slope.name} within {cohort.comparison}. In the shaded quadrants their product "
+        f"is positive: it adds to {contrast(cohort)}. Points far from both lines may still be "
+        f"uncertain. {_which(analysis, named, 'named')}",
+        f"Scatterplot of shifts against slopes. {_called(analysis)} It names "
+        f"{', '.join(label.text for label in labels)}.",
+    )
+
+
+def _name_points(
+    chart: Chart, axes: Axes, labels: list[Label], at: list[tuple[float, float]], colours: list[str]
+) -> None:
+    """In a column beside the panel, each as near its point's height as the others allow."""
+    (low, high), lines = axes.get_ylim(), 2 if len(labels) <= _MOST_NAMED // 2 else 1
+    order, gap = np.argsort([y for _, y in at]), 0.045 * lines * (high - low)
+    steps = gap * np.arange(len(at))
+    # Less their steps, heights that keep the gap are a rising sequence: this is the minimax one.
+    wanted = [at[j][1] for j in order] - steps
+    lowest = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
+    heights = np.clip(lowest, low + gap / 2, high - gap * (len(at) - 0.5)) + steps
+    leader = {"arrowstyle": "-", "alpha": 0.4, "lw": 0.5, "relpos": (0, 0.5)}
+    for j, y in zip(order, heights, strict=True):
+        text = wrap(labels[j].text, 2.1, lines)
+        axes.annotate(
+            text,
+            at[j],
+            (1.02, y),
+            textcoords=("axes fraction", "data"),
+            arrowprops={**leader, "color": colours[j]},
+            color=colours[j],
+            va="center",
+            style="italic" if labels[j].italic else "normal",
+            in_layout=False,
+        )
+        chart.right = max(chart.right, text_width(text) + 0.15)
 
 
 @styled()
@@ -169,9 +230,9 @@ def _called(analysis: Analysis) -> str:
     return f"Of the {tested} tested, {called or 'none'} {verdict}."
 
 
-def _which(analysis: Analysis, parts: list[TaxonPart]) -> str:
+def _which(analysis: Analysis, parts: list[TaxonPart], how: str = "shown") -> str:
     some = len(parts) < len(analysis.decomposition.calibrated.taxa)
     return (
         _called(analysis)
-        + f" {len(parts)} are shown: mediators first, then the largest parts." * some
+        + f" {len(parts)} are {how}: mediators first, then the largest parts." * some
     )
