@@ -39,7 +39,7 @@ class Rows:
         for axes, heading in zip(self.panels, headings, strict=True):
             hide(axes, "left")
             axes.set_title(heading)
-        figure = chart.figure
+        figure, self._right = chart.figure, 0.0  # what its columns of text take
         self._page = blended_transform_factory(figure.dpi_scale_trans, self.panels[0].transData)
         left, right = PAD, chart.width - PAD
         shaded = zip(edges[::2], edges[1::2], strict=False)
@@ -56,9 +56,10 @@ class Rows:
 
     def column(self, heading: str, texts: Sequence[str], y: np.ndarray | None = None) -> None:
         """Text to the right of the panels. Columns are added from right to left."""
-        width = max(text_width(heading, bold=True), *map(text_width, texts)) + 0.18
-        x = self.chart.width - self.chart.right - width / 2 - 0.02
-        self.chart.right += width
+        width = max(text_width(heading, bold=True), *map(text_width, texts), 0.42) + 0.18
+        x = self.chart.width - self._right - width / 2 - 0.02
+        self._right += width
+        self.chart.right = max(self.chart.right, self._right)
         self.write(x, -0.07, heading, va="baseline", ha="center", weight="bold")
         for at, text in zip(self.y if y is None else y, texts, strict=True):
             self.write(x, at, text, ha="center")

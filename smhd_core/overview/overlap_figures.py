@@ -13,7 +13,7 @@ from smhd_core.figures.palette import ACCENT, CALLS, FILLED, GREY, HOLLOW, PALE,
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, titles
-from smhd_core.overview.taxon_figures import calls
+from smhd_core.overview.taxon_figures import calls, taxa_among
 
 MOST_PATTERNS = 18
 _RADIUS = 0.75
@@ -42,7 +42,7 @@ _REGIONS: dict[int, dict[tuple[int, ...], tuple[float, float]]] = {
 def overlap(analyses: Sequence[Analysis]) -> Plot | None:
     if len(analyses) < 2:
         return None
-    found, is_venn = findings(analyses), len(analyses) <= 3
+    found, is_venn = taxa_among(findings(analyses)), len(analyses) <= 3
     legend = [] if is_venn else [*CALLS, ("Not tested", UNTESTED)]
     chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
     many, draw = features_of(analyses)[1], _venns if is_venn else _upset

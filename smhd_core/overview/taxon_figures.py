@@ -46,9 +46,9 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
             styles = [FILLED if part and part.mediator else HOLLOW for part in parts]
             rows.forest(axes, [p.mdm if p else None for p in parts], styles, outcome.factor)
             rows.inside(axes, ["" if part else "not tested" for part in parts], color=GREY)
-    one, many = features_of(analyses)
+    one = features_of(analyses)[0]
     some = f" So are the {len(shown)} of {len(analyses)} comparisons with the strongest evidence."
-    leading = f" The leading {len(found)} of {plural(len(everything), one, many)} are shown."
+    leading = f" The leading {len(found)} of {len(everything):,} parts are shown."
     return chart.finish(
         "joint-forest",
         f"Each {one}'s part of the gap (MDMj) in each comparison, with 95% confidence intervals "
@@ -61,7 +61,7 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
 
 @styled()
 def directions(analyses: Sequence[Analysis]) -> Plot | None:
-    recurring = [finding for finding in findings(analyses) if len(finding.parts) > 1]
+    recurring = [finding for finding in taxa_among(findings(analyses)) if len(finding.parts) > 1]
     if not recurring:
         return None
     title, tall = titles(analyses), len(analyses) <= _MOST_COLUMNS
@@ -94,7 +94,13 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
     )
 
 
+def taxa_among(found: Sequence[Finding]) -> list[Finding]:
+    """Without the indices of diversity."""
+    return [each for each in found if all(part.kind == "taxon" for part in each.parts.values())]
+
+
 def calls(analyses: Sequence[Analysis], found: Sequence[Finding]) -> str:
+    found = taxa_among(found)
     once, again = (sum(len(finding.called) > n for finding in found) for n in (0, 1))
     tested = f"Of the {plural(len(found), *features_of(analyses))} tested"
     if not once:

@@ -15,7 +15,7 @@ from smhd_core.figures.palette import ACCENT, FILLED, GREY, HOLLOW, PALE, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_width, wrap
 from smhd_core.overview.consensus import Finding, caveats, findings
-from smhd_core.overview.taxon_figures import calls
+from smhd_core.overview.taxon_figures import calls, taxa_among
 
 _BRANCHES = ("phylum", "class", "order", "family")
 _SHADES = LinearSegmentedColormap.from_list("calls", ["#a9a0dc", ACCENT])
@@ -28,7 +28,7 @@ Leaf = tuple[tuple[str, ...], float, bool]  # the clades above it, its row, and 
 @styled()
 def taxonomy_tree(analyses: Sequence[Analysis]) -> Plot | None:
     analyses = [analysis for analysis in analyses if analysis.cohort.table.kind == "taxa"]
-    everything = findings(analyses)
+    everything = taxa_among(findings(analyses))
     found = [finding for finding in everything if finding.lineage]
     found = found[: max(_USUAL, sum(bool(finding.called) for finding in found))]
     found = found[: room_for(finding.label for finding in found)]

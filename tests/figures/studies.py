@@ -88,16 +88,25 @@ def with_taxa(analysis, rename):
     )
     split = {rename(name): mdm for name, mdm in result.published.taxa.items()}
     result = replace(result, published=replace(result.published, taxa=split))
-    parts = tuple(replace(part, taxon=rename(part.taxon)) for part in result.calibrated.taxa)
+    parts = tuple(
+        replace(part, taxon=rename(part.taxon)) if part.kind == "taxon" else part
+        for part in result.calibrated.taxa
+    )
     return with_calibrated(
         replace(with_cohort(analysis, taxa=taxa), decomposition=result), taxa=parts
     )
 
 
+def taxa_of(analysis):
+    return [part for part in analysis.decomposition.calibrated.taxa if part.kind == "taxon"]
+
+
 def calling(analysis, name, called=(), tested=range(25)):
     """Under another name, with taxa called and tested by their position."""
-    taxa = analysis.decomposition.calibrated.taxa
+    taxa = taxa_of(analysis)
+    named = [part for part in analysis.decomposition.calibrated.taxa if part.kind != "taxon"]
     parts = tuple(replace(taxa[j], mediator=j in called) for j in tested)
+    parts += tuple(replace(part, mediator=False) for part in named)
     return with_settings(with_calibrated(analysis, taxa=parts), name=name)
 
 
@@ -155,7 +164,7 @@ def long_names(n=3):
 def wide():
     """Three comparisons of 750 taxa, each a variation on one of the demo's."""
     rng, taxa = np.random.default_rng(2), demo().cohort.taxa
-    own = demo().decomposition.calibrated.taxa * 30
+    own = taxa_of(demo())[:25] * 30
     names = [f"{part.taxon}_{j}" for j, part in enumerate(own)]
     like = [part.taxon for part in own]
     taxa = replace(

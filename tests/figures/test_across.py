@@ -10,7 +10,15 @@ from smhd_core.overview.tree_figures import taxonomy_tree
 from smhd_core.table import Source
 from smhd_core.taxon_names import taxon_key
 from tests.figures.drawn import marks, words
-from tests.figures.studies import calling, demo, in_units, with_cohort, with_settings, with_taxa
+from tests.figures.studies import (
+    calling,
+    demo,
+    in_units,
+    taxa_of,
+    with_cohort,
+    with_settings,
+    with_taxa,
+)
 
 
 def trio():
@@ -41,7 +49,11 @@ def test_the_joint_forest_tells_untested_from_uncalled():
     plot = joint_forest(trio())
     assert words(plot).count("not tested") == 3 * 11 - (10 + 3 + 4)
     for axes, analysis in zip(plot.figure.axes, trio(), strict=True):
-        estimates = [part.mdm.estimate for part in analysis.decomposition.calibrated.taxa]
+        estimates = [
+            part.mdm.estimate
+            for part in analysis.decomposition.calibrated.taxa
+            if part.kind != "other"
+        ]
         assert sorted(x for x, _ in marks(axes)) == sorted(estimates)
 
 
@@ -54,7 +66,7 @@ def test_signs_are_compared_only_where_a_taxon_was_tested():
 
 def test_the_tree_sets_calls_against_tests():
     shown = words(taxonomy_tree(trio()))
-    names = [part.taxon.replace("_", " ") for part in demo().decomposition.calibrated.taxa]
+    names = [part.taxon.replace("_", " ") for part in taxa_of(demo())]
     rows = [name for name in shown if name in names]
     tallies = dict(zip(rows, numerals(taxonomy_tree(trio())), strict=True))
     assert [tallies[names[j]] for j in (0, 2, 5, 12)] == ["3 of 3", "1 of 2", "0 of 2", "1 of 1"]

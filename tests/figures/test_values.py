@@ -13,7 +13,16 @@ from smhd_core.sections.community.composition_figures import composition
 from smhd_core.sections.decomposition import measure_figures as measures
 from smhd_core.sections.decomposition import taxon_figures as taxa
 from tests.figures.drawn import collisions, marks, words
-from tests.figures.studies import binary, calling, countries, demo, in_terms, with_groups
+from tests.figures.studies import (
+    binary,
+    calling,
+    countries,
+    demo,
+    in_terms,
+    taxa_of,
+    with_cohort,
+    with_groups,
+)
 
 PALETTE = {"Coast": "#0072b2", "Highland": "#e69f00"}
 
@@ -58,9 +67,14 @@ def test_the_forest_puts_each_taxons_paths_beside_its_name():
     plot = taxa.taxon_forest(analysis)
     by_name = {p.taxon.replace("_", " "): p for p in analysis.decomposition.calibrated.taxa}
     parts = [by_name[line] for line in words(plot) if line in by_name]
-    assert len(parts) == 25 and parts[0].mediator
-    for axes, path in zip(plot.figure.axes, ("shift", "slope", "mdm"), strict=True):
+    parts, named = parts[:25], parts[25:]
+    assert parts[0].mediator and {part.kind for part in parts} == {"taxon"}
+    assert {"Shannon diversity", "Richness"} <= {part.taxon for part in named}
+    panels = plot.figure.axes
+    assert panels[2].get_xlim() == panels[5].get_xlim()
+    for axes, beneath, path in zip(panels, panels[3:], ("shift", "slope", "mdm"), strict=False):
         assert rows_of(axes) == pytest.approx(as_rows(getattr(part, path) for part in parts))
+        assert rows_of(beneath) == pytest.approx(as_rows(getattr(part, path) for part in named))
         assert [x for x, _ in marks(axes, color=ACCENT)] == [getattr(parts[0], path).estimate]
     assert "Of the 25 taxa tested, 1 is called a mediator." in plot.caption
 
@@ -69,7 +83,7 @@ def test_the_forest_puts_each_taxons_paths_beside_its_name():
 def test_shift_against_slope_has_every_taxon_and_leads_each_name_to_its_point(called):
     analysis = calling(demo(), "one", called)
     plot = taxa.shift_against_slope(analysis)
-    (axes,), parts = plot.figure.axes, analysis.decomposition.calibrated.taxa
+    (axes,), parts = plot.figure.axes, taxa_of(analysis)
     at = {p.taxon.replace("_", " "): (p.shift.estimate, p.slope.estimate) for p in parts}
     assert sorted(marks(axes)) == sorted(at.values())
     assert marks(axes, color=ACCENT) == [list(at.values())[j] for j in called]
@@ -121,6 +135,11 @@ def test_balance_and_screening():
     plot = cohort.screening(demo().cohort)
     assert [10**x for x, _ in marks(plot.figure.axes[0])] == pytest.approx([1e-6, 0.4])
     assert "Not tested: stands for the outcome" in words(plot)
+
+
+def test_balance_without_matching_is_that_of_the_weights():
+    plot = cohort.balance(with_cohort(demo(), matching=None).cohort)
+    assert "After weighting" in words(plot) and "match" not in plot.caption + plot.alt
 
 
 def test_violins_have_their_groups_means_quartiles_and_colours():

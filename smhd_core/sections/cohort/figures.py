@@ -90,12 +90,13 @@ def propensity(cohort: Cohort, palette: Palette) -> Plot | None:
 def balance(cohort: Cohort) -> Plot | None:
     if not cohort.balance:
         return None
-    matched = cohort.matching is not None
+    how = "weighting" if cohort.matching is None else "matching"
+    both = cohort.balance[0].smd_after is not None
     shown = sorted(cohort.balance, key=lambda row: -abs(_final(row)))[:MOST_COVARIATES]
     shown.sort(key=lambda row: -abs(row.smd_before))
-    stages = [("Before matching", HOLLOW, [row.smd_before for row in shown])] * matched
-    stages.append(("After matching", FILLED, [_final(row) for row in shown]))
-    chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] * matched)
+    stages = [(f"Before {how}", HOLLOW, [row.smd_before for row in shown])] * both
+    stages.append((f"After {how}", FILLED, [_final(row) for row in shown]))
+    chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] * both)
     labels = [r.covariate if r.level is None else f"{r.covariate}: {r.level}" for r in shown]
     rows = Rows(chart, labels, least=0.17 if len(shown) > 8 else 0.26, widest=3)
     (axes,) = rows.panels
@@ -106,16 +107,15 @@ def balance(cohort: Cohort) -> Plot | None:
     for _, style, smds in stages:
         axes.plot(np.clip(smds, *ends), rows.y, clip_on=False, **style)
     beyond = sum(abs(_final(row)) > BALANCED for row in cohort.balance)
-    when = (
-        "before and after matching" if matched else "in the analysed samples, which are unmatched"
-    )
+    when = f"before and after {how}" if both else "in the analysed samples, which are unmatched"
+    when += " to the values that both groups have" * (both and cohort.matching is None)
     some = f" The {len(shown)} least balanced of {len(cohort.balance)} are shown."
     return chart.finish(
         "balance",
         f"Covariate balance {when}. Differences within the dashed lines, at ±{BALANCED}, are "
         f"usually taken as small.{some * (len(shown) < len(cohort.balance))}",
         f"Dot plot of standardised mean differences. {beyond} of {len(cohort.balance)} exceed "
-        f"{BALANCED} in the analysed samples.",
+        f"{BALANCED} {f'after {how}' if both else 'in the analysed samples'}.",
     )
 
 

@@ -1,11 +1,12 @@
 """The gap and its two parts."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import contrast, features, gap, interval, plural, taxon_label
+from smhd_core.content.wording import contrast, features, gap, interval, plural, series, taxon_label
 from smhd_core.figures.chart import Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TINT, Style
@@ -28,6 +29,10 @@ def diagram(analysis: Analysis) -> Plot:
     outcome, chart = cohort.outcome, Chart(cohort)
     odm, mdm, rdm = (gap(each, outcome) for each in three_measures(result))
     group, name = (wrap(text, 1.55, 6) for text in (contrast(cohort), outcome.name))
+    kinds, many = Counter(part.kind for part in result.taxa), features(cohort)[1]
+    mediator = "Microbiome" if analysis.decomposition.model.whole_microbiome else f"Chosen {many}"
+    more = ["all others"] * bool(kinds["other"]) + ["diversity"] * bool(kinds["diversity"])
+    contents = series([plural(kinds["taxon"], *features(cohort)), *more])
     height = 1.3 + max(0.9, text_height(group) + 0.3, text_height(name) + 0.3)
     (axes,) = chart.panels(1, height, xlim=(-3.43, 3.43), ylim=(height, 0))  # in inches
     hide(axes, "left", "bottom")
@@ -37,7 +42,7 @@ def diagram(analysis: Analysis) -> Plot:
         axes.text(x, y + 0.02, text, ha="center", va="top", color=colour)
 
     for x, y, heading, text, ground in (
-        (0, 0.45, "Microbiome", plural(len(result.taxa), *features(cohort)), TINT),
+        (0, 0.45, mediator, wrap(contents, 1.6, 2), TINT),
         (-2.55, 1.25, "Group", group, BAND),
         (2.55, 1.25, "Outcome", name, BAND),
     ):
@@ -114,11 +119,11 @@ def split_intervals(analysis: Analysis) -> Plot | None:
     return chart.finish(
         "splits",
         f"The published procedure's means over {published.splits:,} splits, beside the calibrated "
-        f"estimates, as {contrast(cohort)}. Below are the {len(taxa)} of "
-        f"{plural(len(calibrated.taxa), *features(cohort))} with the largest published MDMj. The "
-        "published 95% intervals show how the answer varies between splits of this one sample, "
-        "and shrink to nothing with more splits. Only the calibrated ones are confidence "
-        "intervals.",
+        f"estimates, as {contrast(cohort)}. That procedure models "
+        f"{plural(len(published.taxa), *features(cohort))} alone; below are the {len(taxa)} with "
+        "its largest MDMj. The published 95% intervals show how the answer varies between splits "
+        "of this one sample, and shrink to nothing with more splits. Only the calibrated ones are "
+        "confidence intervals.",
         f"Forest plot of two kinds of interval. MDM is {gap(calibrated.mdm, outcome)} when "
         f"calibrated, and {interval(published.mdm, outcome.factor)} over splits.",
     )

@@ -28,13 +28,19 @@ LEADING = 6
 _MOST_NAMED = 20
 _ABUNDANCE = "Relative abundance (%, log scale)"
 _JITTERED = "Points at 0% and 100% are jittered; a group with 1 to 4 people at either is left out. "
+_NAMED_PARTS = (
+    " The parts beneath have their own scales of shift and slope: the log share of all others "
+    "together, which is not tested (square), and any index of diversity, with richness as "
+    "log(1 + count)."
+)
+_POOL = {**HOLLOW, "marker": "s"}
 _STRIP = 0.14  # the width of the strip for zeros, as a share of the rest of the axis
 
 
 def leading(analysis: Analysis, most: int) -> list[TaxonPart]:
-    """The mediators, then the other taxa, each by the size of its part of the gap."""
-    parts = analysis.decomposition.calibrated.taxa
-    return sorted(parts, key=lambda part: (not part.mediator, -abs(part.mdm.estimate)))[:most]
+    """Mediators, then by q, then by size: among hundreds, the largest parts are mostly noise."""
+    ranked = sorted(_taxa(analysis), key=lambda p: (not p.mediator, p.q, -abs(p.mdm.estimate)))
+    return ranked[:most]
 
 
 @styled()
@@ -42,35 +48,42 @@ def taxon_forest(analysis: Analysis) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, MOST_IN_FOREST)
     parts = parts[: room_for(taxon_label(part.taxon, cohort) for part in parts)]
     outcome, chart = cohort.outcome, Chart(cohort, legend=CALLS)
+    named = [part for part in analysis.decomposition.calibrated.taxa if part.kind != "taxon"]
     headings = ["Shift between groups", "Slope on the outcome", "Part of the gap (MDMj)"]
-    rows = Rows(chart, [taxon_label(part.taxon, cohort) for part in parts], headings)
-    columns = [
-        ([part.shift for part in parts], "Difference in mean log share", 1),
-        (
-            [part.slope for part in parts],
-            f"{outcome.slope_unit} per unit of log share",
-            outcome.slope.factor,
-        ),
-        ([part.mdm for part in parts], outcome.unit or outcome.name, outcome.factor),
-    ]
-    for axes, (estimates, title, factor) in zip(rows.panels, columns, strict=True):
-        effect_axis(axes, title, estimates, factor)
-        rows.forest(axes, estimates, [FILLED if p.mediator else HOLLOW for p in parts], factor)
-    rows.column("q", [p_value(part.q, "").replace("=", "").replace(" ", "") for part in parts])
+
+    def draw(rows: Rows, own: list[TaxonPart], shift: str, per: str) -> None:
+        columns = [
+            ([part.shift for part in own], shift, 1),
+            ([part.slope for part in own], f"{outcome.slope_unit} per {per}", outcome.slope.factor),
+            ([part.mdm for part in own], outcome.unit or outcome.name, outcome.factor),
+        ]
+        styles = [FILLED if p.mediator else _POOL if p.kind == "other" else HOLLOW for p in own]
+        for axes, (estimates, title, factor) in zip(rows.panels, columns, strict=True):
+            held = [p.mdm for p in parts + named] if axes is rows.panels[-1] else estimates
+            effect_axis(axes, title, held, factor)
+            rows.forest(axes, estimates, styles, factor)
+        qs = [p_value(part.q, "").replace("=", "").replace(" ", "") for part in own]
+        texts = ["–" if part.kind == "other" else q for part, q in zip(own, qs, strict=True)]
+        rows.column("q" * (own is parts), texts)
+
+    labels = [taxon_label(part.taxon, cohort) for part in parts]
+    draw(Rows(chart, labels, headings), parts, "Difference in mean log share", "unit of log share")
+    if named:
+        draw(Rows(chart, [p.taxon for p in named], [""] * 3), named, "Difference in mean", "unit")
     return chart.finish(
         "taxa",
         f"Both paths of each {features(cohort)[0]}, with 95% confidence intervals. The shift is "
         f"{contrast(cohort)}, the slope is that of {outcome.slope.name} within "
-        f"{cohort.comparison}, and MDMj is {outcome.product}. To be called a mediator takes "
+        f"{cohort.comparison}, and MDMj is about {outcome.product}. To be called takes "
         "evidence on both paths, allowing for the number of tests (q); an interval that excludes "
-        "zero is not enough. " + _which(analysis, parts),
+        "zero is not enough. " + _which(analysis, parts) + _NAMED_PARTS * bool(named),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
     )
 
 
 @styled()
 def shift_against_slope(analysis: Analysis) -> Plot:
-    cohort, parts = analysis.cohort, analysis.decomposition.calibrated.taxa
+    cohort, parts = analysis.cohort, _taxa(analysis)
     uncalled = {**HOLLOW, "ms": 3.2 if len(parts) < 100 else 2.2, "mfc": "none", "mew": 0.5}
     outcome, chart = cohort.outcome, Chart(cohort, legend=[CALLS[0], (CALLS[1][0], uncalled)])
     at = {p.taxon: (p.shift.estimate, outcome.slope.factor * p.slope.estimate) for p in parts}
@@ -222,17 +235,19 @@ def _verdict(part: TaxonPart) -> str:
     return "called" if part.mediator else "not called"
 
 
+def _taxa(analysis: Analysis) -> list[TaxonPart]:
+    return [part for part in analysis.decomposition.calibrated.taxa if part.kind == "taxon"]
+
+
 def _called(analysis: Analysis) -> str:
-    taxa = analysis.decomposition.calibrated.taxa
+    taxa, parts = _taxa(analysis), analysis.decomposition.calibrated.taxa
     called = sum(part.mediator for part in taxa)
     tested = plural(len(taxa), *features(analysis.cohort))
     verdict = "are called mediators" if called > 1 else "is called a mediator"
-    return f"Of the {tested} tested, {called or 'none'} {verdict}."
+    indices = (f" {p.taxon} is called one." for p in parts if p.mediator and p.kind != "taxon")
+    return f"Of the {tested} tested, {called or 'none'} {verdict}.{''.join(indices)}"
 
 
 def _which(analysis: Analysis, parts: list[TaxonPart], how: str = "shown") -> str:
-    some = len(parts) < len(analysis.decomposition.calibrated.taxa)
-    return (
-        _called(analysis)
-        + f" {len(parts)} are {how}: mediators first, then the largest parts." * some
-    )
+    some = len(parts) < len(_taxa(analysis))
+    return _called(analysis) + f" The leading {len(parts)}, by q and then size, are {how}." * some
