@@ -114,12 +114,8 @@ def taxon_label(name: str, cohort: Cohort) -> Label:
         named = " " in text  # without lineages, only a binomial shows its rank
     else:
         named = rank in ("genus", "species") and bool(taxonomy[rank].get(name))
-    return Label(text, named and is_latin(text))
-
-
-def is_latin(text: str) -> bool:
     own = text.partition(" (")[0]  # namesakes are followed by their parents
-    return bool(_LATIN.fullmatch(own)) and not _PLACEHOLDER.search(own)
+    return Label(text, named and bool(_LATIN.fullmatch(own)) and not _PLACEHOLDER.search(own))
 
 
 def features(cohort: Cohort) -> Noun:

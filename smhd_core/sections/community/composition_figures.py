@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import Label, features, is_few, is_latin, percent, taxon_label
+from smhd_core.content.wording import Label, features, is_few, percent, taxon_label
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import CLADES, PALE
 from smhd_core.figures.plot import Plot, styled
@@ -91,4 +91,4 @@ def _label(name: str, rank: str | None, cohort: Cohort) -> Label:
     if rank is None:
         return taxon_label(name, cohort)
     text = name.replace("_", " ")
-    return Label(text, rank in ("genus", "species") and is_latin(text))
+    return Label(text, rank == "genus" and text.isalpha())  # codes and bins stay upright
