@@ -36,6 +36,9 @@ class Adapter(Settings):
     depth: str | None = Field(
         None, description="The column of reads a sample, where the table holds shares."
     )
+    body_site: str | None = Field(
+        None, max_length=40, description="Whose microbiome it is, such as gut, oral or skin."
+    )
     columns: dict[str, Column] = Field(
         {}, description="What a column of the sample sheet is, where that needs saying."
     )
@@ -62,5 +65,5 @@ class Adapter(Settings):
         from smhd_core.columns.declaring import declare
         from smhd_core.table import ROLES
 
-        named = {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
+        named = self.model_dump(include={*ROLES, "body_site"}, exclude_none=True)
         return replace(declare(self.read_samples(), self.columns), **named)

@@ -25,6 +25,23 @@ class Loss:
     examples: tuple[str, ...] = ()  # IDs: for the terminal and the app, never for a report
 
 
+@dataclass(frozen=True)
+class Omission:
+    """Features that were left out, as they are no microbes."""
+
+    reason: str
+    features: int
+    share: float | None = None  # of a sample's reads, on average; None for what is not reads
+    examples: tuple[str, ...] = ()
+
+    def in_words(self) -> str:
+        names = f"{'such as ' * (self.features > len(self.examples))}{listing(self.examples)}"
+        share = (
+            "" if self.share is None else f", with {100 * self.share:.3g}% of a sample on average"
+        )
+        return f"Features left out as {self.reason}: {self.features:,} ({names}){share}."
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
     """What is known about each sample.
@@ -46,6 +63,7 @@ class Samples:
     citation: str = ""
     simulated: bool = False
     columns: dict[str, Column] = field(default_factory=dict)  # what is stated about some
+    body_site: str = ""  # as in "the oral microbiome", where it is known
 
     def __post_init__(self) -> None:
         refuse_repeats(self.sheet.index, "sample ID")
@@ -94,6 +112,7 @@ class Table:
     sources: tuple[Source, ...] = ()  # beyond those of the samples
     notes: tuple[str, ...] = ()  # how the source was read; published, so free of IDs and paths
     remainders: int = 0  # the last features, which hold what a stack of ranks left above its lowest
+    omissions: tuple[Omission, ...] = ()
 
     def __post_init__(self) -> None:
         expected = (len(self.samples.sheet), len(self.taxonomy))

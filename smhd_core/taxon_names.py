@@ -1,4 +1,4 @@
-"""Which names from different databases stand for one taxon. In doubt, they stay apart."""
+"""What a taxon's name looks like, and which names stand for one taxon. In doubt, they differ."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,12 +28,36 @@ RENAMED = {
     "Proteobacteria": "Pseudomonadota",
 }
 
+# As `spelling_key` writes them: four kingdoms, then the groups that lineages without those name.
+ANIMALS_AND_PLANTS = (
+    *("metazoa", "animalia", "viridiplantae", "plantae"),
+    *("chordata", "vertebrata", "mammalia", "arthropoda", "streptophyta", "embryophyta"),
+)
+
+_FEATURE_ID = re.compile(
+    r"(?i:(z?otu|asv|sv|denovo|taxon|taxa|feature|species|genus)[ _.-]?)?\d+|[0-9a-f]{32}"
+    r"|[ACGTN]{40,}|([a-z]|D_\d+)__.*"
+)
+_LATIN = re.compile(
+    r"\[?[A-Z][a-z]+(a|ae|us|um|is|es|as|o|on|x|i|ans|ens|bacter|ister|iger|actor)\]?([ _.|;/-].*)?"
+    r"|[A-Za-z]+[ _](bacteri|sp\b|sp_|phage|virus).*|GGB\d+.*|un(cultured|classified)[ _].+"
+)
 _PREFIX = re.compile(r"^\s*([a-z]|d_\d+)__")
 _SERIAL = re.compile(r"(z?otu|asv|sv|denovo|seq|feature|taxon|species|sp|pathway)?[ .-]?\d+")
 _PLACEHOLDER = re.compile(
     r"(\b(unclassified|uncultured|unidentified|unassigned|unknown|other|incertae|sedis|human|gut"
     r"|metagenome|organism|bacterium|family|genus|species|sp)\b\.? ?)+"
 )
+
+
+def is_feature_id(name: str) -> bool:
+    """Whether a name can only be a feature's: numbered, a sequence or with a rank's prefix."""
+    return bool(_FEATURE_ID.fullmatch(name))
+
+
+def looks_like_taxon(name: str) -> bool:
+    """Whether a name is Latin in form. So is Asthma, so it is a hint and no proof."""
+    return bool(_LATIN.fullmatch(_PREFIX.sub("", name)))
 
 
 def spelling_key(name: str) -> str:

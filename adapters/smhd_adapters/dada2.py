@@ -33,9 +33,9 @@ class Dada2(TaxonomyAdapter):
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         if not R_FILE.match(limits.head(self.abundance)):
             return super().read_abundance(sheet)
-        return reading.r_matrices.read_matrix(self.abundance, self.object, sheet, self.layout())
+        return reading.r_tables.read_matrix(self.abundance, self.object, sheet, self.layout())
 
     def taxonomy_cells(self, path: Path) -> TextTable:
         if not R_FILE.match(limits.head(path)):
             return super().taxonomy_cells(path)
-        return reading.r_matrices.read_names(path)
+        return reading.r_tables.read_text(path, "taxonomy")

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from smhd_adapters.reading.profiles import Profiles
 from smhd_core.study.cohort import RANKS
+from smhd_core.table import Omission
 
 
 def rows_of(profiles: Profiles, rows: np.ndarray) -> Profiles:
@@ -25,7 +26,14 @@ def merge(parts: Sequence[Profiles]) -> Profiles:
         abundance=sparse.vstack([_widened(part, taxonomy.index) for part in parts], format="csr"),
         taxonomy=taxonomy[[rank for rank in RANKS if rank in taxonomy.columns]],
         kind=parts[0].kind,
+        omissions=_pooled(parts),
     )
+
+
+def _pooled(parts: Sequence[Profiles]) -> tuple[Omission, ...]:
+    """What the parts left out. Its share of each says nothing of the samples that were taken."""
+    omissions = sorted((o for part in parts for o in part.omissions), key=lambda o: o.features)
+    return tuple({each.reason: replace(each, share=None) for each in omissions}.values())
 
 
 def _widened(part: Profiles, features: pd.Index) -> sparse.csr_array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,12 +43,12 @@ class Phyloseq(FileAdapter):
                 values, ids, features = values.T, features, ids
             lineages = _lineages(slots["tax_table"], features) if "tax_table" in slots else None
             profiles = reading.profiles.make_profiles(ids, features, values, lineages, name=name)
-            own = slots["sam_data"].frame().reindex(profiles.ids) if "sam_data" in slots else None
-        return replace(profiles, sheet=own)
+            own = slots["sam_data"].frame() if "sam_data" in slots else None
+        return profiles.with_sample_data(own)
 
 
-def _lineages(tax_table: RValue, features: list[str]) -> list[Lineage]:
+def _lineages(tax_table: RValue, features: list[str]) -> list[Lineage] | None:
     names, taxa, ranks = tax_table.matrix()
-    lineages = reading.lineage.lineages_by_rank(ranks, names.tolist())
-    by_taxon = dict(zip(taxa, lineages, strict=True))
-    return [by_taxon.get(feature, ()) for feature in features]
+    lineages = reading.r.lineages_of(dict(zip(ranks, names.T, strict=True)))
+    by_taxon = dict(zip(taxa, lineages or (), strict=False))
+    return lineages and [by_taxon.get(feature, ()) for feature in features]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,8 +54,8 @@ class TreeSummarizedExperiment(FileAdapter):
             profiles = reading.profiles.make_profiles(ids, features, values.T, lineages, name=name)
             own = col_data.frame()
         notes = [f"The assay {assay!r} was read, of {len(assays)}."] if len(assays) > 1 else []
-        sample_data = None if own.columns.empty else own.set_axis(profiles.ids)
-        return replace(profiles, sheet=sample_data).noting(*notes)
+        sample_data = None if own.columns.empty else own.set_axis(ids)
+        return profiles.with_sample_data(sample_data).noting(*notes)
 
 
 def _assays(slot: RValue) -> dict[str, RValue]:
@@ -74,8 +73,7 @@ def _row_data(experiment: RValue) -> tuple[list[str], list[Lineage] | None]:
     if "elementMetadata" not in owner.attributes:
         return named.texts_of("NAMES"), None
     rows = owner.attributes["elementMetadata"].frame()
-    lineages = reading.lineage.lineages_by_rank(list(rows), rows.to_numpy().tolist())
-    return named.texts_of("NAMES"), lineages
+    return named.texts_of("NAMES"), reading.r.lineages_of(dict(rows.items()))
 
 
 def _numbered(kind: str, count: int) -> list[str]:

@@ -14,6 +14,7 @@ from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
 from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.mediation.covariates import encode
+from smhd_core.microbes import only_microbes
 from smhd_core.study.cohort import CohortSettings, Screen
 from smhd_core.table import ROLES, Samples, Table
 
@@ -82,6 +83,7 @@ def enrol(
     if candidates.usable.empty:
         choose_samples(candidates, settings, seed)  # says which step lost them
     table = adapter.read_table(candidates.samples.only(candidates.usable))
+    table = only_microbes(table, settings.taxa.exclude)
     candidates = with_reads(candidates, table)
     ids, flow, remarks = choose_samples(candidates, settings, seed)
     people = participants_of(candidates, ids, settings.repeats)
@@ -90,7 +92,7 @@ def enrol(
 
     remarks = candidates.remarks + remarks + _on_named_covariates(candidates, people, named)
     doubts, suspects = _doubts(candidates, table, people, settings)
-    remarks += doubts
+    remarks += doubts + Remarks(notes=tuple(each.in_words() for each in table.omissions))
     screening: tuple[Screened, ...] = ()
     readings = candidates.readings
     if settings.screen is not None:

@@ -245,6 +245,8 @@ class Cohort:
             "losses": [
                 {"reason": loss.reason, "count": loss.count} for loss in self.table.samples.losses
             ],
+            "left_out": [asdict(each) for each in self.table.omissions],
+            "reading": list(self.table.notes),
             "columns": [each.to_dict() for each in self.columns],
             "adjusted_for": list(self.adjusted_for),
             "balance": [asdict(row) for row in self.balance],

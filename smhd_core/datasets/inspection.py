@@ -19,6 +19,7 @@ from smhd_core.datasets.columns import (
 )
 from smhd_core.datasets.registry import open_files
 from smhd_core.errors import InputError, listing
+from smhd_core.microbes import only_microbes
 from smhd_core.study.cohort import RANKS
 from smhd_core.table import Loss, Samples, Table
 
@@ -94,7 +95,7 @@ def inspect_file(
     name, reader = open_files({**files, **(settings or {})}, adapter)
     path = Path(path).expanduser()
     try:
-        table = reader.read_table(reader.samples())
+        table = only_microbes(reader.read_table(reader.samples()))
     except InputError as fault:
         if metadata is None and (companion := _of_companion(path, name, reader, fault)):
             return companion
@@ -127,7 +128,7 @@ def _of_table(file: str, adapter: str, table: Table) -> Inspection:
         suggestions=found,
         readings=_readings(table.samples, found),
         losses=table.samples.losses,
-        notes=table.notes,
+        notes=(*table.notes, *(each.in_words() for each in table.omissions)),
     )
 
 

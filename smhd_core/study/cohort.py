@@ -80,6 +80,9 @@ class Taxa(Settings):
         description="With `from`: model the whole microbiome, at that comparison's rank. It is set "
         "for you where that comparison does so.",
     )
+    exclude: Names = Field(
+        (), description="Leave these out of the table: features, or taxa of any rank."
+    )
     synonyms: dict[str, str] = Field(
         {}, max_length=MOST_TAXA, description="Further pairs of names that stand for one taxon."
     )

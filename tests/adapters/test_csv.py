@@ -114,7 +114,7 @@ def combined(names, abundances, after=""):
 @pytest.mark.parametrize(
     ("names", "abundances"),
     [
-        ([*(f"k__B;g__{letter}" for letter in "ABCD"), "Unassigned;__"], COUNTS),
+        ([*(f"k__B;g__{letter}" for letter in "ABCD"), "k__B;__"], COUNTS),
         ([f"ASV_{number}" for number in range(5)], COUNTS),
         (["Bacteroides_ovatus", "TM7-3", "Veillonellum", "Blautia obeum", "Prevotella"], COUNTS),
         (COUNTS.columns, SHARES),

@@ -26,6 +26,7 @@ FILES = {
     "kraken": {"abundance": "formats/kraken/bracken_merged_genus.csv"},
     "metaphlan": {"abundance": "formats/metaphlan/mpa3_mia.txt"},
     "mothur": {"abundance": "formats/mothur/mothur_example.shared"},
+    "nhanes": {"mirror": "nhanes"},
     "phyloseq": {"abundance": "formats/r/GlobalPatterns.RData"},
     "qiime2": {"abundance": "formats/qiime2/table.qza", "taxonomy": "formats/qiime2/taxonomy.qza"},
     "tse": {"abundance": "formats/r/Tito2024QMP.rda"},

@@ -44,7 +44,9 @@ def test_the_example_installs_and_runs_through_its_entry_point(tmp_path):
     command = ["analyze", "study.yaml", "--json", "--jobs", "1"]
     result = json.loads(python("-c", AS_A_USER, *command, cwd=tmp_path, env=environment))["gap"]
     assert result["n"] == {"reference": 20, "comparison": 20}
-    assert {taxon["taxon"] for taxon in result["taxa"]} == set(long["taxon"])
+    assert {taxon["taxon"] for taxon in result["taxa"] if taxon["kind"] == "taxon"} == set(
+        long["taxon"]
+    )
 
 
 def test_the_guide_shows_the_example_as_it_is():

@@ -10,11 +10,11 @@ from tests.journeys.formats import ADAPTERS, data_frames, workbook
 def test_the_clean_files_are_read_whole(clean):
     assert clean["n"] == {"reference": 40, "comparison": 40}
     assert clean["adjusted_for"] == ["Age", "Sex"]
-    assert {taxon["taxon"] for taxon in clean["taxa"]} == set(COUNTS)
+    assert {taxon["taxon"] for taxon in clean["taxa"] if taxon["kind"] == "taxon"} == set(COUNTS)
 
 
 @pytest.mark.parametrize("write", ADAPTERS)
-def test_every_format_gives_the_same_numbers(write, tmp_path, clean):
+def test_every_format_gives_the_same_numbers(write, tmp_path, like):
     contents = dict(zip(("table", "sheet", "taxonomy"), write(), strict=False))
     paths = {
         name: save(tmp_path / name, held) for name, held in contents.items() if held is not None
@@ -29,7 +29,7 @@ def test_every_format_gives_the_same_numbers(write, tmp_path, clean):
     assert smhd("init", *files, *question, "-o", study).status == 0
     draft = study.read_text("utf-8").replace("# adjust:", "adjust:")
     save(study, f"{draft}    robustness: false\n    splits: 2\n")
-    assert same(smhd("analyze", study, "--json", "--jobs", 1), clean)
+    assert same(smhd("analyze", study, "--json", "--jobs", 1), like(found["values"] != "counts"))
 
 
 def test_init_asks_for_the_event_of_an_outcome_in_words(tmp_path):

@@ -39,6 +39,7 @@ AS_MEANT = {
     "a total by any name": (COUNTS.assign(Gesamt=DEPTH).T, SHEET),
     "diversity beside the taxa": (COUNTS.assign(Shannon=np.linspace(1, 3, 80)), SHEET),
     "sample data beside the taxa": (pd.concat([SHEET[["Age", "BMI"]].T, COUNTS.T]), SHEET),
+    "sample data in rows above the taxa": (pd.concat([SHEET.T, COUNTS.T]), None),
     "row numbers that R has named": (COUNTS.reset_index().rename_axis("X"), SHEET),
     "row numbers that pandas has named": (COUNTS.reset_index().rename_axis("Unnamed: 0"), SHEET),
     "two columns of one name": (COUNTS, SHEET.assign(a=1, b=2).set_axis([*SHEET, *"nn"], axis=1)),
@@ -67,8 +68,9 @@ AS_MEANT = {
 
 
 @pytest.mark.parametrize("form", AS_MEANT)
-def test_read_as_meant(form, tmp_path, clean):
-    assert same(analyze(tmp_path, *AS_MEANT[form]), clean)
+def test_read_as_meant(form, tmp_path, like):
+    holds_shares = form.startswith(("percentages", "German Excel", "dates and"))
+    assert same(analyze(tmp_path, *AS_MEANT[form]), like(holds_shares))
 
 
 # The files, what the message must say, and the dataset's settings that follow its advice.
@@ -121,7 +123,7 @@ REFUSED = {
     "recur in the sample sheet: 'GX-001'": (COUNTS, pd.concat([SHEET, SHEET[:1]])),
     "Name the sample sheet as `metadata`": (COUNTS, None),
     "has a column for each sample. Transpose it": (COUNTS, SHEET.T),
-    "the row 'Site' holds text, such as 'Rural'": (pd.concat([SHEET.T, COUNTS.T]), None),
+    "the row 'Site' holds text, such as 'Rural'": (pd.concat([COUNTS.T, SHEET.T]), None),
     "log- or CLR-transformed": (np.log(SHARES + 1e-4), SHEET),
     "are log(count + 1)": (np.log1p(COUNTS).round(4), SHEET),
     "are log2(count + 1)": (np.log2(COUNTS + 1), SHEET),
@@ -164,8 +166,18 @@ def test_short_lineages_that_sum_to_one_are_bins(tmp_path):
     names = lineages()
     names[1] = names[0].partition("; s__")[0]
     taxa = analyze(tmp_path, SHARES.set_axis(names, axis=1).T).result["taxa"]
-    assert len(taxa) == 8
+    assert sum(taxon["kind"] == "taxon" for taxon in taxa) == 8
     assert "unclassified Bacteroides" in [taxon["taxon"] for taxon in taxa]
+
+
+def test_what_is_left_out_is_counted_in_the_results(tmp_path, clean):
+    table = COUNTS.assign(Total=DEPTH, Blautia=7, **{"Homo sapiens": 3 * (DEPTH + 7)})
+    run = analyze(tmp_path, table.T, taxa="{exclude: [Blautia]}")
+    assert same(run, clean)
+    left_out = {each["reason"]: each["share"] for each in run.result["left_out"]}
+    assert list(left_out) == ["totals", "host, animal or plant reads", "excluded in the study file"]
+    assert left_out["host, animal or plant reads"] == 0.75
+    assert any("Homo sapiens" in note for note in run.result["notes"])
 
 
 def test_rounding_a_stack_makes_no_taxa(tmp_path):
@@ -191,7 +203,7 @@ def test_a_code_for_no_answer_is_not_taken_as_measured(column, code, tmp_path):
     sheet = with_cells(column, code, code)
     advice = analyze(tmp_path, sheet=sheet).refusal.split("`")[1]
     expected = analyze(tmp_path, sheet=SHEET[2:]).result
-    assert same(analyze(tmp_path, sheet=sheet, include=f"[{advice}]"), expected)
+    assert same(analyze(tmp_path, sheet=sheet, dataset=dict([advice.split(": ", 1)])), expected)
 
 
 def test_a_real_ninety_nine_stays(tmp_path):

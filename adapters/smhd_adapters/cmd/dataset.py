@@ -26,6 +26,14 @@ CITATION = (
 )
 # A subject_id or family that two studies share is one person or family: MetaHIT's recur.
 _ROLES = {"subject": "subject_id", "time": "days_from_first_collection", "cluster": "family"}
+_SITES = {
+    "stool": "gut",
+    "oralcavity": "oral",
+    "nasalcavity": "nasal",
+    "vagina": "vaginal",
+    "skin": "skin",
+    "milk": "milk",
+}
 
 
 def read_samples(path: Path, checksum: str, studies: tuple[str, ...], description: str) -> Samples:
@@ -56,6 +64,9 @@ def read_table(samples: Samples, mirror: Path | str, data: str) -> Table:
         wanted = samples.sheet["sample_id"][samples.sheet["study_name"] == study]
         parts.append(_wanted(profiles, wanted))
         unprofiled += int((~wanted.isin(profiles.ids)).sum())
+    sites = set(samples.sheet.get("body_site", ()))
+    if not samples.body_site and len(sites) == 1:
+        samples = replace(samples, body_site=_SITES.get(sites.pop(), ""))
     table = merge(parts).table(samples, tuple(sources))
     return replace(table, is_counts=False, notes=_notes(kind, files, unprofiled))
 
@@ -113,4 +124,4 @@ def _wanted(profiles: Profiles, wanted: pd.Series) -> Profiles:
     found = np.flatnonzero(rows >= 0)
     shape = (len(wanted), len(profiles.ids))
     picking = sparse.csr_array((np.ones(len(found)), (found, rows[found])), shape)
-    return replace(profiles, ids=wanted.index, abundance=picking @ profiles.abundance)
+    return replace(profiles, ids=wanted.index, abundance=picking @ profiles.abundance, sheet=None)

@@ -9,43 +9,15 @@ and `signature`, and calls the rest as `reading.biom.read_biom(...)`, which impo
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "biom",
-    "cells",
-    "dialects",
-    "grid",
-    "layout",
-    "lineage",
-    "parsing",
-    "per_sample",
-    "profiles",
-    "r",
-    "r_matrices",
-    "sheet",
-    "taxonomy",
-]
-
 if TYPE_CHECKING:
-    from smhd_adapters.reading import (
-        biom,
-        cells,
-        dialects,
-        grid,
-        layout,
-        lineage,
-        parsing,
-        per_sample,
-        profiles,
-        r,
-        r_matrices,
-        sheet,
-        taxonomy,
-    )
-else:  # hidden from mypy, which would take any misspelt name for one of these
+    from . import biom, cells, dialects, grid, layout, parsing, per_sample, profiles, r  # noqa: F401, I001
+    from . import r_tables, sheet, taxonomy  # noqa: F401
+else:  # hidden from mypy, which would take any misspelt name for a module
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if not find_spec(f"{__name__}.{name}"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return import_module(f"{__name__}.{name}")

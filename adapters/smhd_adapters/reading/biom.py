@@ -1,7 +1,6 @@
 """BIOM tables in JSON (1.0) and HDF5 (2.x), read without ever making them dense."""
 
 import json
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from biom.exception import BiomException
 from scipy import sparse
 
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.columns import LINEAGE
-from smhd_adapters.reading.lineage import Lineage, lineages_by_rank, rank_of, split_lineage
+from smhd_adapters.reading.lineage import lineages_in_columns
 from smhd_adapters.reading.profiles import Profiles, make_profiles
 from smhd_adapters.reading.signature import HDF5
 from smhd_core.errors import InputError
@@ -36,16 +34,34 @@ def parse_biom(data: bytes, name: str) -> Profiles:
         if data.startswith(HDF5):
             with h5py.File(BytesIO(data), "r") as file:
                 _refuse_unsafe(file, name)
+                # SciPy trusts the indices, and would write outside its memory.
+                parts = tuple(file[f"sample/matrix/{x}"][()] for x in ("data", "indices", "indptr"))
+                sparse.csc_array(parts, tuple(file.attrs["shape"])).check_format(full_check=True)
                 # The library's own parser drops unnamed ranks, which moves those below them up.
                 ranks = dict.fromkeys(("taxonomy", "Taxonomy"), lambda row: row)
                 table = biom.Table.from_hdf5(file, parse_fs=ranks)
         else:
             table = biom.Table.from_json(_OPTIONAL | json.loads(data))
-        lineages = _lineages(_metadata(table, "observation"))
+        lineages = lineages_in_columns(_metadata(table, "observation"))
         values = table.matrix_data.T
         profiles = make_profiles(table.ids(), table.ids("observation"), values, lineages, name=name)
-        sheet = pd.DataFrame(_metadata(table, "sample"), index=profiles.ids, dtype=object)
-    return replace(profiles, sheet=sheet.where(sheet != ""))
+        sheet = pd.DataFrame(
+            _metadata(table, "sample"), index=[str(x).strip() for x in table.ids()], dtype=object
+        )
+    return profiles.with_sample_data(sheet.where(sheet != ""))
+
+
+def outline(data: bytes, name: str) -> tuple[list[str], str, bool]:
+    """A table's samples, its first feature and whether it has lineages, without its numbers."""
+    with limits.readable(name, "a BIOM table", _FAULTS):
+        if not data.startswith(HDF5):
+            table = json.loads(data)
+            first = table["rows"][0]
+            return [each["id"] for each in table["columns"]], first["id"], bool(first["metadata"])
+        with h5py.File(BytesIO(data), "r") as file:
+            _refuse_unsafe(file, name)
+            ids, features = (file[f"{axis}/ids"].asstr() for axis in ("sample", "observation"))
+            return ids[()].tolist(), features[0], len(file["observation/metadata"]) > 0
 
 
 def _refuse_unsafe(file: h5py.File, name: str) -> None:
@@ -64,9 +80,6 @@ def _refuse_unsafe(file: h5py.File, name: str) -> None:
     read = (array for path, array in arrays.items() if not path.startswith("observation/matrix"))
     size = sum(array.nbytes for array in read)
     limits.refuse_above(limits.MOST_BYTES, size, "bytes unpacked", name)
-    # SciPy trusts the indices, and would write outside its memory.
-    parts = tuple(file[f"sample/matrix/{part}"][()] for part in ("data", "indices", "indptr"))
-    sparse.csc_array(parts, shape=tuple(file.attrs["shape"])).check_format(full_check=True)
 
 
 def _metadata(table: biom.Table, axis: str) -> dict[str, list[str]]:
@@ -83,12 +96,3 @@ def _text(value: Any) -> str:
     return (
         value.decode() if isinstance(value, bytes) else "" if value is None else str(value).strip()
     )
-
-
-def _lineages(columns: dict[str, list[str]]) -> list[Lineage] | None:
-    for key, values in columns.items():
-        if LINEAGE.fullmatch(key):
-            return [split_lineage(value) for value in values]
-    if any(map(rank_of, columns)):
-        return lineages_by_rank(list(columns), zip(*columns.values(), strict=True))
-    return None

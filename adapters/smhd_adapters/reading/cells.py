@@ -10,12 +10,14 @@ from functools import cached_property
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 import webencodings
 
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.header import Row, filled, find_header, is_remark
 from smhd_adapters.reading.signature import QZA
+from smhd_adapters.reading.typed import typed_rows
 from smhd_adapters.reading.workbook import refuse_vast_worksheets, worksheet_rows
 from smhd_core.errors import InputError
 
@@ -24,9 +26,18 @@ _OTHER_FORMATS = {
     QZA: "a QIIME 2 artifact: use `adapter: qiime2`",
     rb"\x89HDF|\s*\{\s*\"": "a BIOM table: use `adapter: biom`",
     rb"(RD[XAB]\d\n)?[XAB]\n\0": "an R file: use the adapter `phyloseq`, `tse` or `dada2`",
+    rb"%PDF": "a PDF: give the table itself, as CSV or a workbook",
+    rb"\x89PNG|\xff\xd8\xff": "a picture: give the table itself, as CSV or a workbook",
+    rb"[>@]\S[^\n]*\n[ACGTN]{20}": "sequences: give the table of abundances made from them",
 }
 _GLANCE_ROWS = 200
 _GLANCE_CELLS = 200_000
+
+
+class Line(list[str]):
+    """A row of a text file."""
+
+    number: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +49,30 @@ class TextTable:
     header: Row
     records: Callable[[], Iterator[Row]]  # everything below the header
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that hold data, each as wide as the header."""
+    def rows(self, *, ragged: bool = False) -> Iterator[Row]:
+        """The rows that hold data, each as wide as the header. `ragged` lets rows end early."""
         width = len(self.header)
         for row in self.records():
             if is_remark(row):
                 continue
-            if filled(row[width:]):
+            # A separator too many or too few moves every cell after it, even if the last is empty.
+            is_odd = isinstance(row, Line) and len(row) not in (width, self._usual_width)
+            if filled(row[width:]) or (is_odd and not ragged and filled(row) > 1):
+                line = f"line {row.number:,}, " if isinstance(row, Line) else ""
+                advice = (
+                    "Quote any cell that holds the separator, such as a decimal comma."
+                    if len(row) > width
+                    else "Give every row a separator for each column, also where a cell is empty."
+                )
                 raise InputError(
-                    f"In {self.name}, the row that starts with {row[0][:60]!r} has {len(row):,} "
-                    f"cells, but the header has {width:,}. Quote any cell that holds the "
-                    "separator, such as a number with a decimal comma."
+                    f"In {self.name}, {line}the row that starts with {row[0][:60]!r} has "
+                    f"{len(row):,} cells, but the header has {width:,}. {advice}"
                 )
             yield row if len(row) == width else (row + [""] * width)[:width]
+
+    @cached_property
+    def _usual_width(self) -> int:
+        return mode(len(row) for row in islice(self.records(), 50))
 
     @cached_property
     def glance(self) -> list[Row]:
@@ -72,6 +94,8 @@ def parse_cells(
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, data):
             raise InputError(f"{name} is not a text table. It looks like {what}.")
+    if typed := typed_rows(data, name):
+        return TextTable(name, [], typed[0], lambda: iter(typed[1:]))
     if data.startswith(limits.ZIP):
         with limits.open_archive(BytesIO(data), name) as archive:
             if "xl/workbook.xml" not in archive.namelist():
@@ -128,9 +152,12 @@ def split(text: str, name: str) -> Callable[[], Iterator[Row]]:
         line = 0
         try:
             for row in reader:
-                line = reader.line_num
+                if reader.line_num > line + 1 and _swallows_rows(row, separator):
+                    raise csv.Error(f"a quotation runs on to line {reader.line_num:,}")
                 if any(map(str.strip, row)):
-                    yield row
+                    (numbered := Line(row)).number = line + 1
+                    yield numbered
+                line = reader.line_num
         except csv.Error as fault:
             raise InputError(
                 f"Line {line + 1:,} of {name} cannot be split into cells ({fault}). "
@@ -138,6 +165,12 @@ def split(text: str, name: str) -> Callable[[], Iterator[Row]]:
             ) from fault
 
     return records
+
+
+def _swallows_rows(row: Row, separator: str) -> bool:
+    """Whether the lines of a row that spans several are each a whole row themselves."""
+    lines = [line for line in separator.join(row).splitlines() if line.strip()]
+    return len(lines) > 1 and all(line.count(separator) >= len(row) - 1 for line in lines)
 
 
 def _lines(text: str, end: str) -> Iterator[str]:

@@ -4,37 +4,20 @@ import re
 from collections.abc import Sequence
 
 from smhd_adapters.reading.cells import TextTable
-from smhd_adapters.reading.lineage import is_lineage, rank_of
+from smhd_adapters.reading.lineage import LINEAGE, is_lineage, rank_of
 from smhd_adapters.reading.numbers import BLANKS, NUMBER
 from smhd_adapters.reading.sheet import SAMPLE_ID
+from smhd_core.taxon_names import is_feature_id
 
 FEATURE_ID = re.compile(
-    r"#? ?(z?otu|asv|feature|taxon|taxa|clade|species|genus|pathway|gene ?family)s?"
+    r"#? ?([zm]?otu|asv|feature|taxon|taxa|clade|species|genus|pathway|gene ?family)s?"
     r"[ ._-]?(id|name)?"
     r"|# (Pathway|Gene Family) .*",
     re.I,
 )
-LINEAGE = re.compile(r"#?(taxonomy|taxon|(consensus ?)?lineage|classification)", re.I)
-TOTAL = re.compile(
-    r"((grand|row|column)[ ._]?)?(totals?|sums?)([ ._]?(reads|counts?|abundance))?|mean|average"
-    r"|(n|num|number)?[ ._]?reads|(read|sequencing)?[ ._]?depth|library[ ._]?size",
-    re.I,
-)
-# Numbers about a sample that people leave among its taxa.
-SAMPLE_DATA = re.compile(
-    r"(shannon|(inv(erse)?[ ._]?)?simpson|pielou|faith|chao1?|observed|richness|evenness)"
-    r"([ ._]?(index|diversity|entropy|evenness|pd|otus|asvs|features|species))?"
-    r"|(age|bmi|sex|gender|group|plate|batch|run|lane|visit|day|week|time[ ._]?point)([ ._]?id)?"
-    r"|Unnamed: \d+|\.\.\.1|N[or]\.",
-    re.I,
-)
 _ANNOTATION = re.compile(
     r"(ncbi[ ._]?)?tax(onomy|on)?[ ._]?(id|lvl|level|rank)|clade_taxid|rank|confidence|length|size"
-    r"|additional_species|prevalence",
-    re.I,
-)
-_NUMBERED = re.compile(
-    r"(z?otu|asv|sv|denovo|taxon|taxa|feature|species|genus)[ _.-]?\d+|[0-9a-f]{32}|[ACGTN]{40,}",
+    r"|additional_species|prevalence|clade|subspecies|species (sub)?group",
     re.I,
 )
 
@@ -45,13 +28,13 @@ def label_columns(cells: TextTable) -> list[int]:
     return [
         place
         for place, (name, column) in enumerate(zip(cells.header, columns, strict=True))
-        if _is_label(name) or _is_text(column)
+        if _is_label(name) or is_text(column)
     ]
 
 
 def is_taxon(name: str) -> bool:
     """Whether a name can only be a feature's."""
-    return bool(_NUMBERED.fullmatch(name)) or is_lineage(name)
+    return (is_feature_id(name) and not name.isdigit()) or is_lineage(name)
 
 
 def is_annotation(name: str) -> bool:
@@ -63,6 +46,6 @@ def _is_label(name: str) -> bool:
     return bool(SAMPLE_ID.fullmatch(name) or FEATURE_ID.fullmatch(name)) or is_annotation(name)
 
 
-def _is_text(column: Sequence[str]) -> bool:
+def is_text(column: Sequence[str]) -> bool:
     written = {cell for cell in column if cell.lower() not in BLANKS}
     return bool(written) and not any(NUMBER.fullmatch(cell) for cell in written)

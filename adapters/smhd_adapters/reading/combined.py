@@ -1,15 +1,16 @@
 """Which columns are taxa, in a table whose rows are samples and which may hold sample data too."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 from scipy import sparse
 
-from smhd_adapters.reading.columns import SAMPLE_DATA, TOTAL, is_taxon
+from smhd_adapters.reading.columns import is_taxon
 from smhd_adapters.reading.grid import Grid, Layout
-from smhd_adapters.reading.lineage import is_bin, is_lineage, split_lineage
+from smhd_adapters.reading.lineage import is_bin, is_nested
 from smhd_core.errors import InputError, listing
+from smhd_core.microbes import TOTAL, USUAL_SAMPLE_DATA
 
 _LATIN = re.compile(
     r"\[?[A-Z][a-z]*(bacter|bacterium|coccus|oides|ella|monas|bacillus|spira|vibrio|aceae|ales"
@@ -35,7 +36,7 @@ def taxon_columns(grid: Grid, ids: int, known: Collection[str], layout: Layout) 
         return closed
     places = [place for place in places if header[place] not in known or place in named]
     is_plain = grid.labels.keys().isdisjoint(places)
-    if named and not (known and is_plain and not _has_lineages(grid.names(named))):
+    if named and not (known and is_plain and not any(map(is_nested, grid.names(named)))):
         return named
     if known and is_plain:
         return places
@@ -54,7 +55,7 @@ def taxon_columns(grid: Grid, ids: int, known: Collection[str], layout: Layout) 
 def _is_about_samples(grid: Grid, place: int) -> bool:
     """Totals, sample data by its name, and row numbers. Text is left, as a sign of sample data."""
     name = grid.cells.header[place]
-    if TOTAL.fullmatch(name) or (SAMPLE_DATA.fullmatch(name) and place not in grid.labels):
+    if TOTAL.fullmatch(name) or (USUAL_SAMPLE_DATA.fullmatch(name) and place not in grid.labels):
         return True
     if place > 0 or name.lower() not in ("x", "no", "nr", "row", "index"):
         return False
@@ -83,14 +84,10 @@ def _named_as_features(grid: Grid, places: list[int]) -> list[int]:
     names = grid.names(places)
     count = sum(map(is_taxon, names))
     are_all = count >= len(names) / 4 and not any(map(_LATIN.fullmatch, names))
-    if count < 2 or not (are_all or _has_lineages(names)):
+    if count < 2 or not (are_all or any(map(is_nested, names))):
         return []
     named = zip(places, names, strict=True)
     return [place for place, name in named if is_taxon(name) or is_bin(name)]
-
-
-def _has_lineages(names: Sequence[str]) -> bool:
-    return any(is_lineage(name) and len(split_lineage(name)) > 1 for name in names)
 
 
 def _latin_run(grid: Grid, places: list[int]) -> list[int]:

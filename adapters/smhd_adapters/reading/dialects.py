@@ -1,6 +1,8 @@
 """Tools' text tables, reshaped into plain ones: a name, then a number for each sample."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,7 +12,7 @@ import pandas as pd
 
 from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.header import Row, filled
-from smhd_adapters.reading.lineage import is_lineage
+from smhd_adapters.reading.lineage import is_lineage, lineages_in_columns
 from smhd_adapters.reading.numbers import NUMBER
 from smhd_core.errors import InputError, listing, unknown
 
@@ -46,6 +48,8 @@ def plain_table(
         return _select(
             cells, {0: "clade_name", header.index("relative_abundance"): sample_name(cells)}
         )
+    if header[:2] == ["tax_id", "abundance"]:
+        return _emu(cells)
     if len(header) == 2 and is_lineage(header[0]) and NUMBER.fullmatch(header[1]):
         return _without_header(cells, ["clade_name", sample_name(cells)])
     return _without_humann_units(cells, sheet)
@@ -130,6 +134,19 @@ def _bracken(cells: TextTable, labels: list[int]) -> TextTable:
             seen.add(label)
 
     return replace(cells, header=["taxon", *samples.values()], records=records)
+
+
+def _emu(cells: TextTable) -> TextTable:
+    """One sample's profile, with a column for each rank."""
+    columns = dict(zip(cells.header, zip(*cells.rows(ragged=True), strict=True), strict=False))
+    shares: dict[str, float] = defaultdict(float)
+    for lineage, share in zip(
+        lineages_in_columns(columns) or (), columns["abundance"], strict=False
+    ):
+        label = "|".join(f"{rank[0]}__{name}" for rank, name in lineage)
+        shares[label or "unclassified"] += float(share) if NUMBER.fullmatch(share) else math.nan
+    rows = [[label, str(share)] for label, share in shares.items()]
+    return replace(cells, header=["taxon", sample_name(cells)], records=lambda: iter(rows))
 
 
 def _is_kraken_report(row: Row) -> bool:

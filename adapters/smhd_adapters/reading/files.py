@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import Field
 
 from smhd_adapters import reading
-from smhd_adapters.reading.settings import Axis, Encoding, Mark
+from smhd_adapters.reading.settings import Axis, DataFiles, Encoding, Mark
 from smhd_core.adapter import Adapter
 from smhd_core.study.settings import DataFile
 
@@ -28,8 +28,10 @@ class FileAdapter(Adapter):
     description: ClassVar[str] = "an abundance table"  # for the report's methods
 
     abundance: DataFile = Field(description="The file of abundances.")
-    metadata: DataFile | None = Field(
-        None, description="The sample sheet. Leave it out if the abundance file holds sample data."
+    metadata: DataFiles | None = Field(
+        None,
+        description="The sample sheet, or a list of sheets to join by ID. Leave it out if the "
+        "abundance file holds sample data.",
     )
     id_column: str | None = Field(
         None, description="The column of sample IDs. By default, the one that holds the table's."
@@ -101,9 +103,7 @@ class TaxonomyAdapter(TextAdapter):
         profiles = self.read_abundance(sheet)
         if self.taxonomy is None:
             return profiles
-        cells = self.taxonomy_cells(self.taxonomy)
-        taxonomy = reading.taxonomy.read_taxonomy(cells, profiles.taxonomy.index)
-        return reading.taxonomy.with_taxonomy(profiles, taxonomy, cells.name)
+        return reading.taxonomy.with_taxonomy(profiles, self.taxonomy_cells(self.taxonomy))
 
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         return super().read_profiles(sheet)

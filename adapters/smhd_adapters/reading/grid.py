@@ -8,11 +8,12 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_adapters.reading.cells import TextTable
-from smhd_adapters.reading.columns import TOTAL, is_taxon, label_columns
+from smhd_adapters.reading.columns import is_taxon, label_columns
 from smhd_adapters.reading.numbers import Notation, scan
 from smhd_adapters.reading.settings import Axis, Mark
 from smhd_adapters.reading.sheet import SAMPLE_ID, find_id_column
 from smhd_core.errors import InputError, listing, unknown
+from smhd_core.microbes import is_closed
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,11 @@ class Grid:
         values = self.values[:, columns]
         row_of = np.repeat(np.arange(len(names), dtype=np.int32), np.diff(values.indptr))
         blanks = np.bincount(row_of[np.isnan(values.data)], minlength=len(names))
-        is_kept = (blanks < len(columns)) & [not TOTAL.fullmatch(name) for name in names]
+        is_kept = blanks < len(columns)
         rows, notes = np.flatnonzero(is_kept), []
         if not is_kept.all():
-            notes.append(f"Rows of totals, or without numbers, left out: {(~is_kept).sum():,}.")
-        if empty_as_zero and blanks[rows].any():
+            notes.append(f"Rows without numbers, left out: {(~is_kept).sum():,}.")
+        if blanks[rows].any() and (empty_as_zero or _are_whole_without_blanks(values)):
             notes.append(f"Empty cells read as zero: {blanks[rows].sum():,}.")
             values.data[np.isnan(values.data)] = 0
         if (faults := np.flatnonzero(~np.isfinite(values.data) & is_kept[row_of])).size:
@@ -98,8 +99,8 @@ class Grid:
         if len(self.numeric) > 2 and np.isinf(self.values[[row]].data).sum() == len(self.numeric):
             return InputError(
                 f"In {self.cells.name}, the row {names[row]!r} holds text, such as {cell[:60]!r}. "
-                "If it is sample data, move it to the sample sheet, or transpose the table so that "
-                "each sample has a row. If it is a second header, delete it."
+                "If it is sample data, move it above the taxa or to the sample sheet. If it is a "
+                "second header, delete it."
             )
         if Notation(".").is_doubtful(cell) or Notation(",").is_doubtful(cell):
             return Notation.doubt(cell, place)
@@ -107,6 +108,13 @@ class Grid:
             f"{place} holds {cell[:60]!r}, which is not a number like the others. Abundances are "
             "counts, percentages or fractions, with one decimal mark and 0 for a taxon not seen."
         )
+
+
+def _are_whole_without_blanks(values: sparse.csr_array) -> bool:
+    """Where every sample's shares add up already, an empty cell can only be zero."""
+    filled = values.copy()
+    filled.data[~np.isfinite(filled.data)] = 0
+    return any(is_closed(sums, 1e-3) and sums.all() for sums in map(filled.sum, (0, 1)))
 
 
 def scan_grid(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) -> Grid:
@@ -134,4 +142,4 @@ def _label_columns(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout)
     # IDs may be numbers, so the first column is a label unless something speaks against it.
     has_ids = any(SAMPLE_ID.fullmatch(header[place]) for place in labels)
     is_data = has_ids or is_taxon(header[0]) or header[0] in layout.listed(sheet, header)
-    return sorted(labels if header[0] and is_data else labels | {0})
+    return sorted(labels if header[0] not in ("", "index") and is_data else labels | {0})

@@ -34,6 +34,7 @@ def find_header(rows: list[Row]) -> tuple[int, Row]:
     first = next((place for place in wide if place in plain), len(rows))
     first += _is_banner(rows[first : first + 3])
     commented = [place for place in wide if place < first and _heads(rows, place, first)]
+    commented.sort(key=lambda place: bool(_COMMENTED_HEADER.fullmatch(rows[place][0])))
     position = commented[-1] if commented else first if first < len(rows) else 0
     header, body = rows[position], [row for row in rows[position + 1 :] if not is_remark(row)]
     if _lacks_corner(header, body):
@@ -58,9 +59,9 @@ def _is_banner(rows: list[Row]) -> bool:
 def _heads(rows: list[Row], place: int, first: int) -> bool:
     """Whether a row that starts with # is the header."""
     row = rows[place]
-    if _COMMENTED_HEADER.fullmatch(row[0]):
-        return True
     below = rows[first] if first < len(rows) else []
+    if _COMMENTED_HEADER.fullmatch(row[0]):
+        return below[:1] != ["clade_name"]  # sylph names its sample above the header
     has_numbers = any(map(_FIGURES.fullmatch, below[1:]))
     return len(row) == len(below) and has_numbers and not row[0].lower().startswith(_DIRECTIVES)
 

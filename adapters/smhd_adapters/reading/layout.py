@@ -1,25 +1,38 @@
 """From the cells of an abundance table to its samples, features and numbers."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
 
 from smhd_adapters.reading import orientation
 from smhd_adapters.reading.cells import TextTable
-from smhd_adapters.reading.columns import FEATURE_ID, LINEAGE, TOTAL, is_annotation
+from smhd_adapters.reading.columns import FEATURE_ID, is_annotation
 from smhd_adapters.reading.combined import taxon_columns
 from smhd_adapters.reading.grid import Grid, Layout, scan_grid
-from smhd_adapters.reading.lineage import Lineage, lineages_by_rank, rank_of, split_lineage
+from smhd_adapters.reading.lineage import lineages_in_columns, rank_of
 from smhd_adapters.reading.profiles import Profiles, make_profiles
+from smhd_adapters.reading.sample_rows import split_sample_rows
 from smhd_adapters.reading.settings import Axis
 from smhd_adapters.reading.sheet import SAMPLE_ID, read_sheet
-from smhd_core.errors import InputError, listing
+from smhd_core.errors import InputError
+
+_TAXON_ID = re.compile(r"tax(onomy)?_?id", re.IGNORECASE)
 
 
 def read_layout(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
     if cells.header[0].startswith(("# Pathway", "# Gene Family")):
         layout = replace(layout, pathways=True)
-    grid = scan_grid(cells, sheet, layout)
+    if "superkingdom" in cells.header:  # Emu leaves what it did not see empty
+        layout = replace(layout, empty_as_zero=True)
+    cells, above = split_sample_rows(cells, sheet, layout)
+    grid = scan_grid(cells, sheet, layout if above is None else replace(layout, id_column=None))
+    if above is not None:
+        return read_grid(grid, None, replace(layout, samples_in="columns")).with_sample_data(above)
+    return read_grid(grid, sheet, layout)
+
+
+def read_grid(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
     axis, reason = _orient(grid, sheet, layout)
     read = _samples_in_rows if axis == "rows" else _samples_in_columns
     note = f"Samples were read from the table's {axis}, going by {reason}."
@@ -28,7 +41,7 @@ def read_layout(cells: TextTable, sheet: pd.DataFrame | None, layout: Layout) ->
 
 def _orient(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> tuple[Axis, str]:
     if layout.samples_in or layout.first_taxon or layout.last_taxon:
-        return layout.samples_in or "rows", "the settings"
+        return layout.samples_in or "rows", "its stated layout"
     rows, columns = grid.labels[_sample_column(grid, sheet, layout)], grid.names(grid.numeric)
     listed = layout.listed(sheet, [*rows, *columns])
     if axis := orientation.by_sample_ids(listed, rows, columns):
@@ -38,7 +51,10 @@ def _orient(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> tuple[Axi
         return found
     if sheet is not None and not listed.isin([*rows, *columns]).any():
         return "columns", "default"  # the join will fail, with examples from both files
-    raise orientation.undecided(grid.cells.name)
+    raise InputError(
+        f"Nothing in {grid.cells.name} shows whether its samples are rows or columns. Give the "
+        "sample sheet as `metadata`, or set `samples_in: rows` or `samples_in: columns`."
+    )
 
 
 def _sample_column(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> int:
@@ -50,6 +66,8 @@ def _sample_column(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> in
 
     header = grid.cells.header
     places = sorted(grid.label_places(), key=lambda place: not SAMPLE_ID.fullmatch(header[place]))
+    # A column may be called a sample's name and yet name its tube or its person.
+    places.sort(key=lambda place: len(set(grid.labels[place])) < 0.9 * len(grid.labels[place]))
     return max(places[:20], key=overlap)
 
 
@@ -65,42 +83,29 @@ def _feature_column(grid: Grid) -> int:
 
 def _samples_in_columns(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
     header, place = grid.cells.header, _feature_column(grid)
-    features, lineages = grid.labels[place], _lineages(grid, place)
+    features, described = grid.labels[place], {header[p]: grid.labels[p] for p in grid.labels}
+    if not rank_of(header[place]) or sum(bool(rank_of(name)) for name in described) == 1:
+        del described[header[place]]  # the features' own names are looked at later
+    lineages = lineages_in_columns(described)
     if lineages and rank_of(header[place]):
         features = [";".join(name for _, name in lineage) or "Unassigned" for lineage in lineages]
+    elif lineages is None and _TAXON_ID.fullmatch(header[place]):  # taxpasta's 0 is no taxon
+        names = zip(features, described.get("name", features), strict=True)
+        features = ["unclassified" if taxid == "0" else name or taxid for taxid, name in names]
     listed = layout.listed(sheet, header)
     if wordy := [other for other in grid.labels if other != place and header[other] in listed]:
         raise grid.not_a_number(0, wordy[0], features)
-    columns = [column for column in grid.numeric if not TOTAL.fullmatch(header[column])]
-    rows, values, notes = grid.abundances(features, columns, layout.empty_as_zero)
-    if totals := sorted(set(grid.numeric) - set(columns)):
-        notes.append(f"Columns of totals, left out: {listing(grid.names(totals))}.")
+    rows, values, notes = grid.abundances(features, grid.numeric, layout.empty_as_zero)
     profiles = make_profiles(
-        grid.names(columns),
+        grid.names(grid.numeric),
         [features[row] for row in rows],
         values.T,
         lineages and [lineages[row] for row in rows],
         name=grid.cells.name,
         pathways=layout.pathways,
+        header=header[place],
     )
     return profiles.noting(*notes)
-
-
-def _lineages(grid: Grid, feature_column: int) -> list[Lineage] | None:
-    """From a column of lineages, or one for each rank. None leaves it to the features' names."""
-    header = grid.cells.header
-    for place, column in grid.labels.items():
-        if place != feature_column and LINEAGE.fullmatch(header[place]):
-            return [split_lineage(cell) for cell in column]
-    if any(rank_of(header[place]) for place in grid.labels if place != feature_column):
-        rows = zip(*grid.labels.values(), strict=True)
-        return lineages_by_rank(grid.names(list(grid.labels)), rows)
-    for column in grid.labels.values():  # each row's rank, beside its name
-        if sum(bool(rank_of(cell)) for cell in column) > len(column) / 2:
-            named = next((p for p in grid.labels if header[p].lower() == "name"), feature_column)
-            pairs = zip(map(rank_of, column), grid.labels[named], strict=True)
-            return [((rank, name),) if rank else () for rank, name in pairs]
-    return None
 
 
 def _samples_in_rows(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> Profiles:
@@ -119,8 +124,8 @@ def _samples_in_rows(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> 
     kept = [ids[row] for row in rows]
     profiles = make_profiles(kept, taxa, values, name=name, pathways=layout.pathways)
     if others := sorted({*grid.label_places(), *grid.numeric} - {*columns, place}):
-        own = read_sheet(grid.cells, layout.decimal, others).iloc[rows].set_axis(profiles.ids)
-        profiles = replace(profiles, sheet=own)
+        own = read_sheet(grid.cells, layout.decimal, others).iloc[rows].set_axis(kept)
+        profiles = profiles.with_sample_data(own)
         notes.append(
             f"{len(taxa):,} columns, from {taxa[0][-60:]!r} to {taxa[-1][-60:]!r}, were read as "
             f"abundances, and the other {len(others):,} as sample data."

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from smhd_adapters.reading.columns import FEATURE_ID, is_annotation, is_taxon
 from smhd_adapters.reading.settings import Axis
-from smhd_core.errors import InputError
 
 
 def by_sample_ids(listed: pd.Index, rows: Sequence[str], columns: Sequence[str]) -> Axis | None:
@@ -34,13 +33,6 @@ def by_evidence(
         "the form of the names": _larger(_share(columns, _is_word), _share(rows, _is_word), by=2),
     }
     return next(((axis, clue) for clue, axis in clues.items() if axis), None)
-
-
-def undecided(name: str) -> InputError:
-    return InputError(
-        f"Nothing in {name} shows whether its samples are rows or columns. Give the sample sheet "
-        "as `metadata`, or set `samples_in: rows` or `samples_in: columns`."
-    )
 
 
 def _larger(rows: float, columns: float, by: float = 1) -> Axis | None:

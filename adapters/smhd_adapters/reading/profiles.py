@@ -11,30 +11,25 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.columns import SAMPLE_DATA
-from smhd_adapters.reading.lineage import (
-    Lineage,
-    is_lineage,
-    lineages_in,
-    taxonomy_of,
-    unranked_path,
-)
-from smhd_adapters.reading.stack import is_closed, unstack
+from smhd_adapters.reading.lineage import Lineage, is_lineage, lineages_in, taxonomy_of
+from smhd_adapters.reading.ranks import UNRANKED
+from smhd_adapters.reading.stack import unstack
 from smhd_adapters.reading.transforms import refuse_transformed
 from smhd_core.errors import InputError, listing
-from smhd_core.table import Loss, Samples, Source, Table, refuse_impossible, refuse_repeats
-
-# What MetaPhlAn and HUMAnN could not place. A 16S table's "Unassigned" is a bin, and stays.
-NOT_FEATURES = (
-    "UNCLASSIFIED",
-    "UNKNOWN",
-    "UNMAPPED",
-    "UNINTEGRATED",
-    "UNGROUPED",
-    "READS_UNMAPPED",
+from smhd_core.microbes import SAMPLE_DATA, TOTAL, count_omissions, is_closed, not_features
+from smhd_core.table import (
+    Loss,
+    Omission,
+    Samples,
+    Source,
+    Table,
+    refuse_impossible,
+    refuse_repeats,
 )
+from smhd_core.taxon_names import looks_like_taxon
+
 _STRATUM = re.compile(r"\|(g__[^|]*\.s__[^|]*|s__[^|]*\.t__[^|]*|unclassified)$")
-_FUNCTION = re.compile(r"UniRef\d+_|[\w+-]*PWY|UNMAPPED|UNINTEGRATED|UNGROUPED")
+_FUNCTION = re.compile(r"UniRef\d+_|[\w+-]*PWY|(K|ko|PF)\d{5}|COG\d{4}|GO:|(EC:)?\d(\.\d+){3}")
 _MOST_READS = 5e9  # larger totals are cells per gram
 
 
@@ -50,6 +45,7 @@ class Profiles:
     notes: tuple[str, ...] = ()
     remainders: int = 0  # the last features, which hold what a stack left above its lowest rank
     losses: tuple[Loss, ...] = ()
+    omissions: tuple[Omission, ...] = ()
 
     @cached_property
     def is_counts(self) -> bool:
@@ -60,6 +56,15 @@ class Profiles:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*notes, *self.notes))
+
+    def with_sample_data(self, more: pd.DataFrame | None) -> Self:
+        """`more` is indexed by sample ID. Its columns replace any of the same name."""
+        if more is None:
+            return self
+        sheet = more.reindex(self.ids)
+        if self.sheet is not None:
+            sheet = sheet.join(self.sheet.drop(columns=sheet.columns, errors="ignore"))
+        return replace(self, sheet=sheet)
 
     def table(self, samples: Samples, sources: tuple[Source, ...] = ()) -> Table:
         rows = self.ids.get_indexer(samples.sheet.index)
@@ -75,6 +80,7 @@ class Profiles:
             sources=sources,
             notes=self.notes,
             remainders=self.remainders,
+            omissions=self.omissions,
         )
 
 
@@ -86,55 +92,50 @@ def make_profiles(
     *,
     name: str = "the abundance table",
     pathways: bool = False,
+    header: str = "",
 ) -> Profiles:
     """Profiles from samples x features. Without `lineages`, the features' names may be theirs."""
-    samples, names = (
-        pd.Index([str(x).strip() for x in xs], dtype=object) for xs in (ids, features)
-    )
+    samples = pd.Index([str(each).strip() for each in ids], dtype=object)
+    names = pd.Index([str(each).strip().replace("\xa0", " ") for each in features], dtype=object)
     limits.refuse_oversized(name, len(samples), len(names))
     if samples.empty or names.empty:
         raise InputError(f"There are no {'samples' if samples.empty else 'features'} in {name}.")
+    values, notes = sparse.csr_array(abundance, dtype=np.float64), []
+    if totals := [sample for sample in samples if TOTAL.fullmatch(sample)]:
+        notes.append(f"Totals over the samples, left out: {listing(totals)}.")
+        values, samples = values[np.flatnonzero(~samples.isin(totals))], samples.drop(totals)
     refuse_repeats(samples, "sample ID", name)
-    values = sparse.csr_array(abundance, dtype=np.float64)
-    refuse_impossible(values, samples, names)  # before a subtraction or omission can hide it
-    refuse_transformed(values, name)
-    pathways = pathways or (lineages is None and _are_functions(names))
-    dropped, notes = _not_features(values, names, pathways)
-    if dropped.all():
+    if pathways := pathways or (lineages is None and _are_functions(names)):
+        strata = names.str.contains("|", regex=False)
+        notes += [f"Rows that split a total by taxon, left out: {strata.sum():,}."] * int(
+            strata.any()
+        )
+        values, names, lineages = values[:, np.flatnonzero(~strata)], names[~strata], None
+    is_placed = np.fromiter(map(bool, lineages) if lineages else map(is_lineage, names), bool)
+    reasons = not_features(values, names, is_placed, "pathways" if pathways else "taxa")
+    measured = np.flatnonzero(reasons[SAMPLE_DATA] & ~names.duplicated())
+    sheet = pd.DataFrame(values[:, measured].toarray(), samples, names[measured])
+    kept, omissions = count_omissions(values, names, reasons)
+    if not kept.size:
         raise InputError(
             f"No feature is left in {name} without its unclassified and stratified rows. "
             "Give a table that holds the community's totals."
         )
-    if dropped.any():
-        kept = np.flatnonzero(~dropped)
+    if omissions:
         names, values = names[kept], values[:, kept]
-        lineages = None if lineages is None else [lineages[place] for place in kept.tolist()]
-    if pathways:
-        refuse_repeats(names, "feature", name)
-        return Profiles(samples, values, pd.DataFrame(index=names), None, "pathways", tuple(notes))
-    if lineages is None and names.has_duplicates:
-        names, lineages = _variants(names, values), lineages_in(names)
+        lineages = lineages and [lineages[place] for place in kept.tolist()]
+    refuse_impossible(values, samples, names)  # before a subtraction can hide it
+    refuse_transformed(values, name)
+    if not (pathways or lineages):
+        lineages = lineages_in(names, header)
+        names = _variants(names, values) if names.has_duplicates else names
     refuse_repeats(names, "feature", name)
-    return _one_rank(samples, names, values, lineages or lineages_in(names)).noting(*notes)
-
-
-def _not_features(
-    values: sparse.csr_array, names: pd.Index, pathways: bool
-) -> tuple[np.ndarray, list[str]]:
-    """Which names to leave out, and the notes that say why."""
-    reasons = {
-        "unassigned": names.isin(NOT_FEATURES),
-        "sample data": np.array([bool(SAMPLE_DATA.fullmatch(name)) for name in names]),
-        "the total of all other features": np.zeros(len(names), dtype=bool),
-    }
-    if not pathways and (total := _total_of_the_rest(values, names)) is not None:
-        reasons["the total of all other features"][total] = True
-    notes = [f"Left out as {why}: {listing(names[at])}." for why, at in reasons.items() if at.any()]
-    dropped = np.any(list(reasons.values()), axis=0)
-    if pathways and (strata := names.str.contains("|", regex=False)).any():
-        dropped |= strata
-        notes.append(f"Rows that split a total by taxon, left out: {strata.sum():,}.")
-    return dropped, notes
+    profiles = (
+        _one_rank(samples, names, values, lineages)
+        if lineages
+        else Profiles(samples, values, pd.DataFrame(index=names), kind="pathways")
+    )
+    return replace(profiles, sheet=sheet, omissions=omissions).noting(*notes)
 
 
 def _variants(names: pd.Index, values: sparse.csr_array) -> pd.Index:
@@ -150,7 +151,11 @@ def _variants(names: pd.Index, values: sparse.csr_array) -> pd.Index:
 def _one_rank(
     ids: pd.Index, features: pd.Index, abundance: sparse.csr_array, lineages: Sequence[Lineage]
 ) -> Profiles:
-    stack = unstack(abundance, lineages if any(lineages) else list(map(unranked_path, features)))
+    # The ranks of Firmicutes|Clostridia are unknown, but its nesting is not.
+    paths = (
+        tuple((UNRANKED, step.strip()) for step in re.split("[;|]", name)) for name in features
+    )
+    stack = unstack(abundance, lineages if any(lineages) else list(paths))
     if stack is None:
         taxonomy = taxonomy_of(lineages, features)
         # Names of mixed ranks without their parents cannot be added up to any one rank.
@@ -165,18 +170,11 @@ def _one_rank(
     return Profiles(ids, stack.abundance, taxonomy, notes=(f"{note}.",), remainders=remainders)
 
 
-def _total_of_the_rest(values: sparse.csr_array, features: pd.Index) -> int | None:
-    """A total is known by its numbers, whatever it is called. A stack's parents are left to it."""
-    largest = int(values.sum(axis=0).argmax())
-    if min(values.shape) < 4 or not values.nnz or is_lineage(features[largest]):
-        return None
-    halves = values[:, [largest]].toarray().ravel()
-    return largest if np.allclose(2 * halves, values.sum(axis=1), rtol=1e-3, atol=0) else None
-
-
 def _are_functions(names: pd.Index) -> bool:
-    """HUMAnN's rows: a function's total, and below it the share of each taxon."""
+    """By their names, or as HUMAnN's rows: a function's total, and below it each taxon's share."""
     some = names[:1000]
-    strata = (name for name in some if _STRATUM.search(name) and "__" not in name.split("|")[0])
+    if sum(is_lineage(name) or looks_like_taxon(name) for name in some) > len(some) / 2:
+        return False
+    totals = {name.split("|")[0] for name in some if _STRATUM.search(name)}
     known = sum(bool(_FUNCTION.match(name)) for name in some)
-    return known > len(some) / 4 or any(name.split("|")[0] in names for name in strata)
+    return known > len(some) / 4 or bool(names.isin([*totals, "UNINTEGRATED", "UNGROUPED"]).any())

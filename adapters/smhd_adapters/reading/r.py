@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_adapters.reading import limits
+from smhd_adapters.reading.lineage import Lineage, lineages_in_columns
 from smhd_adapters.reading.signature import R_FILE
 from smhd_core.errors import InputError, listing, unknown
 
@@ -170,6 +171,12 @@ def read_r(path: Path) -> dict[str, RValue]:
         finally:
             gc.enable()
         return _pairs(node) if start[1] else {path.stem: _view(node)}
+
+
+def lineages_of(columns: dict[str, Any]) -> list[Lineage] | None:
+    return lineages_in_columns(
+        {name: list(map(_as_text, cells)) for name, cells in columns.items()}
+    )
 
 
 def choose(

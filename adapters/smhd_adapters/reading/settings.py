@@ -1,8 +1,11 @@
 """The types of the settings that say how to read a file."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, PlainValidator, TypeAdapter, ValidationInfo
+
+from smhd_core.study.settings import DataFile
 
 Axis = Literal["rows", "columns"]
 Mark = Literal[".", ","]
@@ -16,4 +19,18 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+def _one_or_several(given: Any, info: ValidationInfo) -> Path | tuple[Path, ...]:
+    kind: Any = tuple[DataFile, ...] if isinstance(given, list | tuple) else DataFile
+    return TypeAdapter(kind).validate_python(given, context=info.context)
+
+
+def as_paths(setting: object) -> tuple[Path, ...]:
+    """The files that a setting names: none, one or several."""
+    given = setting if isinstance(setting, tuple) else (setting,)
+    return tuple(each for each in given if isinstance(each, Path))
+
+
+DataFiles = Annotated[
+    Path | tuple[Path, ...], PlainValidator(_one_or_several, json_schema_input_type=str | list[str])
+]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]

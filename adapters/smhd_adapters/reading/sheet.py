@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from smhd_adapters.reading import limits
 from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.numbers import OTHER, Notation, votes
 from smhd_adapters.reading.settings import Mark
-from smhd_core.errors import InputError, listing, unknown
+from smhd_core.errors import InputError, concerning, listing, unknown
 from smhd_core.table import Loss, refuse_repeats
 
 SAMPLE_ID = re.compile(r"[#X]?[ .]?(samples?[ ._-]?(id|name)?|id)", re.IGNORECASE)
@@ -64,6 +65,35 @@ def join(
     )
     joined = sheet[column.notna()].set_axis(listed)[listed.isin(ids)]
     return joined, tuple(loss for loss in losses if loss.count)
+
+
+def side_by_side(
+    sheets: Mapping[Path, pd.DataFrame], ids: pd.Index, id_column: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Several sheets as one, indexed by ID, with everyone whom any of them lists.
+
+    A column that several have is one column, unless they disagree about someone.
+    """
+    whole, notes = pd.DataFrame(), []
+    for path, sheet in sheets.items():
+        named = id_column if id_column in sheet or whole.empty else None
+        with concerning(path.name):
+            notes.append(f"{path.name} lists {len(join(sheet, ids, named)[0]):,} of the samples.")
+        key = find_id_column(sheet, ids, named)
+        sheet = sheet.dropna(subset=key).set_index(key).rename_axis(whole.index.name or key)
+        for name in sheet.columns.intersection([*whole.columns, sheet.index.name]):
+            if name not in whole or _disagree(whole[name], sheet[name]):
+                sheet = sheet.rename(columns={name: f"{name} ({path.name})"})
+                notes.append(f"The sheets differ in {name!r}: see also '{name} ({path.name})'.")
+        everyone = whole.index.union(sheet.index, sort=False).rename(sheet.index.name)
+        whole = whole.combine_first(sheet).reindex(everyone)
+    return whole, notes
+
+
+def _disagree(one: pd.Series, other: pd.Series) -> bool:
+    both = pd.concat([one, other], axis="columns", keys=[0, 1]).dropna()
+    numbers = both.apply(pd.to_numeric, errors="coerce")
+    return not both.empty and not ((both[0] == both[1]) | (numbers[0] == numbers[1])).all()
 
 
 def find_id_column(sheet: pd.DataFrame, ids: pd.Index, named: str | None = None) -> str:

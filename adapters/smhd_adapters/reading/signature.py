@@ -14,7 +14,7 @@ _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
 # Searched for in a file's first lines; the first that matches wins.
 _TEXT_FORMATS = {
-    "humann": rb'^"?# ?(Pathway|Gene ?Family)\b|^(UNMAPPED|UNINTEGRATED)\t',
+    "humann": rb'^"?# ?(Pathway|Gene ?Family)\b',
     "metaphlan": rb'^#mpa_v|^"?#?clade_name\b|^#SampleID\tMetaphlan',
     "kraken": rb"^name\ttaxonomy_id\ttaxonomy_lvl\t|^#Classification\t|^#?perc\ttot_all\t"
     rb"|^ *[\d.]+(\t\d+)+\t[UR]\t[01]\t(unclassified|root)\b"

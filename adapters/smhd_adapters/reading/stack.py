@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from smhd_adapters.reading.lineage import Lineage
+from smhd_core.microbes import is_closed
 from smhd_core.study.cohort import RANKS
 
 _ROUNDING = 1e-4  # of a sample's total: what printing to a few decimals can lose
@@ -42,6 +43,10 @@ def unstack(abundance: sparse.csr_array, lineages: Sequence[Lineage]) -> Unstack
     # A parent and each of its children may have been rounded by half a printed digit.
     terms = 1 + np.bincount(parents[parents >= 0], minlength=len(parents))[higher]
     rounding = _last_digit(abundance.data) / 2 * terms[beyond.indices]
+    # Estimated reads, such as Bracken's, are rounded too. Then next to no remainder is any larger.
+    by_a_read = beyond.data <= terms[beyond.indices]
+    if not _last_digit(abundance.data) and beyond.nnz > 20 and by_a_read.mean() > 0.95:
+        rounding = terms[beyond.indices] * (abundance.data % 1 == 0).all()
     beyond.data[beyond.data <= np.maximum(_slack(abundance, parents, beyond), rounding)] = 0
     beyond.eliminate_zeros()
     used = np.unique(beyond.indices)
@@ -49,23 +54,18 @@ def unstack(abundance: sparse.csr_array, lineages: Sequence[Lineage]) -> Unstack
     return Unstacked(kept, lowest, higher[used])
 
 
-def is_closed(totals: np.ndarray, tolerance: float = 0.01) -> bool:
-    """Whether samples sum to 1 or to 100."""
-    seen = totals[totals > 0]
-    return any(np.allclose(seen, whole, rtol=tolerance) for whole in (1, 100)) and seen.size > 0
-
-
 def _parents(lineages: Sequence[Lineage]) -> np.ndarray:
     """For each feature, the nearest other whose lineage begins its own, or -1."""
-    places = {lineage: place for place, lineage in enumerate(lineages)}
+    paths = [tuple(name for _, name in lineage) for lineage in lineages]
+    places = {path: place for place, path in enumerate(paths)}
 
-    def parent(lineage: Lineage) -> int:
-        above = (lineage[:depth] for depth in range(len(lineage) - 1, 0, -1))
+    def parent(path: tuple[str, ...]) -> int:
+        above = (path[:depth] for depth in range(len(path) - 1, 0, -1))
         return next((places[ancestor] for ancestor in above if ancestor in places), -1)
 
     if len(places) < 0.9 * sum(map(bool, lineages)):  # variants, which share their lineages
         return np.full(len(lineages), -1)
-    return np.array([parent(lineage) for lineage in lineages])
+    return np.array([parent(path) for path in paths])
 
 
 def _sum_of_children(abundance: sparse.csr_array, parents: np.ndarray) -> sparse.csr_array:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from smhd_adapters.reading.stack import is_closed
 from smhd_core.errors import InputError
+from smhd_core.microbes import is_closed
 
 _LOGARITHMS = {"log(count + 1)": np.e, "log2(count + 1)": 2.0, "log10(count + 1)": 10.0}
 _FEWEST_CLUES = 8

@@ -13,7 +13,7 @@ from smhd_core.report.provenance.files import damaged, own_file, read_json, writ
 from smhd_core.report.provenance.manifest import Record, as_record
 from smhd_core.study.columns import Column
 from smhd_core.study.rules import Rule
-from smhd_core.table import ROLES, Loss, Samples, Source, Table
+from smhd_core.table import ROLES, Loss, Omission, Samples, Source, Table
 
 SHEETS, ABUNDANCE = "table.json", "abundance.mtx"
 MOST_SHEET_BYTES = 2 * 2**30
@@ -52,6 +52,8 @@ class StoredTable(Record):
     samples: StoredFrame  # the rows of the abundances
     taxonomy: StoredFrame  # their columns
     columns: dict[str, Column] = Field({})
+    body_site: str = ""
+    omissions: tuple[Omission, ...] = ()
 
     def read_samples(self, folder: Path) -> Samples:
         roles: dict[str, Any] = {role: self.roles.get(role) for role in ROLES}
@@ -61,6 +63,7 @@ class StoredTable(Record):
             losses=tuple(Loss(*loss) for loss in self.losses),
             **self.model_dump(include={"units", "description", "citation", "simulated"}),
             columns=dict(self.columns),
+            body_site=self.body_site,
             **roles,
         )
 
@@ -73,6 +76,7 @@ class StoredTable(Record):
                 abundance[rows],
                 self.taxonomy.frame().fillna("").astype(str),
                 sources=(Source.of(folder / ABUNDANCE),),
+                omissions=self.omissions,
                 **self.model_dump(include={"kind", "is_counts", "remainders", "notes"}),
             )
         except ValueError as error:
@@ -122,6 +126,8 @@ def write_bundle(
         is_counts=table.is_counts,
         remainders=table.remainders,
         notes=table.notes,
+        omissions=table.omissions,
+        body_site=table.samples.body_site,
         units={name: unit for name, unit in samples.units.items() if name in samples.sheet},
         columns={name: each for name, each in samples.columns.items() if name in samples.sheet},
         roles={role: getattr(samples, role) for role in ROLES},

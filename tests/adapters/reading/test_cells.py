@@ -134,7 +134,9 @@ def test_an_unreadable_file_gets_its_cause(tmp_path, content, message):
         read(tmp_path, content)
 
 
-cell = st.text('ab1 ,;\t"é\n', min_size=1, max_size=5).map(lambda inner: f"x{inner}x")
+# A cell with both line breaks and separators may be rows that a stray quote has swallowed.
+inner = st.text('ab1 ,;\t"é', min_size=1, max_size=5) | st.text('ab "\n', min_size=1, max_size=5)
+cell = inner.map(lambda inner: f"x{inner}x")
 
 
 @given(st.lists(st.tuples(cell, cell, cell), min_size=1, max_size=6), st.sampled_from(",;\t"))

@@ -1,10 +1,15 @@
+import pandas as pd
 import pytest
 
-from smhd_adapters.reading.lineage import lineages_by_rank, parse_lineages
+from smhd_adapters.reading.lineage import lineages_in, lineages_in_columns, taxonomy_of
 from smhd_core.study.cohort import RANKS
 from tests.adapters.files import TAXA
 
 ABOVE = ["Bacteria", "Bacteroidota", "Bacteroidia", "Bacteroidales", "Bacteroidaceae"]
+
+
+def parse_lineages(labels, header=""):
+    return taxonomy_of(lineages_in(labels, header), pd.Index(labels))
 
 
 def names(label):
@@ -54,7 +59,69 @@ def test_plain_names_have_no_ranks():
 
 
 def test_rank_columns_are_read_in_any_order():
-    row = ["Dorea", "0.99", "NA", "Fungi", "Eukaryota"]
-    assert lineages_by_rank(["Genus", "Confidence", "Species", "Kingdom", "Domain"], [row]) == [
-        (("kingdom", "Eukaryota"), ("kingdom", "Fungi"), ("genus", "Dorea"))
+    row = {
+        "Genus": "Dorea",
+        "Conf": "0.9",
+        "Species": "NA",
+        "Kingdom": "Fungi",
+        "Domain": "Eukarya",
+    }
+    assert lineages_in_columns({name: [cell] for name, cell in row.items()}) == [
+        (("kingdom", "Eukarya"), ("kingdom", "Fungi"), ("genus", "Dorea"))
     ]
+
+
+BIFIDO = "Bacteria Actinomycetota Actinomycetes Bifidobacteriales Bifidobacteriaceae Gardnerella"
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "cellular organisms;{0};Terrabacteria group;{1};{2};{3};{4};{5};{5} vaginalis",
+        "{0};Bacillati;{1};{2};{3};{4};{5};{5} vaginalis;{5} vaginalis ATCC 14019",
+        "{0};{1};{2};Actinobacteridae;{3};Bifidobacterineae;{4};{5};vaginalis",
+        "{0};Supergroup;{1};{2};{3};{4};{5};{5} vaginalis",
+        "{0};{1};{2};{3};{4};{5}/Scardovia group;{5};{5} vaginalis complex;{5} vaginalis",
+    ],
+)
+def test_clades_and_further_ranks_move_no_name(label):
+    assert names(label.format(*BIFIDO.split())) == [*BIFIDO.split(), "Gardnerella vaginalis"]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Bacteria;Firmicutes;Clostridia;Clostridia UCG-014;Clostridia UCG-014;Clostridia UCG-014",
+        "Bacteria;Bacteroidota;Bacteroidia;Bacteroidales;Muribaculaceae;Muribaculaceae",
+        "Bacteria;Firmicutes;Clostridia;Oscillospirales;Oscillospiraceae;NK4A214 group",
+        "Bacteria;Firmicutes;Clostridia;Lachnospirales;Lachnospiraceae;[Eubacterium] hallii group",
+        "Bacteria;Firmicutes;Clostridia;Clostridia;Hungateiclostridiaceae;Fastidiosipila",
+        "Bacteria;Firmicutes;Clostridia;Peptostreptococcales-Tissierellales;Family XI;Ezakiella",
+    ],
+)
+def test_silvas_odd_names_keep_their_places(label):
+    assert names(label) == [*label.split(";"), ""]
+
+
+def test_a_lineage_without_endings_starts_where_the_others_do():
+    labels = ["Bacillota;Bacilli;Bacillales;Gemellaceae;Gemella", "Firmicutes;Clostridia"]
+    assert lineages_in_columns({"Taxon": labels})[1] == (
+        ("phylum", "Firmicutes"),
+        ("class", "Clostridia"),
+    )
+
+
+def test_a_skipped_rank_is_not_filled_with_a_higher_name():
+    found = names("Bacteria;Firmicutes;Lachnospiraceae;Blautia")
+    assert found == ["Bacteria", "", "", "", "Lachnospiraceae", "Blautia", ""]
+
+
+def test_numbered_rank_columns_prove_nothing():
+    columns = {f"Rank{n}": [name] for n, name in enumerate(BIFIDO.split()[1:], start=1)}
+    assert dict(lineages_in_columns(columns)[0])["genus"] == "Gardnerella"
+
+
+def test_a_header_gives_the_rank_of_plain_names():
+    assert parse_lineages(["Dorea", "Blautia"], "Genus").genus.tolist() == ["Dorea", "Blautia"]
+    assert parse_lineages(["Dorea longicatena"], "species").genus.tolist() == ["Dorea"]
+    assert parse_lineages(["Dorea", "Blautia"], "species").columns.empty

@@ -1,0 +1,243 @@
+"""Which of a table's features are microbes. The others are left out, and counted."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from smhd_core.errors import InputError, unknown
+from smhd_core.table import Omission, Table
+from smhd_core.taxon_names import (
+    ANIMALS_AND_PLANTS,
+    is_feature_id,
+    looks_like_taxon,
+    spelling_key,
+    taxon_key,
+)
+
+Mask = NDArray[np.bool_]
+
+TOTALS, SAMPLE_DATA, UNCLASSIFIED = "totals", "sample data", "unclassified"
+TOTAL = re.compile(
+    r"((grand|row|column)[ ._]?)?(totals?|sums?)([ ._]?(reads|counts?|abundance))?|mean|average"
+    r"|(n|num|number)?[ ._]?reads|(read|sequencing)?[ ._]?depth|library[ ._]?size",
+    re.I,
+)
+# For tables in which the taxa's own names, such as A and B, give nothing to compare with.
+USUAL_SAMPLE_DATA = re.compile(
+    r"(shannon|(inv(erse)?[ ._]?)?simpson|pielou|faith|chao1?|observed|richness|evenness)"
+    r"([ ._]?(index|diversity|entropy|evenness|pd|otus|asvs|features|species))?"
+    r"|(age|bmi|sex|gender|group|plate|batch|run|lane|visit|day|week|time[ ._]?point)([ ._]?id)?"
+    r"|Unnamed: \d+|\.\.\.1|N[or]\.",
+    re.I,
+)
+_NAMELESS = re.compile(
+    r"([a-z]__)?((reads|mapped)[ _])?(un(classified|assigned|known|identified|mapped|integrated"
+    r"|grouped)|others?|-1|no blast hit)([ _]reads)?([;|.]+([a-z]?__|other|na)?)*",
+    re.I,
+)
+# Each is matched against the whole name of any rank, as `spelling_key` writes it.
+_NOT_MICROBES = {
+    "chloroplasts": re.compile(r"chloroplasts?( .*)?"),
+    "mitochondria": re.compile(r"mitochondri(a|on)( .*)?"),
+    "host, animal or plant reads": re.compile(
+        "|".join(ANIMALS_AND_PLANTS) + r"|(human|host)( reads| dna)?"
+        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio)( [a-z]+)*"
+    ),
+}
+_FEWEST_SAMPLES = 8  # whose numbers can show what a feature is
+
+
+def only_microbes(table: Table, exclude: Sequence[str] = ()) -> Table:
+    """The table without what is no microbe, and with each taxon under one spelling.
+
+    Parameters
+    ----------
+    table
+        As any adapter read it.
+    exclude
+        Further names to leave out: of features, or of taxa at any rank.
+
+    Returns
+    -------
+    Table
+        Its `omissions` count what was left out.
+
+    Examples
+    --------
+    >>> from smhd_core.table import Samples
+    >>> names = pd.DataFrame(index=["Blautia obeum", "Blautia_obeum", "Homo sapiens"])
+    >>> reads = sparse.csr_array([[30.0, 10.0, 60.0]])
+    >>> table = only_microbes(Table(Samples(pd.DataFrame(index=["a"])), reads, names))
+    >>> table.to_frame().to_dict("index"), table.omissions[0].share
+    ({'a': {'Blautia obeum': 40.0}}, 0.6)
+    """
+    values, taxonomy = table.abundance, table.taxonomy
+    is_placed = (taxonomy != "").any(axis="columns").to_numpy()
+    reasons = not_features(values, taxonomy.index, is_placed, table.kind)
+    if is_placed.any():
+        reasons[UNCLASSIFIED] |= ~is_placed
+    keys = _keys(taxonomy)
+    distinct = keys.unique()
+
+    def named(wanted: Sequence[str]) -> Mask:
+        return np.isin(np.arange(len(taxonomy)), keys.index[keys.isin(wanted)])
+
+    if table.kind == "taxa":
+        for reason, pattern in _NOT_MICROBES.items():
+            reasons[reason] = named([key for key in distinct if pattern.fullmatch(key)])
+    for name in (name for name in exclude if spelling_key(name) not in distinct):
+        # A list may be shared by studies, and name what one lacks. A near miss is a slip, though.
+        if get_close_matches(spelling_key(name), distinct, cutoff=0.9):
+            known = {*taxonomy.to_numpy().ravel()} - {""} or taxonomy.index
+            raise unknown("taxon to exclude named", name, sorted(known))
+        table = replace(table, notes=(*table.notes, f"The table has no {name!r} to exclude."))
+    reasons["excluded in the study file"] = named([spelling_key(name) for name in exclude])
+
+    kept, omissions = count_omissions(values, taxonomy.index, reasons)
+    if not kept.size:
+        raise InputError("No microbe is in the table.", " ".join(map(Omission.in_words, omissions)))
+    if omissions:
+        table = replace(
+            table,
+            abundance=values[:, kept],
+            taxonomy=taxonomy.iloc[kept],
+            remainders=int((kept >= len(taxonomy) - table.remainders).sum()),
+            omissions=table.omissions + omissions,
+        )
+    return _one_spelling(table) if table.kind == "taxa" else table
+
+
+def not_features(
+    values: sparse.csr_array, names: pd.Index, is_placed: Mask, kind: str = "taxa"
+) -> dict[str, Mask]:
+    """The totals, the sample data and the nameless bins among features that have no lineage."""
+
+    def matching(pattern: re.Pattern[str]) -> Mask:
+        return ~is_placed & np.array([bool(pattern.fullmatch(str(x))) for x in names], dtype=bool)
+
+    totals, data, bins = matching(TOTAL), matching(USUAL_SAMPLE_DATA), matching(_NAMELESS)
+    if kind == "taxa" and not is_placed.all() and len(names) > 3:
+        unexplained = ~(totals | data | bins)
+        summing, measured = _strays(values, list(map(str, names)), is_placed, unexplained)
+        totals, data = totals | summing, data | measured
+    return {TOTALS: totals, SAMPLE_DATA: data, UNCLASSIFIED: bins}
+
+
+def count_omissions(
+    values: sparse.csr_array, names: pd.Index, reasons: Mapping[str, Mask]
+) -> tuple[NDArray[np.intp], tuple[Omission, ...]]:
+    """The places of the features that stay, and the others, each under its first reason."""
+    kept, omissions = np.ones(len(names), dtype=bool), []
+    reads = np.flatnonzero(kept & ~reasons.get(TOTALS, ~kept) & ~reasons.get(SAMPLE_DATA, ~kept))
+    for reason, concerned in reasons.items():
+        if (places := np.flatnonzero(concerned & kept)).size:
+            share = _mean_share(values, places, reads) if np.isin(places, reads).all() else None
+            examples = sorted(
+                re.split("[;|]", str(x).rstrip(";_ "))[-1][:40] for x in names[places]
+            )[:3]
+            omissions.append(Omission(reason, len(places), share, tuple(examples)))
+        kept &= ~concerned
+    return np.flatnonzero(kept), tuple(omissions)
+
+
+def is_closed(totals: np.ndarray, tolerance: float = 0.01) -> bool:
+    """Whether samples sum to 1 or to 100."""
+    seen = totals[totals > 0]
+    return any(np.allclose(seen, whole, rtol=tolerance) for whole in (1, 100)) and seen.size > 0
+
+
+def _mean_share(values: sparse.csr_array, part: NDArray, whole: NDArray) -> float:
+    some, depth = values[:, part].sum(axis=1), values[:, whole].sum(axis=1)
+    return round(float((some[depth > 0] / depth[depth > 0]).sum() / max(1, (depth > 0).sum())), 6)
+
+
+def _strays(
+    values: sparse.csr_array, names: list[str], is_placed: Mask, among: Mask
+) -> tuple[Mask, Mask]:
+    """Totals and sample data. Both a feature's name and its numbers must set it apart."""
+    is_sure = among & (is_placed | [is_feature_id(name) for name in names])
+    is_taxon = is_sure | (among & [looks_like_taxon(name) for name in names])
+    totals, data = np.zeros((2, len(names)), dtype=bool)
+    if values.shape[0] < 4 or not among.any():
+        return totals, data
+    everything, taxa = values @ among.astype(float), values @ is_taxon.astype(float)
+    columns = sparse.csc_array(values)
+    largest = int(np.argmax(columns.sum(axis=0) * among))
+    if not is_placed[largest] and everything.any():  # the exact sum of the rest, by any name
+        totals[largest] = np.allclose(2 * columns[:, [largest]].toarray().T, everything, 1e-3, 0)
+    if is_taxon.sum() < 0.6 * among.sum() or values.shape[0] < _FEWEST_SAMPLES:
+        return totals, data
+
+    some = columns[:, np.flatnonzero(is_taxon)[:200]].data
+    whole = np.mean(some % 1 == 0) if some.size else 0.5
+    are_counts, are_shares = whole > 0.95, whole < 0.05
+    # A name with digits may be a taxon's, such as UCG-002, so it takes more to set it apart.
+    is_word = among & ~is_taxon & [not re.search(r"\d", name) for name in names]
+    is_open, words = not is_closed(everything, 1e-3), values @ is_word.astype(float)
+    for place in np.flatnonzero(among & ~is_sure & ~totals):
+        seen = columns.data[columns.indptr[place] : columns.indptr[place + 1]]
+        if len(seen) < _FEWEST_SAMPLES / 2:
+            continue
+        is_whole = bool((seen % 1 == 0).all())
+        if is_taxon[place]:  # Asthma and Diabetes sound Latin, but are whole among shares
+            data[place] = is_whole and are_shares and seen.max() == 1
+            continue
+        column = columns[:, [place]].toarray().ravel()
+        totals[place] = (column >= 0.999 * taxa).all()
+        sums_without = [taxa, everything - column, *[everything - words] * int(is_word[place])]
+        # Abundances are skewed, and vary by more than a third of their mean.
+        is_unskewed = column.max() <= 4 * column.mean() or (is_whole and column.max() <= 10)
+        data[place] = not totals[place] and (
+            (is_open and any(is_closed(sums, 1e-3) for sums in sums_without))
+            or (are_counts and np.mean(seen % 1 != 0) > 0.5)
+            or (are_shares and is_whole)
+            or column.std() < 0.35 * column.mean()
+            or (is_word[place] and (is_unskewed or is_sure.sum() == is_taxon.sum()))
+        )
+    return totals, data
+
+
+def _keys(taxonomy: pd.DataFrame) -> pd.Series:
+    """Every name that a feature goes by, indexed by the feature's place."""
+    features = pd.Series(taxonomy.index.map(str), dtype=object)
+    steps = pd.Series([re.split("[;|]", name) for name in features], dtype=object).explode()
+    ranks = (pd.Series(names.to_numpy(), dtype=object) for _, names in taxonomy.items())
+    names = pd.concat([features, steps, *ranks])
+    return names.map({name: spelling_key(name) for name in names.unique()})
+
+
+def _one_spelling(table: Table) -> Table:
+    """Lineages are respelt, and so summed with their rank. Plain names are summed here."""
+    taxonomy = table.taxonomy
+    ranks = {rank: _respelt(names, rank) for rank, names in taxonomy.items()}
+    features = taxonomy.index.to_series()
+    names = features if ranks else _respelt(features, None)
+    before, after = (taxonomy, pd.DataFrame(ranks)) if ranks else (features, names)
+    if not (changed := sorted(set(before.to_numpy()[before.to_numpy() != after.to_numpy()]))):
+        return table
+    note = f"Names read as another spelling of one taxon: {len(changed):,}, such as {changed[0]!r}."
+    table = replace(table, notes=(*table.notes, note))
+    if ranks:
+        return replace(table, taxonomy=after)
+    taxon, merged = pd.factorize(names)
+    members = sparse.csr_array((np.ones(len(taxon)), (np.arange(len(taxon)), taxon)))
+    return replace(table, abundance=table.abundance @ members, taxonomy=pd.DataFrame(index=merged))
+
+
+def _respelt(names: pd.Series, rank: object) -> pd.Series:
+    """Each name as the first, in alphabetical order, of the table's spellings of it."""
+    first: dict[str, str] = {}
+    spellings = {}
+    for name in sorted(names.unique()):
+        # A renamed species has another genus, so in a lineage it would still stand apart. And a
+        # prefix may be all that tells the class c__Actinobacteria from the phylum.
+        key = (spelling_key if rank == "species" else taxon_key)(name.replace(".", " "))
+        is_comparable = looks_like_taxon(name.capitalize()) and not re.match("[kdpcof]__", name)
+        spellings[name] = first.setdefault(key, name) if is_comparable else name
+    return names.map(spellings)
