@@ -1,7 +1,9 @@
+from hashlib import sha256
+
 import pandas as pd
 import pytest
 
-from smhd_adapters.agp import AmericanGut, runs
+from smhd_adapters.agp import AmericanGut, blooms, runs
 from smhd_adapters.agp import adapter as agp
 from smhd_adapters.agp.scales import SCALES
 from smhd_core.cohort import build_cohort
@@ -14,6 +16,7 @@ from tests.adapters.loopback import serving
 
 A, B, C = (f"10317.00000{number}00" for number in (11, 12, 13))
 SHORT, LONG = "ACGT" * 25, "TGCA" * 30
+BLOOM = "GGCA" * 37
 QIITA = {
     "BIOM/1/all.biom": biom_json({s: {SHORT: 9000} for s in (A, B, C)}, lineages=False),
     "BIOM/2/reference-hit.biom": biom_json({A: {SHORT: 2000}, B: {SHORT: 3000}}),
@@ -29,6 +32,7 @@ def opened(folder, answers, counts=None, **settings):
     counts = counts or {sample: {"otu1": 2000, "otu2": 5} for sample in answers}
     (folder / "map.txt").write_text(survey_map(answers))
     (folder / "table.biom").write_text(biom_json(counts))
+    (folder / blooms.NAME).write_text(f">grown\n{BLOOM[:80]}\n{BLOOM[80:]}\n")
     files = {"abundance": "table.biom", "metadata": "map.txt"}
     return validate(AmericanGut, {**files, **settings}, folder=folder)
 
@@ -171,6 +175,41 @@ def test_a_zip_gives_the_deepest_runs_of_one_pipeline(tmp_path):
     assert "reference-hit.biom 100nt" in " ".join(table.notes)
 
 
+def test_blooms_are_removed_at_any_length_and_counted(tmp_path):
+    counts = {A: {BLOOM[:100]: 3000, SHORT: 1000}}
+    table = read(opened(tmp_path, {A: {}}, counts))
+    assert profiles(table) == {A: {SHORT: 1000}}
+    assert table.samples.sheet["reads"].tolist() == [1000]
+    assert [(each.features, each.share) for each in table.omissions] == [(1, 0.75)]
+    assert profiles(read(opened(tmp_path, {A: {}}, counts, remove_blooms=False))) == counts
+
+
+def test_the_survey_of_2023_answers_the_same_questions(tmp_path):
+    answers = {
+        A: {"race": "Caucasian", "race_v2": "not provided", "gender_v2": "not provided"},
+        B: {"race": "not provided", "sex": "", "race_v2": "White", "gender_v2": "Male"},
+        C: {"race": "not provided", "sex": "", "race_v2": "Asian", "gender_v2": "Female"},
+    }
+    adapter = opened(tmp_path, answers)
+    sheet = adapter.samples().sheet
+    assert sheet["race"].tolist() == ["Caucasian", "Caucasian", "Asian or Pacific Islander"]
+    assert sheet["sex"].tolist() == ["female", "male", "female"]
+    *_, last = apply_rules(adapter.samples(), adapter.presets["healthy-adults"])
+    assert last.kept.all()
+
+
+def test_tables_of_one_name_in_different_folders_are_not_merged(tmp_path, monkeypatch):
+    tables = {
+        "03-otus/100nt/gg/otu_table.biom": biom_json({A: {"1": 5}, B: {"1": 6}}),
+        "03-otus/notrim/gg/otu_table.biom": biom_json({A: {"2": 9}, B: {"2": 2}}),
+    }
+    write_zip(tmp_path / "03-otus.zip", tables)
+    parsed, parse = [], runs.parse_biom
+    monkeypatch.setattr(runs, "parse_biom", lambda *given: parsed.append(1) or parse(*given))
+    table = read(opened(tmp_path, {A: {}, B: {}}, abundance="03-otus.zip"))
+    assert (profiles(table), len(parsed)) == ({A: {"1": 5}, B: {"1": 6}}, 1)
+
+
 def test_a_pipeline_can_be_named(tmp_path):
     write_zip(tmp_path / "qiita.zip", QIITA)
     longer = opened(tmp_path, {C: {}}, abundance="qiita.zip", pipeline="reference-hit.biom 120nt")
@@ -212,9 +251,12 @@ def test_qiitas_zips_are_downloaded_once(tmp_path, site, monkeypatch):
     )
     release = agp.Files("Qiita", f"{site.url}/biom", f"{site.url}/map")
     monkeypatch.setattr(agp, "RELEASES", {"qiita": release})
+    (tmp_path / "blooms").write_bytes(listed := f">grown\n{BLOOM}\n".encode())
+    monkeypatch.setattr(blooms, "URL", f"{site.url}/blooms")
+    monkeypatch.setattr(blooms, "SHA256", sha256(listed).hexdigest())
     for _ in range(2):
         assert AmericanGut(release="qiita").samples().sheet["bmi"].to_dict() == {A: "25", B: "25"}
-    assert site.requests == ["/map", "/biom"]
+    assert site.requests == ["/map", "/biom", "/blooms"]
 
 
 @pytest.mark.parametrize("file", ["map.txt", "table.biom"])

@@ -41,7 +41,9 @@ RELEASES = {
         f"{_2016}/03-otus/100nt/gg-13_8-97-percent/otu_table.biom",
         f"{_2016}/04-meta/ag-cleaned.txt",
     ),
-    "qiita": Files("Qiita study 10317", f"{_QIITA}biom", f"{_QIITA}sample_information"),
+    "qiita": Files(
+        "Qiita study 10317", f"{_QIITA}biom&data_type=16S", f"{_QIITA}sample_information"
+    ),
 }
 
 
@@ -66,6 +68,9 @@ class AmericanGut(Adapter):
         description="Which tables of a zip to read, such as `reference-hit.biom 150nt`. "
         "By default the 16S pipeline with lineages that covers the most samples.",
     )
+    remove_blooms: bool = Field(
+        True, description="Leave out the sequences of bacteria that grow in the post."
+    )
     encoding: Encoding = Field("utf-8", description="The survey map's text encoding.")
 
     def read_samples(self) -> Samples:
@@ -82,7 +87,9 @@ class AmericanGut(Adapter):
         check_survey = partial(dataset.check_survey, encoding=self.encoding)
         metadata = _local(self.metadata or release.metadata, check_survey)
         abundance = _local(self.abundance or release.abundance, dataset.check_runs)
-        samples, profiles = dataset.read(abundance, metadata, self.pipeline, self.encoding)
+        samples, profiles = dataset.read(
+            abundance, metadata, self.pipeline, self.encoding, self.remove_blooms
+        )
         origin = "" if self.abundance or self.metadata else f", {release.description}"
         return replace(samples, description=f"the American Gut Project{origin}"), profiles
 
@@ -90,5 +97,9 @@ class AmericanGut(Adapter):
 def _local(place: Path | str, check: Callable[[Path], None]) -> Path:
     if isinstance(place, Path):
         return place
-    name = f"qiita_{place.removeprefix(_QIITA)}.zip" if place.startswith(_QIITA) else None
+    name = (
+        f"qiita_{place.removeprefix(_QIITA).partition('&')[0]}.zip"
+        if place.startswith(_QIITA)
+        else None
+    )
     return download(place, check, advice=_ADVICE, name=name)

@@ -1,13 +1,17 @@
 """The stool samples that are in both the survey and the runs."""
 
+from dataclasses import replace
 from pathlib import Path
+from zipfile import is_zipfile
 
 import pandas as pd
 
 from smhd_adapters.agp import survey
+from smhd_adapters.agp.blooms import without_blooms
 from smhd_adapters.agp.criteria import UNITS
 from smhd_adapters.agp.runs import deepest, read_runs, refuse_large_file, under_survey_ids
 from smhd_adapters.reading import limits
+from smhd_adapters.reading.biom import read_biom
 from smhd_adapters.reading.profiles import Profiles
 from smhd_adapters.reading.sheet import find_id_column, join
 from smhd_core.cache import remember
@@ -28,16 +32,25 @@ def check_survey(path: Path, encoding: str) -> None:
 
 
 def check_runs(path: Path) -> None:
-    read_runs(path, None)
+    """A zip ends in its directory, so one that opens is whole."""
+    if not is_zipfile(path):
+        read_biom(path)
 
 
 def read(
-    abundance: Path, metadata: Path, pipeline: str | None, encoding: str
+    abundance: Path, metadata: Path, pipeline: str | None, encoding: str, remove_blooms: bool
 ) -> tuple[Samples, Profiles]:
     for path in (abundance, metadata):
         refuse_large_file(path)
     sources = (Source.of(abundance), Source.of(metadata))
-    return remember(_read, abundance, metadata, pipeline, encoding, sources)
+    samples, profiles = remember(_read, abundance, metadata, pipeline, encoding, sources)
+    if remove_blooms:
+        profiles, listed = without_blooms(profiles, abundance)
+        samples = replace(samples, sources=sources + listed)
+    if profiles.is_counts:
+        reads = pd.Series(profiles.abundance.sum(axis=1), profiles.ids)
+        samples = replace(samples, sheet=samples.sheet.assign(reads=reads))
+    return samples, profiles
 
 
 def _read(
@@ -61,8 +74,6 @@ def _read(
         losses += (Loss("not of stool", len(others), tuple(others[:5])),)
     sheet = sheet[is_stool]
     sheet = sheet.assign(**survey.derived(sheet))
-    if profiles.is_counts:
-        sheet["reads"] = pd.Series(profiles.abundance.sum(axis=1), profiles.ids)
     samples = Samples(
         sheet,
         subject=survey.SUBJECT,
@@ -71,5 +82,6 @@ def _read(
         losses=(*profiles.losses, *losses),
         units=UNITS,
         citation=CITATION,
+        body_site="gut",
     )
     return samples, profiles

@@ -11,7 +11,7 @@ import pandas as pd
 
 from smhd_adapters.merging import merge, rows_of
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.biom import parse_biom, read_biom
+from smhd_adapters.reading.biom import outline, parse_biom, read_biom
 from smhd_adapters.reading.profiles import Profiles
 from smhd_core.errors import InputError, unknown
 from smhd_core.progress import track
@@ -21,7 +21,7 @@ MOST_ARCHIVE_BYTES = 32 * 2**30
 # Closed-reference OTUs, as in the paper; then Deblur's 16S sequences; then all of Deblur's.
 _AMPLICON_TABLES = ("otu_table.biom", "reference-hit.biom", "all.biom")
 _WITH_RUN = re.compile(r"^(?:10317\.)?(\d{9}[A-Za-z]?)\.\d+$")
-_SEQUENCE = re.compile(r"[ACGTN]{50,}")
+SEQUENCE = re.compile(r"[ACGTN]{50,}")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class _Member:
     info: ZipInfo
     pipeline: str
     has_lineages: bool
-    ids: pd.Index
+    has_sequences: bool
+    ids: list[str]
 
 
 def refuse_large_file(path: Path) -> None:
@@ -48,7 +49,7 @@ def read_runs(path: Path, pipeline: str | None) -> Profiles:
         found = [_member(archive, info) for info in track(tables, "Qiita's tables", len(tables))]
         members = [member for member in found if member]
         chosen = _of_one_pipeline(members, pipeline, path.name)
-        runs = merge([_parse(archive, member.info) for member in chosen])
+        runs = merge([parse_biom(archive.read(each.info), each.info.filename) for each in chosen])
     notes = [f"Of the archive's tables, those of one pipeline were read: {chosen[0].pipeline}."]
     if len(members) < len(found):
         notes.append(f"Empty or unreadable tables passed over: {len(found) - len(members):,}.")
@@ -101,18 +102,17 @@ def _kind(info: ZipInfo) -> str:
     return re.sub(r"^\d+_", "", PurePosixPath(info.filename).name)
 
 
-def _parse(archive: ZipFile, info: ZipInfo) -> Profiles:
-    return parse_biom(archive.read(info), info.filename)
-
-
 def _member(archive: ZipFile, info: ZipInfo) -> _Member | None:
     try:
-        table = _parse(archive, info)
+        ids, feature, has_lineages = outline(archive.read(info), info.filename)
     except InputError:  # Qiita keeps the empty table of a run that failed
         return None
-    feature = table.taxonomy.index[0]
-    length = f" {len(feature)}nt" if _SEQUENCE.fullmatch(feature) else ""
-    return _Member(info, _kind(info) + length, table.taxonomy.shape[1] > 0, table.ids)
+    # Qiita has a numbered folder for each run. Other folders, such as 100nt, name a pipeline.
+    parts = PurePosixPath(info.filename).parent.parts
+    folder = "/".join(p for p in parts if not p.isdigit() and p not in ("BIOM", "processed_data"))
+    length = f"{len(feature)}nt" if SEQUENCE.fullmatch(feature) else ""
+    pipeline = " ".join(filter(None, (_kind(info), length, folder)))
+    return _Member(info, pipeline, has_lineages, bool(length), ids)
 
 
 def _of_one_pipeline(members: list[_Member], named: str | None, archive: str) -> list[_Member]:
@@ -127,11 +127,18 @@ def _of_one_pipeline(members: list[_Member], named: str | None, archive: str) ->
     return pipelines[named] if named else min(pipelines.values(), key=_preference)
 
 
-def _preference(members: list[_Member]) -> tuple[bool, int, int, str]:
+def _preference(members: list[_Member]) -> tuple[bool, bool, int, int, str]:
+    """Blooms can be removed only from tables of sequences."""
     kind = _kind(members[0].info)
     place = _AMPLICON_TABLES.index(kind) if kind in _AMPLICON_TABLES else 0
     lacks_lineages = not any(member.has_lineages for member in members)
-    return lacks_lineages, -len(_samples(members)), place, members[0].pipeline
+    return (
+        lacks_lineages,
+        not members[0].has_sequences,
+        -len(_samples(members)),
+        place,
+        members[0].pipeline,
+    )
 
 
 def _samples(members: list[_Member]) -> set[str]:

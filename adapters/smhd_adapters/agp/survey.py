@@ -24,6 +24,19 @@ _RENAMED = {
     "host_height": "height_cm",
     "host_weight": "weight_kg",
 }
+# The survey of 2023 asks some questions anew, as `<name>_v2`. Its answers, in the earlier words:
+_REVISED = {
+    "race": {
+        "White": "Caucasian",
+        "Asian": "Asian or Pacific Islander",
+        "Native Hawaiian or Other Pacific Islander": "Asian or Pacific Islander",
+        "Black or African American": "African American",
+        "Hispanic or Latino": "Hispanic",
+        "Native American or Alaska Native": "Other",
+        "Multiracial": "Other",
+    },
+    "sex": {"Female": "female", "Male": "male", "Other": "other"},
+}
 _NO_ANSWER = ("Not sure", "LabControl test")  # beyond the spellings that any sheet has
 _YES_OR_NO = {"true": "Yes", "yes": "Yes", "false": "No", "no": "No"}
 _STOOL_TYPE = re.compile(r" - Type \d.*")  # added to an answer when the survey was revised
@@ -70,7 +83,15 @@ def _standard(cells: TextTable) -> pd.DataFrame:
 
 
 def cleaned(sheet: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({name: _answers(cells) for name, cells in sheet.items()}, dtype=object)
+    """Without non-answers, and with each question's two versions under its first name."""
+    answers = {name: _answers(cells) for name, cells in sheet.items()}
+    for name in [name for name in answers if name.endswith("_v2")]:
+        first = "sex" if name == "gender_v2" else name.removesuffix("_v2")
+        words = {new.casefold(): old for new, old in _REVISED.get(first, {}).items()}
+        revised = answers[name].astype(object)
+        revised = revised.map(str).str.casefold().map(words).astype(object).fillna(revised)
+        answers[first] = answers.get(first, revised).astype(object).fillna(revised)
+    return pd.DataFrame(answers, dtype=object)
 
 
 def is_stool(sheet: pd.DataFrame) -> pd.Series:
