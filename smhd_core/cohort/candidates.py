@@ -63,7 +63,7 @@ def find_candidates(
 ) -> Candidates:
     samples, subject = _in_order(samples)
     refuse_missing_roles(samples, settings)
-    labels = group_labels(samples.column(settings.group), settings)
+    labels = group_labels(samples.column(settings.group), (settings.reference, settings.comparison))
     applied = _applied(samples, expand_presets(settings.include, presets, samples))
     left = [labels.index, *(step.kept.index[step.kept] for step in applied)]
     groups = name_groups(labels, left[-1], settings)

@@ -1,6 +1,8 @@
 """The two groups that are compared."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from smhd_core.cohort.result import Step
 from smhd_core.columns.cells import as_labels, fold
 from smhd_core.errors import InputError, Insufficient, counted, listing, unknown
 from smhd_core.study.cohort import CohortSettings
+from smhd_core.study.rules import levels_in
 
 FEWEST_SUBJECTS = 2
 
@@ -43,10 +46,26 @@ class Groups:
                     )
 
 
-def group_labels(cells: pd.Series, settings: CohortSettings) -> pd.Series:
-    """Each sample's group. `NA` may be North America, and what the user names is a label."""
-    named = [label for label in (settings.reference, settings.comparison) if label is not None]
-    return as_labels(cells, literal=["NA", *named])
+def group_labels(cells: pd.Series, named: Iterable[Any]) -> pd.Series:
+    """Each sample's group, with any `named` list of levels as one.
+
+    `NA` may be North America, and what the user names is a label.
+    """
+    sets = list(dict.fromkeys(filter(None, map(levels_in, named))))
+    labels = as_labels(cells, literal=["NA", *levels_in(sets)])
+    if all(len(levels) == 1 for levels in sets):
+        return labels
+    merged: dict[str, str] = {}
+    for levels in sets:
+        for level in (find_level(name, labels) for name in levels):
+            name = group_name(levels) if len(levels) > 1 else level
+            if merged.setdefault(level, name) != name:
+                raise InputError(f"The level {level!r} cannot be in two groups.")
+    return as_labels(labels.astype(object).replace(merged), literal=labels.cat.categories)
+
+
+def group_name(named: Any) -> str:
+    return "/".join(levels_in(named))
 
 
 def name_groups(labels: pd.Series, included: pd.Index, settings: CohortSettings) -> Groups:
@@ -57,9 +76,9 @@ def name_groups(labels: pd.Series, included: pd.Index, settings: CohortSettings)
             "Name the `reference` group, which the other is measured from. The levels of "
             f"{settings.group!r} are {listing(levels, most=20)}."
         )
-    reference = find_level(settings.reference, labels)
+    reference = find_level(group_name(settings.reference), labels)
     if settings.comparison is not None:
-        others = [find_level(settings.comparison, labels)]
+        others = [find_level(group_name(settings.comparison), labels)]
     else:
         others = sorted(set(labels[included].dropna()) - {reference}) or levels.drop(reference)
     if len(others) > 1:

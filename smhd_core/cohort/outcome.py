@@ -1,6 +1,6 @@
 """The outcome: a number, or whether an event happened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ from smhd_core.errors import InputError, Insufficient, listing
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.study.columns import Column
-from smhd_core.study.rules import Bounds
+from smhd_core.study.rules import Bounds, levels_in
 from smhd_core.table import Samples
 
 # Sources such as American Gut put every column's name in lower case.
@@ -47,21 +47,22 @@ def read_outcome(samples: Samples, ids: pd.Index, settings: CohortSettings) -> O
     name, event, later = settings.outcome, settings.event, settings.follow_up is not None
     cells, column = samples.column(name)[ids], samples.declared(name)
     label = samples.label(name)
-    if isinstance(event, str):
-        labels, level = _answers(cells, column, event)
-        happened = (labels == level).astype(float).where(labels.notna())
-        kind = Binary(f"{label} = {level}", later=later)
+    if isinstance(event, str | tuple):
+        labels, chosen = _answers(cells, column, levels_in(event))
+        happened = labels.isin(chosen).astype(float).where(labels.notna())
+        kind = Binary(f"{label} = {' or '.join(chosen)}", later=later)
         return OutcomeColumn(kind, reading_of(samples, name, labels), happened, None, False)
     if event is None and (levels := outcome_levels(cells, column)) not in ((), ("0", "1")):
         raise InputError(
-            f"The outcome {name!r} has levels, and is no measurement.",
-            f"Name one of them as the `event`: {listing(levels, most=20)}. If it is a number, set "
-            f"`columns: {{{name!r}: {{type: number}}}}` on the dataset.",
+            f"The outcome {name!r} is no measurement.",
+            f"Name one of its levels as the `event`: {listing(levels, most=20)}. If it is a "
+            f"number, set `columns: {{{name!r}: {{type: number}}}}` on the dataset.",
         )
     numbers = measured(cells, as_numbers(cells), column)
     if event is not None:
         kind = Binary(describe_bounds(label, event), later=later)
-        return OutcomeColumn(kind, reading_of(samples, name, numbers), numbers, event)
+        reading = replace(reading_of(samples, name, numbers), transform=None)
+        return OutcomeColumn(kind, reading, numbers, event)
     if levels:
         kind = Binary(f"{label} = 1", later=later)
         return OutcomeColumn(kind, reading_of(samples, name, numbers), numbers, None, False)
@@ -85,20 +86,23 @@ def outcome_levels(cells: pd.Series, column: Column) -> tuple[str, ...]:
     return tuple(values.cat.categories) if values.nunique() <= max(8, len(cells) / 3) else ()
 
 
-def _answers(cells: pd.Series, column: Column, event: str) -> tuple[pd.Series, str]:
-    """The outcome's levels, of which all but the event will count as its absence."""
-    labels = as_labels(cells, literal=[event])
-    level = find_level(event, labels)
-    if column.type == "category":
-        return labels, level
-    carrier = labels.index[labels == level][0]
-    labels = read_cells(cells, column) if column.type == "yes/no" else with_one_yes_and_no(labels)
-    level = str(labels[carrier])
-    if column.type != "yes/no":
-        labels = answers_to_an_event(without_refusals(labels, [level]), [level])
+def _answers(
+    cells: pd.Series, column: Column, event: tuple[str, ...]
+) -> tuple[pd.Series, list[str]]:
+    """The outcome's levels, of which all but the event's will count as its absence, and those."""
+    labels = as_labels(cells, literal=event)
+    carriers = [labels.index[labels == find_level(level, labels)][0] for level in event]
+    if column.type == "yes/no":
+        labels = read_cells(cells, column)
+    elif column.type != "category":
+        labels = with_one_yes_and_no(labels)
+    chosen = list(dict.fromkeys(labels[carriers]))
+    if column.type in ("category", "yes/no"):
+        return labels, chosen
+    labels = answers_to_an_event(without_refusals(labels, chosen), chosen)
     if labels.cat.categories.str.fullmatch(r"-?\d+").all():
         measured(cells, labels.astype(float), column)
-    return labels, level
+    return labels, chosen
 
 
 def refuse_constant(values: pd.Series, outcome: Outcome) -> None:

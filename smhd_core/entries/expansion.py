@@ -8,7 +8,7 @@ from smhd_core.adapter import Adapter
 from smhd_core.cohort import check_cohort
 from smhd_core.cohort.candidates import find_candidates
 from smhd_core.datasets.registry import open_dataset
-from smhd_core.entries.members import members_of, no_member
+from smhd_core.entries.members import members_of, no_member, with_first_subgroups
 from smhd_core.entries.replication import with_discovered_taxa
 from smhd_core.errors import InputError, Insufficient, concerning
 from smhd_core.progress import track
@@ -68,7 +68,7 @@ def _checked_members(
             left_out.append(_left_out(member, error))
     if not sound:
         raise no_member(left_out)
-    return sound, left_out
+    return list(with_first_subgroups(sound)) if entry.by else sound, left_out
 
 
 def _check(comparison: Comparison, adapter: Adapter, samples: Samples) -> None:

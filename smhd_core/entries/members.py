@@ -1,5 +1,6 @@
 """The plain comparisons that one entry stands for."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, product
@@ -8,16 +9,17 @@ from typing import Any
 import pandas as pd
 
 from smhd_core.adapter import Adapter
-from smhd_core.cohort.groups import find_level
+from smhd_core.cohort.groups import find_level, group_labels, group_name
 from smhd_core.cohort.inclusion import apply_rules, expand_presets, names_people
 from smhd_core.cohort.outcome import outcome_levels
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels, fold, is_missing
+from smhd_core.columns.vocabulary import with_one_yes_and_no
 from smhd_core.entries.naming import member_names
 from smhd_core.errors import InputError, listing
 from smhd_core.study.families import FEWEST_ELIGIBLE, Family, LeftOut, refuse_too_many
-from smhd_core.study.rules import Rule
+from smhd_core.study.rules import Rule, levels_in
 from smhd_core.study.schema import Comparison
 from smhd_core.table import Samples
 
@@ -35,31 +37,44 @@ def members_of(
     entry: Comparison, adapter: Adapter, samples: Samples
 ) -> tuple[list[Comparison], list[LeftOut]]:
     """From the sample sheet alone. An entry that is already plain is its only member."""
-    reader = _Levels(entry, samples)
-    eligible = reader.eligible(adapter)
-    cells = [
-        (contrast, subgroup)
-        for subgroup in reader.subgroups(eligible)
-        for contrast in reader.contrasts(subgroup)
-    ]
-    compared = eligible[:0].append([contrast.ids for contrast, _ in cells]).unique()
-    combined = list(product(cells, reader.events(compared)))
-    refuse_too_many(len(combined))
-    variants = [(*cell, event) for cell, event in combined]
+    variants: list[tuple[_Variant, ...]] = []
+    left_out: list[LeftOut] = []
+    for outcome in entry.outcomes or (entry.outcome,):
+        reader = _Levels(entry.model_copy(update={"outcome": outcome}), samples)
+        eligible = reader.eligible(adapter)
+        own = _Variant((outcome,) * bool(entry.outcomes), eligible, {"outcome": outcome})
+        cells = [
+            (contrast, subgroup)
+            for subgroup in reader.subgroups(eligible)
+            for contrast in reader.contrasts(subgroup)
+        ]
+        compared = eligible[:0].append([contrast.ids for contrast, _ in cells]).unique()
+        variants += [(own, *cell, event) for cell, event in product(cells, reader.events(compared))]
+        refuse_too_many(len(variants))
+        left_out += [each for each in reader.left_out if each not in left_out]
     labels = [sum((variant.words for variant in each), ()) for each in variants]
     if labels == [()]:
         return [entry], []
-    plain = {
-        "compare": None,
-        "levels": (),
-        "min_subjects": None,
-        "by": None,
-        "family": reader.family,
-    }
+    plain = {"compare": None, "levels": (), "outcomes": (), "min_subjects": None, "by": None}
+    changes = [ChainMap(*(variant.changes for variant in each)) for each in variants]
     return [
-        entry.model_copy(update=plain | a.changes | b.changes | c.changes | {"name": name})
-        for name, (a, b, c) in zip(member_names(entry.name, labels), variants, strict=True)
-    ], reader.left_out
+        entry.model_copy(update={**plain, "family": reader.family, **own_changes, "name": name})
+        for name, own_changes in zip(member_names(entry.name, labels), changes, strict=True)
+    ], left_out
+
+
+def with_first_subgroups(members: list[Comparison]) -> Iterator[Comparison]:
+    """Each subgroup's member, pointed to the same question in the first subgroup that has it."""
+    first: dict[tuple[Any, ...], str] = {}
+    firsts = [
+        first.setdefault((each.outcome, each.event, each.reference, each.comparison), each.name)
+        for each in members
+    ]
+    for member, versus in zip(members, firsts, strict=True):
+        if member.family and versus != member.name:
+            changes = {"versus": versus, "differences": len(members) - len(first)}
+            member = member.model_copy(update={"family": member.family.model_copy(update=changes)})
+        yield member
 
 
 class _Levels:
@@ -69,8 +84,10 @@ class _Levels:
         self.entry, self.samples = entry, samples
         self.family = entry.family or Family(name=entry.name)
         self.left_out: list[LeftOut] = []
-        self._named = [*filter(None, (entry.reference, entry.comparison)), *entry.levels]
-        self._group = as_labels(samples.column(entry.group), literal=["NA", *self._named])
+        named = [*filter(None, (entry.reference, entry.comparison)), *entry.levels]
+        self._named = list(map(group_name, named))
+        self._merged = {fold(group_name(e)): levels_in(e) for e in named if len(levels_in(e)) > 1}
+        self._group = group_labels(samples.column(entry.group), named)
 
     def eligible(self, adapter: Adapter) -> pd.Index:
         """The samples that pass the rules, have an outcome and are in a group that is asked for."""
@@ -90,13 +107,15 @@ class _Levels:
         if names_people(by, self.samples):
             raise InputError(
                 f"`by` needs a column with a few levels, and {by!r} has too many, or names people. "
-                "Put its values into bands in the sample sheet."
+                "Put its values into bands with `cut`, under the dataset's `columns`."
             )
-        labels = as_labels(self.samples.column(by))[ids]
+        labels = with_one_yes_and_no(as_labels(self.samples.column(by)))[ids]
         for level in self._common(labels, FEWEST_ELIGIBLE, f"{by} = "):
             changes = {
                 "include": (*self.entry.include, Rule.model_validate({"column": by, "is": level})),
-                "family": self.family.model_copy(update={"subgroup": f"{by} = {level}"}),
+                "family": self.family.model_copy(
+                    update={"subgroup": f"{self.samples.label(by)} = {level}"}
+                ),
                 **_without_covariate(self.entry, by),
             }
             yield _Variant((level,), ids[labels == level], changes)
@@ -119,7 +138,12 @@ class _Levels:
         for reference, level in pairs:
             words = (level, "vs", reference) if entry.compare == "pairs" else (level,)
             ids = labels.index[labels.isin([reference, level])]
-            yield _Variant(words, ids, {"reference": reference, "comparison": level})
+            merged = self._merged.get(fold(level))
+            groups = {
+                "reference": self._merged.get(fold(reference), reference),
+                "comparison": (merged,) if merged else level,
+            }
+            yield _Variant(words, ids, groups)
 
     def events(self, ids: pd.Index) -> list[_Variant]:
         """Two levels would mirror each other, so of those the user names one."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, Tag, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from smhd_core.study.rules import TEXT_OR_SETTINGS, Bounds, Inclusion, Text
+from smhd_core.study.rules import Bounds, Event, Inclusion, InnerLevels, Levels
 from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
 
 Rank = Literal["kingdom", "phylum", "class", "order", "family", "genus", "species"]
@@ -125,18 +125,23 @@ def _switch(given: Any) -> Any:
     return {"candidates": given} if isinstance(given, str | list | tuple) else given
 
 
-Event = Annotated[Text | Annotated[Bounds, Tag("settings")], TEXT_OR_SETTINGS]
-
-
 class CohortSettings(Settings):
     group: ColumnName = Field(description="The column that holds the groups.")
-    reference: str | None = Field(None, description="The group that the other is measured from.")
-    comparison: str | None = Field(
-        None, description="The group whose gap is decomposed. Optional where there are just two."
+    reference: Levels | None = Field(
+        None, description="The group that the other is measured from. A list merges levels."
     )
-    outcome: ColumnName = Field(description="The column that holds the health outcome.")
+    comparison: InnerLevels | None = Field(
+        None,
+        description="The group whose gap is decomposed. Optional where there are just two. "
+        "`[A, B]` compares each, and `[[A, B]]` merges them.",
+    )
+    outcome: ColumnName = Field(
+        description="The column that holds the health outcome. A list makes a family."
+    )
     event: Event | None = Field(
-        None, description="Makes the outcome binary: a level, or bounds such as `{at_least: 30}`."
+        None,
+        description="Makes the outcome binary: a level, a list of levels, or bounds such as "
+        "`{at_least: 30}`.",
     )
     include: Inclusion = Field(
         (), description="A preset of the adapter's, or a list of presets and rules."
@@ -191,7 +196,7 @@ class CohortSettings(Settings):
 
     @field_validator("event")
     @classmethod
-    def _event_has_a_bound(cls, event: str | Bounds | None) -> str | Bounds | None:
+    def _event_has_a_bound(cls, event: Any) -> Any:
         if isinstance(event, Bounds) and not event.limits:
             raise ValueError("Give a level, or one of above, at_least, below and at_most.")
         return event

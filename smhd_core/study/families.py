@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from smhd_core.errors import InputError
-from smhd_core.study.settings import Names, Settings
+from smhd_core.study.rules import Levels
+from smhd_core.study.settings import ColumnNames, Settings, as_list
 
 MOST_COMPARISONS = 300
 FEWEST_ELIGIBLE = 10
@@ -27,6 +28,10 @@ class Family(Settings):
         None, ge=1, description="The number to correct for. By default, that of its members."
     )
     subgroup: str | None = Field(None, description="Whom this member is about: `sex = female`.")
+    versus: str | None = Field(
+        None, description="The member, of another subgroup, that its difference is measured from."
+    )
+    differences: int = Field(1, ge=1, description="How many such differences the family tests.")
 
 
 class LeftOut(Settings):
@@ -45,7 +50,10 @@ class FamilySettings(Settings):
     compare: Literal["each", "pairs"] | None = Field(
         None, description="Compare `each` level of the group with the reference, or all `pairs`."
     )
-    levels: Names = Field((), description="The levels that `compare` uses. By default, all.")
+    levels: Annotated[tuple[Levels, ...], BeforeValidator(as_list)] = Field(
+        (), description="The levels that `compare` uses. By default, all. An inner list merges."
+    )
+    outcomes: ColumnNames = Field((), description="Repeat the comparison for each of these.")
     min_subjects: int | None = Field(
         None, ge=FEWEST_ELIGIBLE, description="`compare` skips levels with fewer eligible subjects."
     )
@@ -65,7 +73,19 @@ class FamilySettings(Settings):
     def _a_list_of_comparisons_gives_the_levels(cls, given: Any) -> Any:
         if not (isinstance(given, dict) and isinstance(given.get("comparison"), list | tuple)):
             return given
+        is_merged = [isinstance(each, list | tuple) for each in given["comparison"]] == [True]
+        if is_merged and not given.get("compare"):
+            return given
         if given.get("levels") or not given["comparison"]:
             raise ValueError("List one or more groups, under either `comparison` or `levels`.")
         listed = {"comparison": None, "levels": given["comparison"]}
         return {**given, **listed, "compare": given.get("compare") or "each"}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_list_of_outcomes_gives_a_family(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and isinstance(given.get("outcome"), list | tuple)):
+            return given
+        if given.get("outcomes") or not given["outcome"]:
+            raise ValueError("List one or more columns, under `outcome` alone.")
+        return {**given, "outcome": given["outcome"][0], "outcomes": given["outcome"]}

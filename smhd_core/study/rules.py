@@ -68,12 +68,34 @@ def _form(given: Any) -> str:
     return "text" if isinstance(given, str | int | float) else "settings"
 
 
+def _form_or_list(given: Any) -> str:
+    return "list" if isinstance(given, list | tuple) else _form(given)
+
+
+def levels_in(named: Any) -> tuple[str, ...]:
+    """The levels that a setting names: none, one, or several that are merged."""
+    if named is None or isinstance(named, str):
+        return () if named is None else (named,)
+    return tuple(level for each in named for level in levels_in(each))
+
+
 def _as_steps(given: Any) -> Any:
     return [given] if isinstance(given, str | dict | Rule) else given
 
 
 # Told apart by form, so that a mistake in the settings is not also reported as "not text".
 TEXT_OR_SETTINGS = Discriminator(_form)
+_ONE_OR_MERGED = Discriminator(
+    _form_or_list, custom_error_type="levels", custom_error_message="Give a level, or a list"
+)
 Text = Annotated[str, Tag("text")]
 PresetOrRule = Annotated[Text | Annotated[Rule, Tag("settings")], TEXT_OR_SETTINGS]
 Inclusion = Annotated[tuple[PresetOrRule, ...], BeforeValidator(_as_steps)]
+Merged = Annotated[tuple[str, ...], Field(min_length=1)]
+Levels = Annotated[Text | Annotated[Merged, Tag("list")], _ONE_OR_MERGED]
+# In a list of its own, since a plain list under `comparison` makes a family.
+InnerLevels = Annotated[Text | Annotated[tuple[Merged], Tag("list")], _ONE_OR_MERGED]
+Event = Annotated[
+    Text | Annotated[Merged, Tag("list")] | Annotated[Bounds, Tag("settings")],
+    Discriminator(_form_or_list),
+]

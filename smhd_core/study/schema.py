@@ -67,7 +67,14 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
             raise ValueError("With `compare`, list several groups or leave out `comparison`.")
         if self.compare == "each" and self.reference is None:
             raise ValueError("Name the `reference` group, which each other is compared with.")
-        for role, column in (("group", self.group), ("outcome", self.outcome)):
+        if len(self.outcomes) > 1 and self.unit:
+            raise ValueError("Give each outcome its own `unit`, under the dataset's `columns`.")
+        used = [name.casefold() for name in (self.group, *self.covariates, *self.outcomes)]
+        for outcome in self.outcomes:
+            if used.count(outcome.casefold()) > 1:
+                raise ValueError(f"The outcome {outcome!r} is listed twice, or has another role.")
+        outcomes = (("outcome", name) for name in self.outcomes or (self.outcome,))
+        for role, column in (("group", self.group), *outcomes):
             if self.by is not None and self.by.casefold() == column.casefold():
                 raise ValueError(f"{column!r} is the {role}, so it cannot also make subgroups.")
         return self
@@ -77,7 +84,8 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
         """Whether its settings are complete without the study's other comparisons or its data."""
         is_sized = self.family is None or self.family.size is not None
         has_its_taxa = self.taxa.from_ is None or bool(self.taxa.names)
-        return self.compare is None and self.by is None and is_sized and has_its_taxa
+        is_one = self.compare is None and self.by is None and not self.outcomes
+        return is_one and is_sized and has_its_taxa
 
     @property
     def family_size(self) -> int:

@@ -21,7 +21,8 @@ def names(datasets, entry):
 
 
 def own_numbers(analysis):
-    return {k: v for k, v in analysis.to_dict().items() if k not in ("family", "corrected")}
+    of_the_family = ("family", "corrected", "subgroups")
+    return {k: v for k, v in analysis.to_dict().items() if k not in of_the_family}
 
 
 @pytest.mark.parametrize(
@@ -41,6 +42,11 @@ def own_numbers(analysis):
                 "include": [{"column": "sex", "is": "male"}],
                 "match": {"covariates": "age"},
             },
+        ),
+        (
+            {"comparison": [["Valley", "Isle"], "Highland"], "outcome": ["BMI", "age"]},
+            "gap-age-Highland",
+            {"comparison": "Highland", "outcome": "age"},
         ),
         (
             {"comparison": "Highland", "outcome": "class"},

@@ -1,0 +1,1 @@
+"""A transformed outcome, in the units that it was measured in."""

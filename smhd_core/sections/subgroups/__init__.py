@@ -1,0 +1,1 @@
+"""Whether a gap, and its mediated part, differ between subgroups."""
