@@ -8,7 +8,8 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from smhd_core.analysis.result import Analysis
-from smhd_core.content.blocks import Block, Heading
+from smhd_core.content.blocks import Block, DataTable, Heading, in_context
+from smhd_core.content.wording import group_labels
 from smhd_core.errors import InputError, concerning, unknown
 from smhd_core.study.schema import Study
 
@@ -65,7 +66,26 @@ class Section(ABC):
 
     def page(self, analysis: Analysis, palette: dict[str, str]) -> list["Block | Plot"]:
         """Its title and its blocks."""
-        return [Heading(self.title, level=2), *filter(None, self.blocks(analysis, palette))]
+        blocks = filter(None, self.blocks(analysis, palette))
+        return [
+            Heading(self.title, level=2),
+            *(
+                in_context(b, context_of(analysis)) if isinstance(b, DataTable) else b
+                for b in blocks
+            ),
+        ]
+
+
+def context_of(analysis: Analysis) -> dict[str, str]:
+    """What a table's file must say of its comparison, to make sense away from its page."""
+    (reference, comparison), outcome = group_labels(analysis.cohort), analysis.cohort.outcome
+    return {
+        "Comparison name": analysis.settings.name,
+        "Comparison group": comparison,
+        "Reference group": reference,
+        "Outcome": outcome.name,
+        "Unit of gaps": outcome.unit or "",
+    }
 
 
 @cache

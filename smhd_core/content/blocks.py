@@ -1,6 +1,7 @@
 """What a page is made of. Every string in a block is plain text; `markup` alone makes HTML."""
 
 import csv
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from io import StringIO
 
@@ -56,16 +57,32 @@ class DataTable:
     rows: tuple[tuple[Cell, ...], ...]
     note: str = ""
     is_folded: bool = False  # until the reader opens it, as a figure beside it says the same
+    # For each row, what its page tells a reader and its file must tell by further columns.
+    context: tuple[Mapping[str, str], ...] = ()
 
-    def to_csv(self) -> bytes:
-        """The table at full precision, with a byte-order mark so that Excel reads it as UTF-8."""
+    def records(self) -> list[list[float | str]]:
+        """The header and the rows at full precision, with a column for each number of a cell."""
         records = [_record(row) for row in self.rows]
         keys = sorted(dict.fromkeys(key for record in records for key in record), key=_column)
         header = [f"{self.columns[column]} {suffix}".strip() for column, suffix in keys]
+        context = self.context or [{}] * len(records)
+        further = [name for name in (context[0] if context else ()) if name not in header]
+        return [
+            [*header, *further, "Table"],
+            *(
+                [
+                    *(record.get(key, "") for key in keys),
+                    *map(own.__getitem__, further),
+                    self.caption,
+                ]
+                for record, own in zip(records, context, strict=True)
+            ),
+        ]
+
+    def to_csv(self) -> bytes:
+        """With a byte-order mark, so that Excel reads it as UTF-8."""
         text = StringIO()
-        writer = csv.writer(text)
-        writer.writerow(map(_inert, header))
-        writer.writerows([_inert(record.get(key, "")) for key in keys] for record in records)
+        csv.writer(text).writerows(map(_inert, row) for row in self.records())
         return text.getvalue().encode("utf-8-sig")
 
 
@@ -82,6 +99,11 @@ def table(
 ) -> DataTable:
     cells = tuple(tuple(c if isinstance(c, Cell) else Cell(c) for c in row) for row in rows)
     return DataTable(name, caption, tuple(columns), cells, note)
+
+
+def in_context(whole: DataTable, context: Mapping[str, str]) -> DataTable:
+    """For a table whose rows all concern the same."""
+    return replace(whole, context=(context,) * len(whole.rows))
 
 
 def folded(whole: DataTable | None) -> DataTable | None:

@@ -12,6 +12,8 @@ from smhd_core.mediation.result import Estimate, Share, TaxonPart
 
 MOST_NAMED = 6
 
+# A level without a word of its own: a number, a band, a letter, a yes or a no.
+_CODE = re.compile(r"[\W\d_]*(?:(?:[a-z]|to|yes|no|true|false)[\W\d_]*)?", re.IGNORECASE)
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # A genus, or a genus and its epithets. Codes and placeholders are no Latin names.
 _LATIN = re.compile(r"(Candidatus )?\[?[A-Z][a-z]+\]?([-/ ][A-Z][a-z]+| [A-Z])?( [a-z][a-z-]+)*")
@@ -135,7 +137,34 @@ def capitalised(phrase: str) -> str:
 
 def contrast(cohort: Cohort) -> str:
     """The direction of every difference."""
-    return f"{cohort.comparison} − {cohort.reference}"
+    return " − ".join(reversed(group_labels(cohort)))
+
+
+def column_label(cohort: Cohort, name: str) -> str:
+    return cohort.table.samples.label(name)
+
+
+def group_label(cohort: Cohort, level: str) -> str:
+    """For a heading or a legend. A code or a "yes" means nothing without its column."""
+    if not _has_coded_groups(cohort):
+        return level
+    return f"{column_label(cohort, str(cohort.analysed.group.name))} = {level}"
+
+
+def group_labels(cohort: Cohort) -> tuple[str, str]:
+    """The reference group's, and the comparison group's."""
+    return group_label(cohort, cohort.reference), group_label(cohort, cohort.comparison)
+
+
+def group_phrases(cohort: Cohort) -> tuple[str, str]:
+    """The same for a sentence, in which a label must not stand for its people."""
+    form = "the group with {}" if _has_coded_groups(cohort) else "the {} group"
+    reference, comparison = map(form.format, group_labels(cohort))
+    return reference, comparison
+
+
+def _has_coded_groups(cohort: Cohort) -> bool:
+    return all(map(_CODE.fullmatch, (cohort.reference, cohort.comparison)))
 
 
 def weakness(part: TaxonPart) -> tuple[bool, float, float]:

@@ -1,13 +1,13 @@
 """A family of comparisons on the first page, in words that follow the corrected result."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import load_section
 from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture
-from smhd_core.content.wording import series, taxon_label
+from smhd_core.content.wording import capitalised, group_labels, group_phrases, series, taxon_label
 from smhd_core.overview.consensus import features_of, titles
 from smhd_core.overview.tables import summary_table
 from smhd_core.sections.cohort.prose import held_equal, later_outcome
@@ -18,6 +18,15 @@ from smhd_core.study.families import LeftOut
 _MOST_TOLD = 4  # members whose result is spelled out
 _MOST_CAUTIONS = 6
 _MOST_UNFOLDED = 20
+_MOST_NAMED = 15
+
+_PARTS = {
+    "clear": "is clear",
+    "little": "is at most a third of the gap",
+    "inconclusive": "is inconclusive",
+}
+_OPPOSED, _NO_GAP = "works against the gap", "shows no clear gap"
+_IN_ORDER = [_OPPOSED, *_PARTS.values(), "is higher", "is lower", _NO_GAP]
 
 
 def family_section(
@@ -30,7 +39,7 @@ def family_section(
     latin = (label.text for a in members for label in prose.mediator_labels(a) if label.italic)
     blocks = [
         Paragraph(conclusion(members), is_finding=True),
-        *(Paragraph(f"{title[a.settings.name]}: {_result(a)}") for a in _told(members)),
+        *(Paragraph(_result(a), lead=title[a.settings.name]) for a in _told(members)),
         Paragraph(f"{mediators(members)} {reading(members)}", italic=tuple(latin)),
         Paragraph(checks) if (checks := family_verdict(members, title)) else None,
         Bullets(shared, warning="Read with care") if shared else None,
@@ -42,29 +51,59 @@ def family_section(
 
 
 def conclusion(members: Sequence[Analysis]) -> str:
-    title, size = titles(members), members[0].settings.family_size
-    gaps = sum(each.corrected.odm.excludes_zero for each in members)
-    clear = [title[a.settings.name] for a in members if a.corrected.mdm.excludes_zero]
-    alone = sum(each.decomposition.calibrated.mdm.excludes_zero for each in members) - len(clear)
-    names = {each.cohort.outcome.name for each in members}
-    columns = dict.fromkeys(each.settings.outcome for each in members)
-    outcomes = series(names if len(names) == 1 else columns)
+    """The answer first, then the gaps, each with the groups that it holds for."""
+    size, route = members[0].settings.family_size, prose.through(members[0])
+    clear = sum(each.corrected.mdm.excludes_zero for each in members)
+    alone = sum(each.decomposition.calibrated.mdm.excludes_zero for each in members) - clear
+    name, reference = _names(members)
+    against = f"Against {reference}, that part" if reference else "That part"
+    answer = (
+        f"The part of the gap that runs through {route} can be told from zero in "
+        f"{_some(clear, members)}{' of the comparisons' * (not clear)}."
+    )
+    outcomes = series(dict.fromkeys(each.cohort.outcome.average for each in members))
     tried = " that were attempted" * (size > len(members))
-    opening = f"Allowing for the {size:,} comparisons{tried}" if size > 1 else "Here"
-    which = f" ({series(clear)})" * (len(clear) < len(members))
-    part = f"can be told from zero in {_some(len(clear), members)}{which}"
-    if not clear:
-        part = f"is inconclusive in {_some(len(members), members)}"
-    words = (
-        f"{opening}, the gap in {outcomes} can be told from zero in {_some(gaps, members)}. The "
-        f"part that runs through the microbiome {part}."
-    )
-    if not alone:
-        return words
-    return (
-        f"{words} In {alone:,}{' more' * bool(clear)}, its interval excludes zero only before the "
+    sentences = [
+        answer,
+        f"{against} {_by_finding(members, name, _part)}.",
+        f"{capitalised(outcomes)} {_by_finding(members, name, _gap)}.",
+        f"All this allows for the {size:,} comparisons{tried}." * (size > 1),
+        f"In {alone:,}{' more' * bool(clear)}, the part's interval excludes zero only before that "
         "correction."
-    )
+        if alone
+        else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _names(members: Sequence[Analysis]) -> tuple[dict[str, str], str]:
+    """Members that share a reference go by their other group. Also gives that reference."""
+    references = {group_phrases(each.cohort)[0] for each in members}
+    groups = {each.settings.name: group_labels(each.cohort)[1] for each in members}
+    if len(references) == 1 and len(set(groups.values())) == len(members):
+        return groups, min(references)
+    return titles(members), ""
+
+
+def _by_finding(
+    members: Sequence[Analysis], name: Mapping[str, str], finding: Callable[[Analysis], str]
+) -> str:
+    holders: dict[str, list[str]] = {}
+    for each in sorted(members, key=lambda each: _IN_ORDER.index(finding(each))):
+        holders.setdefault(finding(each), []).append(name[each.settings.name])
+    return "; ".join(f"{said} in {series(names, _MOST_NAMED)}" for said, names in holders.items())
+
+
+def _part(member: Analysis) -> str:
+    result = member.corrected
+    if result.mdm.excludes_zero:
+        return _OPPOSED if result.share and result.share.estimate < 0 else _PARTS["clear"]
+    return _PARTS[prose.reading_of(result)]
+
+
+def _gap(member: Analysis) -> str:
+    odm = member.corrected.odm
+    return f"is {prose.direction(odm)}" if odm.excludes_zero else _NO_GAP
 
 
 def mediators(members: Sequence[Analysis]) -> str:
@@ -73,6 +112,7 @@ def mediators(members: Sequence[Analysis]) -> str:
     title = titles(members)
     across = [
         f"{taxon_label(part.taxon, each.cohort).text} in {title[each.settings.name]}"
+        + ", where it works against the gap" * prose.is_opposed(part, each)
         for each in members
         for part in each.corrected.taxa
         if part.mediator
@@ -118,7 +158,11 @@ def family_table(members: Sequence[Analysis], links: Mapping[str, str], name: st
     ]
     title = list(titles(members).values())
     # The share is the last column, and would be empty throughout.
-    end = None if any(a.corrected.share and a.corrected.mdm.excludes_zero for a in members) else -1
+    end = (
+        None
+        if any(_part(a) != _PARTS["inconclusive"] and a.corrected.share for a in members)
+        else -1
+    )
     return replace(
         summary,
         name=name,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Section, sections_of
-from smhd_core.content.wording import series
+from smhd_core.content.wording import column_label, group_phrases, series
 from smhd_core.overview.consensus import families
 from smhd_core.sections.cohort.prose import among, group_size
 
@@ -85,19 +85,19 @@ def _family_question(name: str, members: Sequence[Analysis]) -> str:
     return (
         f"In the {len(members):,} comparisons of “{name}”, "
         f"{listed(map(_measured, members))} was compared by "
-        f"{listed(each.settings.group for each in members)} between {who}"
+        f"{listed(column_label(each.cohort, each.settings.group) for each in members)} between {who}"
         f"{f', separately for {subgroups}' if subgroups else ''}. Each one's own page gives its "
         "sample sizes and the particulars of its data."
     )
 
 
 def question(analysis: Analysis) -> str:
-    cohort = analysis.cohort
+    cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
     return (
-        f"The outcome {_measured(analysis)} was compared by {analysis.settings.group} "
-        f"between {cohort.comparison} ({group_size(analysis, cohort.comparison, 'samples')}) and "
-        f"the reference group, {cohort.reference} ({group_size(analysis, cohort.reference)})"
-        f"{among(analysis)}."
+        f"The outcome {_measured(analysis)} was compared by "
+        f"{column_label(cohort, analysis.settings.group)} between {comparison} "
+        f"({group_size(analysis, cohort.comparison, 'samples')}) and, as the reference, {reference} "
+        f"({group_size(analysis, cohort.reference)}){among(analysis)}."
     )
 
 

@@ -11,6 +11,7 @@ from smhd_core.content.blocks import (
     Paragraph,
     Picture,
     Rows,
+    in_context,
     table,
 )
 from smhd_core.content.cells import (
@@ -21,8 +22,21 @@ from smhd_core.content.cells import (
     number_cell,
     p_cell,
 )
-from smhd_core.content.wording import features, gap, number, p_value, percent, series, taxon_label
+from smhd_core.content.wording import (
+    contrast,
+    features,
+    gap,
+    number,
+    p_value,
+    percent,
+    series,
+    taxon_label,
+)
+from smhd_core.mediation.outcomes import Outcome
+from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import features_of, findings, shared_subjects
+from smhd_core.overview.tables import shared_context
+from smhd_core.sections.decomposition.prose import through
 from smhd_core.sections.decomposition.tables import MEASURES
 from smhd_core.synthesis.meta_analysis import Pooled
 from smhd_core.synthesis.pooling import Pool
@@ -42,61 +56,93 @@ def replications(analyses: Sequence[Analysis]) -> tuple[str, ...]:
 
 
 def _replication(first: Analysis, second: Analysis) -> str:
-    old, new, (_, many) = first.settings.name, second.settings.name, features(first.cohort)
+    """The verdict, then its grounds."""
+    old, new, many = first.settings.name, second.settings.name, features(first.cohort).many
     ours = [found.parts for found in findings([first, second]) if old in found.parts]
-    opening = (
+    taken = (
         f"{new} took its {many} from {old}, and tested {sum(new in parts for parts in ours):,} of "
         f"those {len(ours):,}."
     )
     if shared_subjects(first, second):
-        return f"{opening} The two share subjects, so this is no replication."
-    opening += _total(first, second)
+        both = f"{_named(first)} and {_named(second)}"
+        return f"{both} share subjects, so this is no replication. {taken}"
     called = [parts for parts in ours if parts[old].mediator]
-    if not called:
-        return f"{opening} {old} called no mediator, so there is none to replicate."
     tested = [parts for parts in called if new in parts]
     again = [p for p in tested if p[new].mediator and p[old].mdm.estimate * p[new].mdm.estimate > 0]
-    return (
-        f"{opening} Of the mediators that {old} called ({len(called):,}), it tested "
-        f"{len(tested):,} and called {len(again):,} again with the same sign."
+    mediators = (
+        f"Of the mediators that {old} called ({len(called):,}), it tested {len(tested):,} and "
+        f"called {len(again):,} again with the same sign."
+        if called
+        else f"{old} called no mediator, so there is none to replicate."
     )
+    return f"{_verdict(first, second)} {taken} {mediators}"
 
 
-def _total(first: Analysis, second: Analysis) -> str:
-    """Whether a clear MDM was found again."""
-    old, new = first.corrected.mdm, second.corrected.mdm
-    if not old.excludes_zero:
-        return ""
-    again = "has the same sign" if old.estimate * new.estimate > 0 else "has the opposite sign"
-    return (
-        f" The part that runs through the microbiome, clear in {first.settings.name}, "
-        f"{again if new.excludes_zero else 'is inconclusive'} in {second.settings.name}."
-    )
+def _verdict(first: Analysis, second: Analysis) -> str:
+    old, new = first.corrected, second.corrected
+    part = f"part through {through(second)}"
+    if not old.odm.excludes_zero:
+        gaps = f"{_named(first)} shows no clear gap for {_named(second)} to replicate."
+    else:
+        gaps = f"The gap in {_named(first)} {_found_again(old.odm, new.odm)} in {_named(second)}."
+    if old.mdm.excludes_zero:
+        return f"{gaps} The first one's {part} {_found_again(old.mdm, new.mdm)} in the second."
+    if new.mdm.excludes_zero:
+        return f"{gaps} A {part} is clear only in the second, so it awaits replication."
+    return f"{gaps} Neither shows a clear {part}."
+
+
+def _found_again(old: Estimate, new: Estimate) -> str:
+    if not new.excludes_zero:
+        return "cannot be told from zero"
+    return "is replicated" if old.estimate * new.estimate > 0 else "is reversed"
+
+
+def _named(analysis: Analysis) -> str:
+    return f"{analysis.settings.name} ({contrast(analysis.cohort)})"
 
 
 def pool_section(pool: Pool, figure: Picture) -> list[Block]:
     return [
         Paragraph(pooled_result(pool), is_finding=True),
         figure,
-        pooled_table(pool, figure.name),
+        in_context(pooled_table(pool, figure.name), shared_context(pool.members)),
         Bullets(pool_cautions(pool), warning="Read with care"),
     ]
 
 
 def pooled_result(pool: Pool) -> str:
-    outcome, spread = pool.members[0].cohort.outcome, pool.mdm.heterogeneity
-    unclear = "" if pool.odm.mean.excludes_zero else ", which cannot be told from zero"
-    part = "" if pool.mdm.mean.excludes_zero else "inconclusive: "
+    """What the cohorts each show comes first: few of them give a mean with a very wide interval."""
+    members, spread = pool.members, pool.mdm.heterogeneity
+    outcome, route = members[0].cohort.outcome, through(members[0])
+    contrasts = series(dict.fromkeys(contrast(each.cohort) for each in members))
     agreement = (
         "The cohorts differ in that part by more than chance"
         if spread.p <= 0.05
         else "The cohorts are not shown to differ in that part"
     )
+    gaps = _pooled(pool.odm, [each.corrected.odm for each in members], outcome)
+    parts = _pooled(pool.mdm, [each.corrected.mdm for each in members], outcome)
     return (
-        f"Pooled over {len(pool.members):,} cohorts, the gap in {outcome.quantity}, comparison "
-        f"group less reference group, is {gap(pool.odm.mean, outcome)}{unclear}. The part that "
-        f"runs through the microbiome is {part}{gap(pool.mdm.mean, outcome)}. "
-        f"{agreement} (I² = {percent(spread.i2)}; Q = {number(spread.q)}, {p_value(spread.p)})."
+        f"The gap in {outcome.quantity} ({contrasts}) {gaps} The part that runs through {route} "
+        f"{parts} {agreement} (I² = {percent(spread.i2)}; Q = {number(spread.q)}, "
+        f"{p_value(spread.p)})."
+    )
+
+
+def _pooled(pooled: Pooled, own: Sequence[Estimate], outcome: Outcome) -> str:
+    cohorts, mean = len(own), gap(pooled.mean, outcome)
+    clear = [each.estimate > 0 for each in own if each.excludes_zero]
+    if len(clear) < cohorts or len(set(clear)) > 1:
+        unclear = ", which cannot be told from zero" * (not pooled.mean.excludes_zero)
+        return f"is {mean}, pooled over {cohorts:,} cohorts{unclear}."
+    every = "both" if cohorts == 2 else f"all {cohorts:,}"
+    if pooled.mean.excludes_zero:
+        return f"is clear in {every} cohorts, and is {mean} when they are pooled."
+    return (
+        f"is clear in {every} cohorts, in the same direction, and averages "
+        f"{gap(pooled.common, outcome)} in them. They are too few to say as much of cohorts at "
+        f"large, for which the pooled mean is {mean}."
     )
 
 
@@ -157,7 +203,7 @@ def pooled_taxa_table(pool: Pool, name: str) -> DataTable | None:
         f"These are not corrected for the number of {many}, and call no mediator: a part can "
         f"differ from zero because another {one} bloomed.{once}",
     )
-    return pooled if rows else None
+    return in_context(pooled, shared_context(pool.members)) if rows else None
 
 
 def _pooled_cells(pooled: Pooled, factor: float) -> list[Cell]:

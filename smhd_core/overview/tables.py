@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, table
+from smhd_core.analysis.section import context_of
+from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, in_context, table
 from smhd_core.content.cells import (
     count_cell,
     estimate_cell,
@@ -15,6 +16,7 @@ from smhd_core.content.wording import series
 from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.result import Calibrated
 from smhd_core.overview.consensus import dependent_pairs, features_of, findings, titles
+from smhd_core.sections.decomposition.prose import at_most, reading_of
 from smhd_core.sections.decomposition.tables import CRUDE, MEASURES, share_cell
 
 
@@ -38,20 +40,22 @@ def summary_table(
                 *([outcome.label] if len(labels) > 1 else []),
                 Cell("{:,} / {:,}".format(*sizes.values()), dict(sizes)),
                 *(estimate_cell(gap, outcome.factor) for gap in (crude, result.odm, result.mdm)),
-                share_cell(result) if result.mdm.excludes_zero else _unclear_share_cell(result),
+                _summary_share_cell(result),
             ]
         )
     columns = ["Samples", "Crude gap", MEASURES["odm"], MEASURES["mdm"], "Share of the gap, %"]
     what = "Gap in each outcome" if len(labels) > 1 else analyses[0].cohort.outcome.difference
     allowing = f" that allow for the {size:,} comparisons" * (size > 1)
-    return table(
+    whole = table(
         "summary",
         f"{what}, comparison group less reference group, with 95% confidence intervals{allowing}.",
         ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
         rows,
-        f"Samples are the comparison group's / the reference group's. {CRUDE} No share is given "
-        "here where the interval of ODM or of MDM includes zero.",
+        f"Samples are the comparison group's / the reference group's. {CRUDE} Where the interval "
+        "of MDM includes zero, the share is only bounded, or is inconclusive if it may be "
+        "over a third.",
     )
+    return replace(whole, context=tuple(map(context_of, analyses)))
 
 
 def consensus_table(analyses: Sequence[Analysis]) -> DataTable:
@@ -74,7 +78,7 @@ def consensus_table(analyses: Sequence[Analysis]) -> DataTable:
         rows,
         f"A comparison that did not test a {one} says nothing about it.",
     )
-    return folded_if_long(whole)
+    return folded_if_long(in_context(whole, shared_context(analyses)))
 
 
 def shared_table(analyses: Sequence[Analysis]) -> DataTable | None:
@@ -89,7 +93,17 @@ def shared_table(analyses: Sequence[Analysis]) -> DataTable | None:
     return folded_if_long(shared) if rows else None
 
 
-def _unclear_share_cell(result: Calibrated) -> Cell:
-    """A summary's reader would quote the number without its interval."""
-    cell = share_cell(result)
-    return replace(cell, text="inconclusive") if result.share else cell
+def shared_context(analyses: Sequence[Analysis]) -> dict[str, str]:
+    """For a table whose every row concerns several comparisons."""
+    each = [context_of(analysis) for analysis in analyses]
+    return {key: "; ".join(dict.fromkeys(own[key] for own in each)) for key in each[0]}
+
+
+def _summary_share_cell(result: Calibrated) -> Cell:
+    """A summary's reader would quote an estimate without the interval that makes it doubtful."""
+    cell, reading = share_cell(result), reading_of(result)
+    if result.share is None or reading == "clear":
+        return cell
+    return replace(
+        cell, text=f"at most {at_most(result.share)}" if reading == "little" else reading
+    )

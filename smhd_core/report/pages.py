@@ -12,7 +12,16 @@ import yaml
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import installed_sections, load_section
 from smhd_core.cache import Ignored, remember
-from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Picture, Rows, table
+from smhd_core.content.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    DataTable,
+    Paragraph,
+    Picture,
+    Rows,
+    table,
+)
 from smhd_core.content.wording import series
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.overview import methods, tables
@@ -63,6 +72,9 @@ def write_pages(
     }
     pages: dict[str, dict[str, Any]] = {
         "index": {
+            "replications": [
+                Paragraph(text, is_finding=True) for text in pooling.replications(analyses)
+            ],
             "findings": [finding(each, named=len(analyses) > 1) for each in alone if are_few],
             "answers": {
                 each.settings.name: (qualifications if are_few else answer)(each) for each in alone
@@ -116,8 +128,6 @@ def _together(
         left_out = [each for each in study.left_out if each.family == name]
         figure = pictures[f"family-{number}"]
         sections.append((name, family_section(members, left_out, figure, links)))
-    if replications := pooling.replications(analyses):
-        sections.append(("Replication", [Bullets(replications)]))
     for number, (name, pool) in enumerate(pools.items(), 1):
         sections.append((f"Pooled: {name}", pooling.pool_section(pool, pictures[f"pool-{number}"])))
     return sections

@@ -1,7 +1,11 @@
 """How the cohort was chosen: sentences that follow one comparison's settings."""
 
+from collections.abc import Sequence
+from math import inf
+
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import features, percent, series
+from smhd_core.content.wording import features, group_phrases, percent, series
+from smhd_core.sections.cohort.prose import covariate_list
 
 _UNTIMED = " (without visit times, a fixed hash of the IDs chose one)"
 
@@ -55,7 +59,7 @@ def screening(analysis: Analysis) -> str:
     screen, screened = analysis.settings.screen, analysis.cohort.screening
     if screen is None:
         return ""
-    kept = series((each.covariate for each in screened if each.kept), most=len(screened))
+    kept = _listed(analysis, [each.covariate for each in screened if each.kept])
     tested = sum(each.p is not None for each in screened)
     usable = f"the {tested:,} testable ones among " * (tested < len(screened))
     return (
@@ -68,12 +72,12 @@ def matching(analysis: Analysis) -> str:
     made, asked = analysis.cohort.matching, analysis.settings.match
     if made is None or asked is None:
         return "The groups were not matched."
-    rules = [f"exactly on {series(made.exact, most=50)}"] if made.exact else []
+    rules = [f"exactly on {_listed(analysis, made.exact)}"] if made.exact else []
     if made.covariates:
         caliper = (
             f"a caliper of {asked.caliper:g} SD of the score" if asked.caliper else "no caliper"
         )
-        score = f"on a logistic propensity score from {series(made.covariates, most=50)}"
+        score = f"on a logistic propensity score from {_listed(analysis, made.covariates)}"
         rules.insert(0, f"{score}, with {caliper}")
     return (
         f"The groups were matched one to one, greedily and without replacement, "
@@ -105,7 +109,7 @@ def selection(analysis: Analysis) -> str:
 
 def adjustment(analysis: Analysis) -> str:
     if names := analysis.cohort.adjusted_for:
-        return f"The covariates of both models were {series(names, most=len(names))}."
+        return f"The covariates of both models were {_listed(analysis, names)}."
     return "The models had no covariates."
 
 
@@ -125,9 +129,14 @@ def matching_result(analysis: Analysis) -> str:
 
 def selection_result(analysis: Analysis) -> str:
     cohort, kept = analysis.cohort, analysis.cohort.taxa
+    reference, comparison = group_phrases(cohort)
     return (
         f"{selection(analysis)} These are {kept.shares.shape[1]:,} of {kept.available:,}. On "
         f"average they hold {percent(kept.kept_reference)} of a sample's abundance in "
-        f"{cohort.reference} and {percent(kept.kept_comparison)} in {cohort.comparison}. "
+        f"{reference} and {percent(kept.kept_comparison)} in {comparison}. "
         f"The decomposition says nothing about any other {features(cohort)[0]}."
     )
+
+
+def _listed(analysis: Analysis, columns: Sequence[str]) -> str:
+    return covariate_list(analysis.cohort, columns, most=inf)

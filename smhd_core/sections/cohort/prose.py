@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import MOST_NAMED, series
+from smhd_core.cohort.result import Cohort
+from smhd_core.content.wording import MOST_NAMED, column_label, group_phrases, series
 
 
 def simulation_notice(analyses: Sequence[Analysis]) -> str:
@@ -17,22 +18,21 @@ def simulation_notice(analyses: Sequence[Analysis]) -> str:
 
 def design(analysis: Analysis) -> str:
     """Who was compared, and what was held equal."""
-    cohort = analysis.cohort
+    cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
     return (
-        f"This compares {group_size(analysis, cohort.comparison, 'samples')} from "
-        f"{cohort.comparison} with {group_size(analysis, cohort.reference)} from "
-        f"{cohort.reference}{among(analysis)}, {held_equal(analysis)}. {later_outcome(analysis)}"
+        f"This compares {group_size(analysis, cohort.comparison, 'samples')} from {comparison} "
+        f"with {group_size(analysis, cohort.reference)} from {reference}{among(analysis)}, "
+        f"{held_equal(analysis)}. {later_outcome(analysis)}"
     ).strip()
 
 
 def held_equal(analysis: Analysis) -> str:
     matched, adjusted = matched_on(analysis), analysis.cohort.adjusted_for
-    label = analysis.cohort.label
     if matched and set(matched) == set(adjusted):
-        return f"matched on and adjusted for {covariate_list(list(map(label, matched)))}"
+        return f"matched on and adjusted for {covariate_list(analysis.cohort, matched)}"
     ways = {"matched on": matched, "adjusted for": adjusted}
     held = [
-        f"{how} {covariate_list(list(map(label, names)))}" for how, names in ways.items() if names
+        f"{how} {covariate_list(analysis.cohort, names)}" for how, names in ways.items() if names
     ]
     return ", and ".join(held) or "adjusted for nothing"
 
@@ -64,5 +64,7 @@ def matched_on(analysis: Analysis) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*matching.covariates, *matching.exact))) if matching else ()
 
 
-def covariate_list(names: Sequence[str]) -> str:
-    return series(names) if len(names) <= MOST_NAMED else f"{len(names):,} covariates"
+def covariate_list(cohort: Cohort, names: Sequence[str], most: float = MOST_NAMED) -> str:
+    if len(names) > most:
+        return f"{len(names):,} covariates"
+    return series((column_label(cohort, name) for name in names), len(names))

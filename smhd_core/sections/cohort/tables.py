@@ -8,7 +8,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
 from smhd_core.content.blocks import Cell, DataTable, Rows, table
 from smhd_core.content.cells import count_cell, fixed_cell, mean_cell, p_cell, people_cell
-from smhd_core.content.wording import is_few
+from smhd_core.content.wording import column_label, contrast, group_labels, is_few
 from smhd_core.mediation.outcomes import Outcome
 
 WITHHELD = Cell("withheld")
@@ -40,7 +40,7 @@ def flow_table(cohort: Cohort) -> DataTable:
         [step.label, *("" if n is None else people_cell(n) for n in step.counts)]
         for step in cohort.flow
     ]
-    columns = ["Step", "Total", cohort.reference, cohort.comparison]
+    columns = ["Step", "Total", *group_labels(cohort)]
     return table("flow", "Samples left after each step.", columns, rows)
 
 
@@ -66,8 +66,7 @@ def characteristics_table(analysis: Analysis) -> DataTable:
     units = {name.casefold(): unit for name, unit in cohort.table.samples.units.items()}
     variables = []
     for name, values in people.covariates.items():
-        unit = units.get(str(name).casefold())
-        label = cohort.label(str(name))
+        label, unit = column_label(cohort, str(name)), units.get(str(name).casefold())
         variables.append((f"{label} ({unit})" if unit else label, values))
     if people.batch is not None and cohort.table.samples.batch not in people.covariates:
         variables.append((cohort.table.samples.batch or "Batch", people.batch.astype("category")))
@@ -78,7 +77,7 @@ def characteristics_table(analysis: Analysis) -> DataTable:
     caption = "Characteristics of the people analysed: mean (SD), or number (%)."
     if not once.all():
         caption += " A person with several samples is described by one of them."
-    columns = ["Characteristic", cohort.reference, cohort.comparison]
+    columns = ["Characteristic", *group_labels(cohort)]
     note = _WHY_WITHHELD if any(WITHHELD in row for row in rows) else ""
     return table("characteristics", caption, columns, rows, note)
 
@@ -88,14 +87,13 @@ def balance_table(cohort: Cohort) -> DataTable | None:
         return None
     rows: Rows = [
         [
-            cohort.label(each.covariate) + ("" if each.level is None else f": {each.level}"),
+            ": ".join(filter(None, [column_label(cohort, each.covariate), each.level])),
             *(fixed_cell(smd, 3) for smd in (each.smd_before, each.smd_after) if smd is not None),
         ]
         for each in cohort.balance
     ]
     caption = (
-        f"Standardised mean differences (SMD), {cohort.comparison} less {cohort.reference}. "
-        "Within ±0.1 counts as balanced."
+        f"Standardised mean differences (SMD), {contrast(cohort)}. Within ±0.1 counts as balanced."
     )
     columns = ["SMD before matching", "SMD after"] if cohort.matching else ["SMD"]
     return table("balance", caption, ["Covariate", *columns], rows)
@@ -103,7 +101,12 @@ def balance_table(cohort: Cohort) -> DataTable | None:
 
 def screening_table(cohort: Cohort) -> DataTable | None:
     rows: Rows = [
-        [each.covariate, p_cell(each.p), "yes" if each.kept else "no", each.reason]
+        [
+            column_label(cohort, each.covariate),
+            p_cell(each.p),
+            "yes" if each.kept else "no",
+            each.reason,
+        ]
         for each in cohort.screening
     ]
     caption = "Candidate covariates, and the p-value of each alone against the outcome."

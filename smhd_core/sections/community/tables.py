@@ -3,6 +3,7 @@
 from smhd_core.analysis import Analysis
 from smhd_core.content.blocks import DataTable, Rows, table
 from smhd_core.content.cells import fixed_cell, mean_cell, number_cell, p_cell
+from smhd_core.content.wording import group_labels
 
 _DIVERSITIES = {
     "observed": "Observed richness",
@@ -28,7 +29,7 @@ def alpha_table(analysis: Analysis) -> DataTable:
         for name, contrast in analysis.community.contrasts.items()
     ]
     caption = "Diversity within samples: mean (SD), and Welch's t-test."
-    return table("alpha", caption, ["Measure", cohort.reference, cohort.comparison, "p"], rows)
+    return table("alpha", caption, ["Measure", *group_labels(cohort), "p"], rows)
 
 
 def beta_table(analysis: Analysis) -> DataTable:

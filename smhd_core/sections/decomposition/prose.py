@@ -1,7 +1,7 @@
 """What a result says, in plain text that follows its numbers. Every front end prints these."""
 
-from dataclasses import replace
-from math import isclose
+from math import ceil, isclose
+from typing import Literal
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
@@ -10,14 +10,38 @@ from smhd_core.content.wording import (
     capitalised,
     features,
     gap,
+    group_phrases,
     p_value,
     series,
     taxon_label,
     weakness,
 )
 from smhd_core.mediation.outcomes import Outcome
-from smhd_core.mediation.result import Estimate, Published
+from smhd_core.mediation.result import Calibrated, Estimate, Published, Share, TaxonPart, Tests
 from smhd_core.sections.cohort.prose import covariate_list, matched_on
+
+LITTLE = 1 / 3  # of a gap: an interval that reaches no further is a finding, though it holds zero
+
+
+def reading_of(result: Calibrated) -> Literal["clear", "little", "inconclusive"]:
+    """Whether MDM is told from zero, or else shown to be a small part of the gap, or neither."""
+    if result.mdm.excludes_zero:
+        return "clear"
+    return "little" if result.share and result.share.upper <= LITTLE else "inconclusive"
+
+
+def at_most(share: Share) -> str:
+    """Its upper limit, rounded up so that the bound stays true."""
+    return f"{max(ceil(round(100 * share.upper, 6)), 1):,}%"
+
+
+def direction(difference: Estimate) -> str:
+    return "higher" if difference.estimate > 0 else "lower"
+
+
+def through(analysis: Analysis) -> str:
+    """What MDM runs through."""
+    return "the microbiome"
 
 
 def headline(analysis: Analysis) -> str:
@@ -47,6 +71,8 @@ def mediators(analysis: Analysis) -> str:
     verb = "is called a mediator" if len(called) == 1 else "are called mediators"
     names = series(label.text for label in called)
     sentence = f"Of the {tested}, {len(called):,} {verb} at a false discovery rate of 5%: {names}."
+    if opposed := _opposed(analysis):
+        sentence += f" {series(opposed)} work{'s' * (len(opposed) == 1)} against the gap."
     if analysis.settings.family_size > 1:
         left = [taxon_label(p.taxon, analysis.cohort).text for p in corrected.taxa if p.mediator]
         sentence += (
@@ -62,6 +88,18 @@ def mediator_labels(analysis: Analysis) -> list[Label]:
     return [taxon_label(part.taxon, analysis.cohort) for part in parts if part.mediator]
 
 
+def is_opposed(part: TaxonPart, analysis: Analysis) -> bool:
+    """Whether its part has the other sign than a clear gap."""
+    odm = analysis.corrected.odm
+    return odm.excludes_zero and part.mdm.estimate * odm.estimate < 0
+
+
+def _opposed(analysis: Analysis) -> list[str]:
+    called = (part for part in analysis.decomposition.calibrated.taxa if part.mediator)
+    parts = (part for part in sorted(called, key=weakness) if is_opposed(part, analysis))
+    return [taxon_label(part.taxon, analysis.cohort).text for part in parts]
+
+
 def cautions(analysis: Analysis) -> tuple[str, ...]:
     """Whatever should temper this comparison's result."""
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
@@ -73,8 +111,8 @@ def cautions(analysis: Analysis) -> tuple[str, ...]:
         )
     if left_out := [name for name in matched_on(analysis) if name not in cohort.adjusted_for]:
         found.append(
-            f"What was matched on is not in the models ({covariate_list(left_out)}). It can still "
-            "confound the slopes, and so show mediation that is not there."
+            f"What was matched on is not in the models ({covariate_list(cohort, left_out)}). It can "
+            "still confound the slopes, and so show mediation that is not there."
         )
     if result.odm.excludes_zero and cohort.crude_gap * result.odm.estimate < 0:
         found.append("The crude gap and the adjusted gap point in opposite directions.")
@@ -102,8 +140,7 @@ def published_result(analysis: Analysis) -> str:
     floor = f" With {split.permutations:,} permutations, the least p is 1/{outcomes:,}."
     is_at_floor = isclose(min(split.tests.omd, split.tests.cmd), 1 / outcomes)
     return (
-        f"{words} The published permutation tests give {p_value(split.tests.omd)} (OMD) and "
-        f"{p_value(split.tests.cmd)} (CMD)."
+        f"{words} The published permutation tests give {_two_tests(analysis, split.tests)}."
         f"{floor * is_at_floor} They test the complete "
         "null, that the groups share one microbiome and that it is unrelated to the outcome, so "
         f"they can reject where nothing mediates. The calibrated tests give "
@@ -118,9 +155,15 @@ def published_in_brief(analysis: Analysis) -> str:
         return ""
     return (
         f"{_split_estimate(analysis, split)} That is no confidence interval. Its tests of the "
-        f"complete null give {p_value(split.tests.omd)} (OMD) and {p_value(split.tests.cmd)} "
-        "(CMD), and can reject where nothing mediates. So the finding rests on the calibrated "
-        "estimate."
+        f"complete null give {_two_tests(analysis, split.tests)}. They can reject where nothing "
+        "mediates, so the finding rests on the calibrated estimate."
+    )
+
+
+def _two_tests(analysis: Analysis, tests: Tests) -> str:
+    return (
+        f"{p_value(tests.omd)} for the {features(analysis.cohort).many} overall (OMD) and "
+        f"{p_value(tests.cmd)} for them one by one (component-wise, CMD)"
     )
 
 
@@ -135,60 +178,59 @@ def _split_estimate(analysis: Analysis, split: Published) -> str:
 
 
 def _gap(analysis: Analysis) -> str:
-    cohort, odm = analysis.cohort, analysis.corrected.odm
-    outcome = analysis.cohort.outcome
+    odm, outcome = analysis.corrected.odm, analysis.cohort.outcome
+    reference, comparison = group_phrases(analysis.cohort)
     if not odm.excludes_zero:
         return (
-            f"The gap in {outcome.average} cannot be told from zero: {cohort.comparison} less "
-            f"{cohort.reference} is {gap(odm, outcome)}."
+            f"{capitalised(outcome.average)} in {comparison} cannot be told from that in "
+            f"{reference}: the difference is {gap(odm, outcome)}."
         )
     return (
-        f"{capitalised(outcome.average)} is {_direction(odm)} in {cohort.comparison} than in "
-        f"{cohort.reference}, by {gap(_size(odm), outcome)}."
+        f"{capitalised(outcome.average)} is {direction(odm)} in {comparison} than in {reference}: "
+        f"the difference is {gap(odm, outcome)}."
     )
 
 
 def _mediated(analysis: Analysis) -> str:
-    cohort, result = analysis.cohort, analysis.corrected
-    outcome, mdm, share = analysis.cohort.outcome, result.mdm, result.share
-    if not mdm.excludes_zero:
-        # Measured along the gap, so that its sign agrees with the sentence before it.
-        along = _negated(mdm) if share and result.odm.estimate < 0 else mdm
-        part = "The part of it" if share else "The difference"
-        return (
-            f"{part} that runs through the microbiome is inconclusive: {gap(along, outcome)}, "
-            "an interval that includes zero."
-        )
-    swap = f"If the link is causal, giving {cohort.comparison} the microbiome of {cohort.reference}"
-    size = gap(_size(mdm), outcome)
+    """Every estimate keeps its sign, comparison less reference. Words give the direction."""
+    result, outcome, route = analysis.corrected, analysis.cohort.outcome, through(analysis)
+    share, mdm = result.share, gap(result.mdm, outcome)
+    reference, comparison = group_phrases(analysis.cohort)
+    alike = f"if {route} of {comparison} were as in {reference}"
+    if share is None and not result.mdm.excludes_zero:
+        return f"The difference through {route} is inconclusive: {mdm}, which includes zero."
     if share is None:
-        move = "lower" if mdm.estimate > 0 else "raise"
+        move = "fall" if result.mdm.estimate > 0 else "rise"
         return (
-            f"{swap} would still {move} {outcome.average} in that group by {size}. "
-            "No share is given of a gap that may be zero."
+            f"Even so, a difference of {mdm} runs through {route}: supposing the link is causal, "
+            f"{outcome.average} would {move} {alike}. No share is given of a gap that may be zero."
+        )
+    if reading_of(result) == "little":
+        against = " It may instead work against the gap." * (share.lower < -LITTLE)
+        return (
+            f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}, so the "
+            f"data allow none and rule out more.{against}"
+        )
+    if reading_of(result) == "inconclusive":
+        much = "all" if share.upper >= 1 else at_most(share)
+        return (
+            f"The part that runs through {route} is inconclusive: {mdm}. The data allow anything "
+            f"from none of the gap to {much} of it."
         )
     if share.estimate < 0:
-        return f"The microbiome works against this gap. {swap} would widen it by {size}."
-    portion = "{}% of it (95% CI {}% to {}%)".format(*bounds(share, 100))
+        return (
+            f"The part that runs through {route}, {mdm}, works against this gap. Supposing the "
+            f"link is causal, the gap would widen by that much {alike}."
+        )
+    portion = "{}% of the gap (95% CI {}% to {}%)".format(*bounds(share, 100))
+    opening = f"The part that runs through {route} is {mdm}, or {portion}."
     if share.estimate > 1:
         return (
-            f"{swap} would change the gap by {size}, which is {portion}. That is more than the "
-            "whole gap: the remaining difference is estimated to point the other way."
+            f"{opening} That is more than the whole gap: supposing the link is causal, the gap "
+            f"would be reversed {alike}."
         )
-    return f"{swap} would narrow the gap by {size}, which is {portion}."
+    return f"{opening} Supposing the link is causal, the gap would narrow by that much {alike}."
 
 
 def _with_unit(value: str, outcome: Outcome) -> str:
     return f"{value} {outcome.unit}" if outcome.unit else value
-
-
-def _direction(value: Estimate) -> str:
-    return "higher" if value.estimate > 0 else "lower"
-
-
-def _size(value: Estimate) -> Estimate:
-    return value if value.estimate > 0 else _negated(value)
-
-
-def _negated(value: Estimate) -> Estimate:
-    return replace(value, estimate=-value.estimate, lower=-value.upper, upper=-value.lower)

@@ -10,7 +10,7 @@ from smhd_core.content.cells import (
     label_cell,
     p_cell,
 )
-from smhd_core.content.wording import features, taxon_label, weakness
+from smhd_core.content.wording import contrast, features, group_phrases, taxon_label, weakness
 from smhd_core.mediation.result import Calibrated, TaxonPart
 
 MEASURES = {
@@ -36,11 +36,11 @@ def measures_table(analysis: Analysis) -> DataTable:
     if result.share is None:
         on_share = " No share is given of a gap that may be zero."
     elif not result.mdm.excludes_zero:
-        on_share = " The interval of MDM includes zero, so the share is inconclusive too."
+        on_share = " The interval of MDM includes zero: read the share's limits, not its estimate."
     rows.append(["Share of the gap (MDM / ODM), %", share_cell(result), ""])
     return table(
         "measures",
-        f"{outcome.difference}, {cohort.comparison} less {cohort.reference}, and its parts.",
+        f"{outcome.difference}, {contrast(cohort)}, and its parts.",
         ["Measure", "Estimate (95% CI)", "Standard error"],
         rows,
         f"ODM = MDM + RDM. {CRUDE}{on_share}",
@@ -51,8 +51,8 @@ def tests_table(analysis: Analysis) -> DataTable:
     both, (one, _) = analysis.decomposition, features(analysis.cohort)
     calibrated = both.calibrated.tests
     rows: Rows = [
-        ["OMD", "MDM is zero", p_cell(calibrated.omd)],
-        ["CMD", f"No {one} mediates", p_cell(calibrated.cmd)],
+        ["Overall (OMD)", "MDM is zero", p_cell(calibrated.omd)],
+        ["Component-wise (CMD)", f"No {one} mediates", p_cell(calibrated.cmd)],
     ]
     if both.published and both.published.tests:
         null = "The complete null: the groups share one microbiome, unrelated to the outcome"
@@ -80,6 +80,7 @@ def _parts_table(
 ) -> DataTable:
     cohort, outcome = analysis.cohort, analysis.cohort.outcome
     one, _ = features(cohort)
+    reference, comparison = group_phrases(cohort)
     slopes, product = outcome.slope, outcome.product
     rows: Rows = [
         [
@@ -98,8 +99,8 @@ def _parts_table(
         "95% confidence intervals, strongest evidence first.",
         [one.capitalize(), "Shift", "Slope", "Part of MDM", "q", "Mediator"],
         rows,
-        f"Shift: mean log share in {cohort.comparison} less that in {cohort.reference}. Slope: "
-        f"change in {slopes.label} per unit of log share, in {cohort.comparison}. The part is "
+        f"Shift: mean log share in {comparison} less that in {reference}. Slope: "
+        f"change in {slopes.label} per unit of log share, in {comparison}. The part is "
         f"{product}. A call rests on q ≤ 0.05, which allows for the number of tests and draws "
         "on the reference group too. The intervals do neither, so the two can disagree.",
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.planning import StudyPlan
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import features, number, series, taxon_label
+from smhd_core.content.wording import features, group_labels, number, series, taxon_label
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.power import POWER, Planned, PowerCurve, power_error
 from smhd_core.robustness.result import Rate, Robustness, SelfCheck, Skipped, Trial
@@ -20,7 +20,7 @@ _COLUMNS = ("Power", "Coverage", "False alarms", "Detectable MDM")
 def power_in_words(plan: StudyPlan) -> str:
     cohort, curve = plan.cohort, plan.curve
     outcome = cohort.outcome
-    header = cohort.reference, cohort.comparison, *_COLUMNS
+    header = *group_labels(cohort), *_COLUMNS
     rows = [header, *(_row(size, outcome) for size in curve.sizes)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  " + "  ".join(map(str.rjust, row, widths)) for row in rows]

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from smhd_core.analysis import Analysis
+from smhd_core.cohort.result import Cohort
 from smhd_core.content.wording import (
+    column_label,
     features,
     gap,
+    group_phrases,
     number,
     p_value,
     percent,
     plural,
     series,
-    taxon_label,
 )
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.result import (
@@ -21,6 +23,7 @@ from smhd_core.robustness.result import (
     Robustness,
     Skipped,
 )
+from smhd_core.content.wording import taxon_label
 
 CONCLUSION = (
     "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
@@ -40,16 +43,16 @@ def verdict(analysis: Analysis) -> str:
         return ""
     is_clear = analysis.decomposition.calibrated.mdm.excludes_zero
     ran, changed = _ran(found.choices), _changed(found.choices)
-    stays = "holds" if is_clear else "stays inconclusive"
+    stays = "the result holds" if is_clear else "the interval of MDM includes zero"
     parts = [
         f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
         f"({series(dict.fromkeys(each.choice.lower() for each in changed))})"
         if changed
-        else f"the result {stays} under all {len(ran)} other analysis choices"
+        else f"{stays} under all {len(ran)} other analysis choices"
     ] * bool(ran)
     parts += _on_mediators(analysis, found)
     if is_clear:
-        parts.append(_undoing(found.confounding.interval_value, "it"))
+        parts.append(_undoing(found.confounding.interval_value, "the interval"))
     if isinstance(found.batches, Batches) and not found.batches.shared:
         parts.append("group cannot be told from batch")
     if odd := _standing_out(found.batches):
@@ -85,13 +88,13 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
         if names := [name for name, found in checked.items() if applies(found)]:
             parts.append(f"{finding} in {len(names):,} of {len(checked):,} ({series(names, 3)})")
     clear = {
-        name: found.confounding.interval_value
-        for name, found in checked.items()
-        if found.confounding.interval_value
+        title[each.settings.name]: each.robustness.confounding.interval_value
+        for each in members
+        if each.robustness and each.corrected.mdm.excludes_zero
     }
     if clear:
         weakest = min(clear, key=clear.__getitem__)
-        parts.append(_undoing(clear[weakest], weakest))
+        parts.append(_undoing(clear[weakest], f"the interval of {weakest}"))
     return f"Robustness{_UNCORRECTED}: {'; '.join(parts)}." if checked and parts else ""
 
 
@@ -101,7 +104,7 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
     value = (
         f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
         f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
-        f"variation in {cohort.comparison}, both of that pattern and of {outcome.name}, could move "
+        f"variation in {group_phrases(cohort)[1]}, both of that pattern and of {outcome.name}, could move "
         f"MDM to zero. That share is the robustness value. {outcome.weaker_confounder}"
     )
     reach = (
@@ -114,7 +117,7 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
         "Something that was not measured, such as diet, may affect both the microbiome and "
         f"{outcome.name}."
     )
-    return [f"{opening} {value}", reach, _on_benchmark(found, outcome)]
+    return [f"{opening} {value}", reach, _on_benchmark(found, cohort)]
 
 
 def on_choices(analysis: Analysis, found: Robustness) -> list[str]:
@@ -139,15 +142,14 @@ def on_choices(analysis: Analysis, found: Robustness) -> list[str]:
 
 def on_batches(analysis: Analysis, found: Batches) -> list[str]:
     cohort, share = analysis.cohort, found.variation
-    both = f"{cohort.reference} and {cohort.comparison}"
     if not found.shared:
         overlap = (
-            f"None holds both {both}, so group cannot be told from batch: any difference between "
+            f"None holds both groups, so group cannot be told from batch: any difference between "
             "their microbiomes could come from the laboratories alone, and no analysis of these "
             "data can rule that out."
         )
     else:
-        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both {both}."
+        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both groups."
         if found.adjusted.mdm is not None:
             overlap += (
                 " With the groups also compared within batches, MDM is "
@@ -160,12 +162,13 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
         f"{percent(share.batch_within_groups)}, where chance alone would give "
         f"{percent(share.by_chance)}."
     )
-    opening = f"Slopes are fitted within {found.count:,} batches ({found.column})."
+    opening = f"Slopes are fitted within {found.count:,} batches ({column_label(cohort, found.column)})."
     return [f"{opening} {overlap}", variation, _on_leaving_out(found)]
 
 
 def on_models(analysis: Analysis, found: Robustness) -> list[str]:
     cohort, outcome, without = analysis.cohort, analysis.cohort.outcome, found.influence.without
+    reference, comparison = group_phrases(cohort)
     influence = (
         f"The {found.influence.people} most influential people account for "
         f"{percent(found.influence.share)} of the variance of MDM. "
@@ -175,10 +178,9 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
         else f"They cannot be left out. {without.skipped}"
     )
     overlap = (
-        f"MDM applies the slopes found in {cohort.comparison} to the profiles of "
-        f"{cohort.reference}. Along the pattern that best tells the groups apart, "
-        f"{found.overlap.outside:.0%} of {cohort.reference} lies outside the "
-        f"central 95% of {cohort.comparison} "
+        f"MDM applies the slopes found in {comparison} to the profiles of {reference}. Along the "
+        f"pattern that best tells the groups apart, {found.overlap.outside:.0%} of the latter lies "
+        "outside the central 95% of the former "
         "(about 5% would if they were alike), and its mean lies "
         f"{found.overlap.distance:.1f} standard deviations away."
     )
@@ -204,19 +206,20 @@ def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
     ]
 
 
-def _undoing(strength: float, result: str) -> str:
+def _undoing(strength: float, interval: str) -> str:
     return (
         f"a hidden confounder that explained {percent(strength)} of both the outcome and one "
-        f"pattern in the microbiome could make {result} inconclusive"
+        f"pattern in the microbiome could bring {interval} to zero"
     )
 
 
-def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
+def _on_benchmark(found: Confounding, cohort: Cohort) -> str:
     if not found.benchmarks:
         return "The models hold no covariate with which to compare a confounder's strength."
-    first = found.benchmarks[0]
+    first, outcome = found.benchmarks[0], cohort.outcome
+    covariate = column_label(cohort, first.covariate)
     words = (
-        f"For scale, the strongest measured covariate is {first.covariate}. A confounder as strong "
+        f"For scale, the strongest measured covariate is {covariate}. A confounder as strong "
         f"would explain {percent(first.microbiome)} of the pattern and {percent(first.outcome)} "
         f"of {outcome.name}, and could move MDM to {gap(first.mdm, outcome)}."
     )
@@ -226,16 +229,16 @@ def _on_benchmark(found: Confounding, outcome: Outcome) -> str:
 
 
 def _on_direction(analysis: Analysis, found: Robustness) -> str:
-    cohort, other = analysis.cohort, found.other_direction
+    other, (reference, comparison) = found.other_direction, group_phrases(analysis.cohort)
     question = (
-        f"Giving {cohort.reference} the microbiome of {cohort.comparison}, and not the reverse, is "
-        f"a different question: it uses the slopes found in {cohort.reference}."
+        f"What would change if the microbiome of {reference} were as in {comparison}, and not the "
+        f"reverse, is a different question: it uses the slopes found in {reference}."
     )
     if other.mdm is None:
         return f"{question} It cannot be answered here. {other.skipped}"
     agreement = "another" if other.changes_conclusion else "the same"
     return (
-        f"{question} With its sign turned to match, its MDM is "
+        f"{question} As a part of the same difference, its MDM is "
         f"{gap(other.mdm, analysis.cohort.outcome)}, which leads to {agreement} conclusion."
     )
 
@@ -264,7 +267,7 @@ def _on_leaving_out(found: Batches) -> str:
 
 
 def _on_residuals(analysis: Analysis, found: Robustness) -> str:
-    residuals = found.residuals
+    residuals, (_, comparison) = found.residuals, group_phrases(analysis.cohort)
     curve = (
         f"curve ({p_value(residuals.curvature_p)}), so the model may misstate MDM"
         if residuals.curvature_p < _SIGNIFICANT
@@ -276,7 +279,7 @@ def _on_residuals(analysis: Analysis, found: Robustness) -> str:
         * (residuals.spread_p is not None and residuals.spread_p < _SIGNIFICANT),
     ]
     allowed = f" They {series(traits)}, which the intervals allow for." * bool(traits)
-    return f"The outcome model's residuals in {analysis.cohort.comparison} {curve}.{allowed}"
+    return f"The outcome model's residuals in {comparison} {curve}.{allowed}"
 
 
 def _ran(reruns: Iterable[Rerun]) -> list[Rerun]:

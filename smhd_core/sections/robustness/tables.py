@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.content.blocks import Bullets, Cell, DataTable, Rows, table
-from smhd_core.content.cells import count_cell, estimate_cell, label_cell, number_cell
-from smhd_core.content.wording import percent, taxon_label
+from smhd_core.content.cells import count_cell, estimate_cell, number_cell
+from smhd_core.content.wording import column_label, group_phrases, percent
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -16,6 +16,8 @@ from smhd_core.robustness.result import (
     SelfCheck,
 )
 from smhd_core.sections.robustness.prose import CONCLUSION
+from smhd_core.content.wording import taxon_label
+from smhd_core.content.cells import label_cell
 
 
 def choices_table(analysis: Analysis, found: Robustness) -> DataTable | None:
@@ -51,9 +53,12 @@ def benchmark_table(analysis: Analysis, found: Confounding) -> DataTable | None:
     outcome = analysis.cohort.outcome
     rows: Rows = [
         [
-            each.covariate,
+            column_label(analysis.cohort, each.covariate),
             count_cell(each.times),
-            *(Cell(percent(share), {"": share}) for share in (each.microbiome, each.outcome)),
+            *(
+                Cell(percent(share), {"%": 100 * share})
+                for share in (each.microbiome, each.outcome)
+            ),
             estimate_cell(each.mdm, outcome.factor),
         ]
         for each in found.benchmarks
@@ -99,7 +104,7 @@ def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
         for each in found.left_out
         if each.odm
     ]
-    groups = [f"People in {group}" for group in (cohort.reference, cohort.comparison)]
+    groups = [f"People in {group}" for group in group_phrases(cohort)]
     columns = ["Batch", *groups, "Samples left", "MDM", "Conclusion", "ODM", "Stands out"]
     caption = f"Gaps in {analysis.cohort.outcome.label} without each batch, with 95% intervals."
     note = f"A batch's counts are withheld where either is under {FEWEST_PUBLISHED} people."
@@ -134,4 +139,7 @@ def trial_table(analysis: Analysis, check: SelfCheck) -> DataTable:
 
 
 def _rate_cell(rate: Rate) -> Cell:
-    return Cell(f"{rate.estimate:.1%} ± {100 * rate.se:.1f}", {"": rate.estimate, "error": rate.se})
+    return Cell(
+        f"{rate.estimate:.1%} ± {100 * rate.se:.1f}",
+        {"%": 100 * rate.estimate, "error, %": 100 * rate.se},
+    )
