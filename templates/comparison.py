@@ -38,8 +38,9 @@ print(f"{len(dataset.samples.sheet):,} samples")
 #
 # The rules in `include` say who is eligible, and `repeats` which of a person's samples count. Under
 # `match`, people of the two groups are paired on a propensity score, and no pair may differ by more
-# than `caliper` standard deviations of it. Abundances are then summed to a rank, and `taxa` says
-# which are modelled.
+# than `caliper` standard deviations of it. Covariates give each sample a weight, so that both
+# groups stand for people who could be in either. Abundances are summed to a rank. The whole
+# microbiome is modelled, unless `taxa` chooses some.
 
 # %%
 cohort = smhd.build_cohort(dataset, settings, study.seed)
@@ -60,11 +61,13 @@ show(analysis, "community")
 # %% [markdown]
 # ## Step 4: decompose the gap
 #
-# The gap at equal covariates is ODM. A taxon $j$ carries part of it only by two paths together: its
-# *shift* $\delta_j$, the groups' difference in its log share, and its *slope* $\beta_j$, the change
-# in the comparison group's outcome per unit of that log share. For a numeric outcome,
+# ODM is the difference between the groups' weighted mean outcomes. The microbiome enters as
+# features, at one read depth: each taxon's log share, presence and root share, and diversity and
+# richness. A feature $k$ carries part of the gap only by two paths together: its *shift*
+# $\delta_k$ between the groups, and its *slope* $\beta_k$ on the outcome in the comparison group,
+# which is penalised and then debiased. For a numeric outcome,
 #
-# $$\mathrm{MDM} = \sum_j \beta_j \delta_j, \qquad \mathrm{RDM} = \mathrm{ODM} - \mathrm{MDM}.$$
+# $$\mathrm{MDM} = \sum_k \beta_k \delta_k, \qquad \mathrm{RDM} = \mathrm{ODM} - \mathrm{MDM}.$$
 #
 # For an event the model is logistic, and all three are differences in risk. The intervals allow for
 # the error of both shifts and slopes.

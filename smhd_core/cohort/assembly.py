@@ -70,7 +70,9 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
     if match and matched.pair is not None:
         columns = sum(width(analysed.covariates[name]) for name in adjusted_for)
         refuse_few_pairs(matched.pair.nunique(), eligible.subjects().group, match, columns)
-    overlap, on_overlap = overlap_of(analysed, groups, adjusted_for)
+    terms = {each.name: each.term for each in enrolment.readings}
+    labels = {name: terms.get(name, name) for name in adjusted_for}
+    overlap, on_overlap = overlap_of(analysed, groups, labels)
     subjects = eligible.subjects()
     balances, matching, on_balance = _assess(subjects, analysed, groups, match, score, overlap)
     remarks += on_balance + on_adjustment + on_overlap + on_taxa

@@ -1,5 +1,7 @@
 """Whom an adjusted result describes: people with covariate values that both groups have."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -16,16 +18,21 @@ _NARROW = 0.5  # of a group: the effective size below which the first page says 
 
 
 def overlap_of(
-    people: Participants, groups: Groups, names: tuple[str, ...]
+    people: Participants, groups: Groups, labels: Mapping[str, str]
 ) -> tuple[Overlap | None, Remarks]:
-    """The overlap weights that the estimators will use, and the population that they stand for."""
-    in_comparison, known = groups.in_comparison(people.group), people.covariates[list(names)]
+    """The overlap weights that the estimators will use, and the population that they stand for.
+
+    `labels` has the covariates' names, each with the words for it.
+    """
+    in_comparison, known = groups.in_comparison(people.group), people.covariates[list(labels)]
     columns = encode(known, in_comparison).columns
     if not columns.size:
         return None, Remarks()
     contrast = GroupContrast.of(Design(in_comparison), columns)
     weights = pd.Series(np.abs(contrast.weights), known.index)
-    described = [_described(str(name), values, weights / 2) for name, values in known.items()]
+    described = [
+        _described(name, label, known[name], weights / 2) for name, label in labels.items()
+    ]
     reference, comparison = contrast.effective_sizes
     overlap = Overlap(
         weights=weights,
@@ -44,13 +51,15 @@ def overlap_of(
     )
 
 
-def _described(name: str, values: pd.Series, weights: pd.Series) -> tuple[list[Shared], str]:
+def _described(
+    name: str, label: str, values: pd.Series, weights: pd.Series
+) -> tuple[list[Shared], str]:
     """One covariate in that population, as rows and in words."""
     if not is_categorical(values):
         ends = np.quantile(values, [0.1, 0.9], weights=weights, method="inverted_cdf")
         low, high = (float(f"{end:.2g}") for end in ends)  # rounded, as each is a person's value
         row = Shared(name, None, float(weights @ values), low, high)
-        return [row], f"{name} mostly from {low:,g} to {high:,g}"
+        return [row], f"{label} mostly from {low:,g} to {high:,g}"
     sizes = values.value_counts()[lambda size: size > 0]
     shares = weights.groupby(values, observed=True).sum()[sizes.index]
     is_shown, is_lacking = sizes >= FEWEST_PUBLISHED, shares < _LACKING * sizes / sizes.sum()
@@ -59,4 +68,4 @@ def _described(name: str, values: pd.Series, weights: pd.Series) -> tuple[list[S
         return rows, ""
     lacking = [str(level) for level in sizes.index[is_lacking & is_shown]]
     lacking += ["a rare level"] * bool((is_lacking & ~is_shown).any())
-    return rows, f"{name} other than {' or '.join(lacking)}"
+    return rows, f"{label} other than {' or '.join(lacking)}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from io import StringIO
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
-_MOST_UNFOLDED = 10
+MOST_UNFOLDED = 10
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def folded(whole: DataTable | None) -> DataTable | None:
 
 
 def folded_if_long(whole: DataTable) -> DataTable:
-    return replace(whole, is_folded=len(whole.rows) > _MOST_UNFOLDED)
+    return replace(whole, is_folded=len(whole.rows) > MOST_UNFOLDED)
 
 
 def attachments(block: Block) -> dict[str, bytes]:

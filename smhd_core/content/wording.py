@@ -113,7 +113,8 @@ def taxon_label(name: str, cohort: Cohort) -> Label:
     text = " ".join(re.sub(r"^[kdpcofgs]__", "", name).replace("_", " ").split()) or name
     rank, taxonomy = cohort.taxa.rank, cohort.taxa.taxonomy
     if rank is None:
-        named = " " in text  # without lineages, only a binomial shows its rank
+        # Without lineages, only a binomial shows its rank. Diversity is no taxon.
+        named = " " in text and name in taxonomy.index
     else:
         named = rank in ("genus", "species") and bool(taxonomy[rank].get(name))
     own = text.partition(" (")[0]  # namesakes are followed by their parents
@@ -137,18 +138,21 @@ def capitalised(phrase: str) -> str:
 
 def contrast(cohort: Cohort) -> str:
     """The direction of every difference."""
-    return " − ".join(reversed(group_labels(cohort)))
+    column = f"{_group_column(cohort)}: " * _has_coded_groups(cohort)
+    return f"{column}{cohort.comparison} − {cohort.reference}"
 
 
 def column_label(cohort: Cohort, name: str) -> str:
-    return cohort.table.samples.label(name)
+    """Its label, with any transform that it is modelled under."""
+    is_read = any(each.name == name for each in cohort.columns)
+    return cohort.label(name) if is_read else cohort.table.samples.label(name)
 
 
 def group_label(cohort: Cohort, level: str) -> str:
     """For a heading or a legend. A code or a "yes" means nothing without its column."""
     if not _has_coded_groups(cohort):
         return level
-    return f"{column_label(cohort, str(cohort.analysed.group.name))} = {level}"
+    return f"{_group_column(cohort)} = {level}"
 
 
 def group_labels(cohort: Cohort) -> tuple[str, str]:
@@ -161,6 +165,10 @@ def group_phrases(cohort: Cohort) -> tuple[str, str]:
     form = "the group with {}" if _has_coded_groups(cohort) else "the {} group"
     reference, comparison = map(form.format, group_labels(cohort))
     return reference, comparison
+
+
+def _group_column(cohort: Cohort) -> str:
+    return column_label(cohort, str(cohort.analysed.group.name))
 
 
 def _has_coded_groups(cohort: Cohort) -> bool:

@@ -107,7 +107,7 @@ def _gap(member: Analysis) -> str:
 
 
 def mediators(members: Sequence[Analysis]) -> str:
-    one, many = features_of(members)
+    one, _ = features_of(members)
     within = sum(any(p.mediator for p in a.decomposition.calibrated.taxa) for a in members)
     title = titles(members)
     across = [
@@ -120,7 +120,7 @@ def mediators(members: Sequence[Analysis]) -> str:
     if not within:
         return f"No {one} is called a mediator in any, at a false discovery rate of 5% in each."
     return (
-        f"{many.capitalize()} are called mediators in {_some(within, members)}, at a false "
+        f"Mediators are called in {_some(within, members)}, at a false "
         "discovery rate of 5% within each comparison. Over all of them that rate may be higher. "
         f"Holding it to 5% over the whole family leaves {series(across) or 'no call'}."
     )

@@ -6,7 +6,9 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Section, sections_of
 from smhd_core.content.wording import column_label, group_phrases, series
 from smhd_core.overview.consensus import families
+from smhd_core.sections.cohort.methods import overlap_result
 from smhd_core.sections.cohort.prose import among, group_size
+from smhd_core.sections.decomposition.prose import depth
 
 Sentence = Callable[[Analysis], str]
 
@@ -85,9 +87,9 @@ def _family_question(name: str, members: Sequence[Analysis]) -> str:
     return (
         f"In the {len(members):,} comparisons of “{name}”, "
         f"{listed(map(_measured, members))} was compared by "
-        f"{listed(column_label(each.cohort, each.settings.group) for each in members)} between {who}"
-        f"{f', separately for {subgroups}' if subgroups else ''}. Each one's own page gives its "
-        "sample sizes and the particulars of its data."
+        f"{listed(column_label(each.cohort, each.settings.group) for each in members)} between "
+        f"{who}{f', separately for {subgroups}' if subgroups else ''}. Each one's own page gives "
+        "its sample sizes and the particulars of its data."
     )
 
 
@@ -96,8 +98,8 @@ def question(analysis: Analysis) -> str:
     return (
         f"The outcome {_measured(analysis)} was compared by "
         f"{column_label(cohort, analysis.settings.group)} between {comparison} "
-        f"({group_size(analysis, cohort.comparison, 'samples')}) and, as the reference, {reference} "
-        f"({group_size(analysis, cohort.reference)}){among(analysis)}."
+        f"({group_size(analysis, cohort.comparison, 'samples')}) and, as the reference, "
+        f"{reference} ({group_size(analysis, cohort.reference)}){among(analysis)}."
     )
 
 
@@ -108,4 +110,5 @@ def _measured(analysis: Analysis) -> str:
 def particulars(analysis: Analysis) -> tuple[str, ...]:
     """What was done because of the data, and not by a setting."""
     cohort = analysis.cohort
-    return tuple(dict.fromkeys([*cohort.table.notes, *cohort.notes, *analysis.decomposition.notes]))
+    notes = [*cohort.table.notes, *cohort.notes, *analysis.decomposition.notes]
+    return tuple(filter(None, dict.fromkeys([depth(analysis), overlap_result(analysis), *notes])))

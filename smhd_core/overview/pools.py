@@ -37,7 +37,7 @@ from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import features_of, findings, shared_subjects
 from smhd_core.overview.tables import shared_context
 from smhd_core.sections.decomposition.prose import through
-from smhd_core.sections.decomposition.tables import MEASURES
+from smhd_core.sections.decomposition.tables import measure_names
 from smhd_core.synthesis.meta_analysis import Pooled
 from smhd_core.synthesis.pooling import Pool
 
@@ -59,9 +59,12 @@ def _replication(first: Analysis, second: Analysis) -> str:
     """The verdict, then its grounds."""
     old, new, many = first.settings.name, second.settings.name, features(first.cohort).many
     ours = [found.parts for found in findings([first, second]) if old in found.parts]
+    retested = sum(new in parts for parts in ours)
     taken = (
-        f"{new} took its {many} from {old}, and tested {sum(new in parts for parts in ours):,} of "
-        f"those {len(ours):,}."
+        f"{new} modelled its whole microbiome, and tested {retested:,} of the {len(ours):,} parts "
+        f"that {old} did."
+        if second.cohort.taxa.is_whole
+        else f"{new} took its {many} from {old}, and tested {retested:,} of those {len(ours):,}."
     )
     if shared_subjects(first, second):
         both = f"{_named(first)} and {_named(second)}"
@@ -150,6 +153,7 @@ def pool_cautions(pool: Pool) -> tuple[str, ...]:
     cohorts, (_, many) = [each.cohort for each in pool.members], features_of(pool.members)
     groups = {(each.reference.casefold(), each.comparison.casefold()) for each in cohorts}
     covariates = {frozenset(map(str.casefold, each.adjusted_for)) for each in cohorts}
+    differ = bool(pool.tested_once) or any(len(each.parts) < len(cohorts) for each in pool.taxa)
     cautions = {
         "Each cohort's own cautions apply, and pooling removes no bias that they share.": True,
         "So few cohorts say little about how much cohorts vary, so the interval is wide, "
@@ -158,8 +162,7 @@ def pool_cautions(pool: Pool) -> tuple[str, ...]:
         "same contrast.": len(groups) > 1,
         "The cohorts adjust for different covariates.": len(covariates) > 1,
         f"The cohorts model different {many}, so their MDMs do not cover the same part of the "
-        "microbiome.": any(len(each.parts) < len(cohorts) for each in pool.taxa)
-        or bool(pool.tested_once),
+        "microbiome.": differ and not all(each.taxa.is_whole for each in cohorts),
     }
     return tuple(words for words, applies in cautions.items() if applies)
 
@@ -168,7 +171,9 @@ def pooled_table(pool: Pool, name: str) -> DataTable:
     outcome = pool.members[0].cohort.outcome
     rows: Rows = [
         [label, estimate_cell(each.common, outcome.factor), *_pooled_cells(each, outcome.factor)]
-        for label, each in zip(MEASURES.values(), (pool.odm, pool.mdm, pool.rdm), strict=True)
+        for label, each in zip(
+            measure_names(*pool.members).values(), (pool.odm, pool.mdm, pool.rdm), strict=True
+        )
     ]
     return table(
         name,

@@ -17,7 +17,7 @@ from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.result import Calibrated
 from smhd_core.overview.consensus import dependent_pairs, features_of, findings, titles
 from smhd_core.sections.decomposition.prose import at_most, reading_of
-from smhd_core.sections.decomposition.tables import CRUDE, MEASURES, share_cell
+from smhd_core.sections.decomposition.tables import CRUDE, MEASURES, measure_names, share_cell
 
 
 def summary_table(
@@ -43,7 +43,13 @@ def summary_table(
                 _summary_share_cell(result),
             ]
         )
-    columns = ["Samples", "Crude gap", MEASURES["odm"], MEASURES["mdm"], "Share of the gap, %"]
+    columns = [
+        "Samples",
+        "Crude gap",
+        MEASURES["odm"],
+        measure_names(*analyses)["mdm"],
+        "Share of the gap, %",
+    ]
     what = "Gap in each outcome" if len(labels) > 1 else analyses[0].cohort.outcome.difference
     allowing = f" that allow for the {size:,} comparisons" * (size > 1)
     whole = table(

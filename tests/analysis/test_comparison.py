@@ -64,35 +64,38 @@ def test_matched_subjects_are_compared_in_pairs(analysed):
 def test_what_is_matched_on_is_held_equal_in_the_models(analysed):
     found = analysed(match={"covariates": ["age"]})
     matched = SHEET.loc[found.cohort.analysed.group.index]
-    age = sm.add_constant(matched.age)
-    b, a = (
-        sm.OLS(matched.bmi[matched.site == site], age[matched.site == site]).fit().predict(age)
-        for site in "BA"
-    )
-    assert found.decomposition.calibrated.odm.estimate == approx((b - a).mean())
+    in_b, age = matched.site == "B", stats.zscore(matched.age)
+    e = sm.Logit(in_b, np.vander(age, 4)).fit(disp=False).predict()
+    b, a = (np.average(matched.bmi, weights=w) for w in (in_b * (1 - e), ~in_b * e))
+    assert found.decomposition.calibrated.odm.estimate == approx(b - a, abs=1e-4)
     means = matched.groupby("site").bmi.mean()
     assert found.decomposition.calibrated.crude.estimate == approx(means.B - means.A)
 
 
-@pytest.mark.parametrize(("role", "repeats"), [("subject", "all"), ("cluster", "first")])
+@pytest.mark.parametrize(("role", "repeats"), [("subject", "all"), ("cluster", "independent")])
 def test_copies_within_a_subject_or_a_family_add_no_certainty(analysed, role, repeats):
-    once = analysed()
+    once = analysed(estimator="whole")
     sheet, counts = repeated(SHEET.assign(unit=SHEET.index), 3), repeated(COUNTS, 3)
-    copied = analysed(sheet, counts, roles={role: "unit"}, repeats=repeats)
+    copied = analysed(sheet, counts, roles={role: "unit"}, repeats=repeats, estimator="whole")
     assert certainty(copied) == approx(certainty(once), rel=2e-3)
+    # The penalty is learnt from the rows, so copies move it. They must not narrow the interval.
+    penalised = analysed(sheet, counts, roles={role: "unit"}, repeats=repeats)
+    assert certainty(penalised)[1] >= 0.98 * certainty(analysed())[1]
     assert permanova_p(copied) == approx(permanova_p(once), abs=0.03)
 
 
 def test_zeros_take_the_pseudocount_that_is_given_also_in_the_checks(analysed):
     counts = COUNTS.mask(COUNTS < 15, 0)
-    found = analysed(counts=counts, taxa={"top": 6}, pseudocount=0.02, robustness=True)
+    found = analysed(
+        counts=counts, taxa={"top": 6}, pseudocount=0.02, robustness=True, estimator="whole"
+    )
     shares = counts.div(counts.sum(axis=1), axis=0).add(0.02 * (counts == 0).any(axis=1), axis=0)
     b, a = b_and_a(np.log(shares.div(shares.sum(axis=1), axis=0)))
     shifts = {part.taxon: part.shift.estimate for part in found.decomposition.calibrated.taxa}
     assert shifts == approx((b.mean() - a.mean()).to_dict())
 
     rerun = next(each for each in found.robustness.choices if each.label == "10 times smaller")
-    smaller = analysed(counts=counts, taxa={"top": 6}, pseudocount=0.002)
+    smaller = analysed(counts=counts, taxa={"top": 6}, pseudocount=0.002, estimator="whole")
     assert rerun.mdm.estimate == approx(smaller.decomposition.calibrated.mdm.estimate)
 
 
@@ -104,7 +107,7 @@ def test_the_estimator_that_is_asked_for_is_used_also_in_the_checks(analysed):
 
 
 def test_the_seed_moves_splits_and_shuffles_and_no_calibrated_number(analysed):
-    one, other = analysed(seed=1), analysed(seed=2)
+    one, other = (analysed(seed=seed, inference="published", permutations=1) for seed in (1, 2))
     assert one.decomposition.calibrated == other.decomposition.calibrated
     assert one.decomposition.published.mdm != other.decomposition.published.mdm
     assert permanova_p(one) != permanova_p(other)
@@ -135,4 +138,4 @@ def test_a_members_headline_claims_no_gap_that_the_correction_removes(analysed):
     sheet = SHEET.assign(bmi=SHEET.bmi - surplus * (SHEET.site == "B"))  # t is now 2.5
     assert "is higher" in headline(analysed(sheet))
     member = analysed(sheet, family={"name": "several", "size": 20})
-    assert "cannot be told from zero" in headline(member)
+    assert "cannot be told from that in" in headline(member)

@@ -28,6 +28,7 @@ from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds
 from smhd_core.study.schema import Study
 from tests.figures.drawn import collisions, marks
+from tests.report.results import around, with_calibrated
 
 DATASETS = {"made up": {"adapter": "simulated", "subjects": 600, "species": 30}}
 GAP = {
@@ -129,7 +130,7 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
     first, second = (analyse(settings, each.name, jobs=1) for each in settings.comparisons)
     steady = Rerun("Rank", "genus", 400, Estimate(1, 0.2, 0.6, 1.4))
 
-    def line(**changes):
+    def line(mdm=2, **changes):
         members = []
         for each, value in (first, 0.2), (second, 0.04):
             found = each.robustness
@@ -139,14 +140,17 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
                 "influence": replace(found.influence, without=steady),
                 "confounding": replace(found.confounding, interval_value=value),
             }
-            members.append(with_found(each, **calm | (changes if each is first else {})))
+            member = with_found(each, **calm | (changes if each is first else {}))
+            members.append(with_calibrated(member, mdm=around(mdm, 0.2)))
         return family_verdict(members, titles(members))
 
     one, other = titles([first, second]).values()
     assert line().endswith(
         ": no other analysis choice changes a conclusion; a hidden confounder that explained 4% of "
-        f"both the outcome and one pattern in the microbiome could make {other} inconclusive."
+        f"both the outcome and one pattern in the microbiome could bring the interval of {other} "
+        "to zero."
     )
+    assert "confounder" not in line(mdm=0.21)  # clear only before the correction
     shaky = line(choices=(replace(steady, changes_conclusion=True),), overlap=Overlap(4, 0.9))
     assert f": other analysis choices change the conclusion in 1 of 2 ({one}); MDM extra" in shaky
     assert family_verdict([replace(each, robustness=None) for each in (first, second)], {}) == ""

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from math import inf
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import features, group_phrases, percent, series
+from smhd_core.columns.cells import is_categorical
+from smhd_core.content.wording import capitalised, features, group_phrases, percent, plural, series
+from smhd_core.mediation.covariates import spline_df
 from smhd_core.sections.cohort.prose import covariate_list
+from smhd_core.study.cohort import LEAST_PREVALENCE
 
 _UNTIMED = " (without visit times, a fixed hash of the IDs chose one)"
 
@@ -86,55 +89,116 @@ def matching(analysis: Analysis) -> str:
 
 
 def selection(analysis: Analysis) -> str:
-    asked, kept = analysis.settings.taxa, analysis.cohort.taxa
-    _, many = features(analysis.cohort)
-    summed = f"Abundances were summed by {kept.rank}, and the" if kept.rank else "The"
+    kept, (one, many) = analysis.cohort.taxa, features(analysis.cohort)
+    summed = f"Abundances were summed by {kept.rank}. " * bool(kept.rank)
+    if kept.is_whole:
+        return (
+            f"{summed}The models covered the whole microbiome: each {one} whose prevalence, "
+            f"averaged over the two groups, was at least {LEAST_PREVALENCE:.0%}, and all other "
+            f"{many} as their sum."
+        )
+    return (
+        f"{summed}The models used {_chosen(analysis)}, beside the sum of all other {many}. No "
+        "sample was left out for lacking them."
+    )
+
+
+def _chosen(analysis: Analysis) -> str:
+    asked, kept, noun = (
+        analysis.settings.modelled_taxa,
+        analysis.cohort.taxa,
+        features(analysis.cohort),
+    )
+    many = noun.many
     if asked.from_:
         return (
-            f"{summed} models used the {many} of {asked.from_} whose names matched, ignoring rank "
-            "prefixes, case, underscores and a species' brackets, and allowing for known renamings."
+            f"the {many} of {asked.from_} whose names matched (ignoring rank prefixes, case, "
+            "underscores and a species' brackets, and allowing for known renamings)"
         )
     if asked.names:
-        return f"{summed} models used {len(asked.names):,} {many} that the authors named."
+        return f"{plural(len(asked.names), *noun)} that the authors named"
     floors = {
-        "seen in at least {:g}% of the analysed samples": asked.min_prevalence,
+        "seen in at least {:g}% of the analysed samples": asked.prevalence,
         "with a mean share of at least {:g}%": asked.min_mean,
     }
     limits = [words.format(100 * floor) for words, floor in floors.items() if floor]
     is_cut = asked.top is not None and kept.shares.shape[1] >= asked.top
     which = f"the {asked.top:,} most abundant {many}" if is_cut else f"all {many}"
     among = f"{' among those' if is_cut else ''} {series(limits)}" if limits else ""
-    return f"{summed} models used {which}{among}."
+    return f"{which}{among}"
 
 
 def adjustment(analysis: Analysis) -> str:
     if names := analysis.cohort.adjusted_for:
-        return f"The covariates of both models were {_listed(analysis, names)}."
+        return f"The covariates were {_listed(analysis, names)}."
     return "The models had no covariates."
 
 
-def matching_result(analysis: Analysis) -> str:
-    made = analysis.cohort.matching
-    if made is None:
-        return f"{matching(analysis)} {adjustment(analysis)}"
-    score = (
-        f" The standardised mean difference of the propensity score went from "
-        f"{made.smd_before:.3f} to {made.smd_after:.3f}."
+def covariate_terms(analysis: Analysis) -> str:
+    """Exactly enough to build the columns again."""
+    cohort, people = analysis.cohort, analysis.cohort.analysed
+    known = people.covariates[list(cohort.adjusted_for)]
+    is_number = {name: not is_categorical(values) for name, values in known.items()}
+    df = spline_df(known, (people.group == cohort.comparison).to_numpy(bool))
+    knots = series(f"{knot}/{df - 2}" for knot in range(1, df - 2))
+    form = {1: "a straight line", 2: "a quadratic", 3: "a cubic"}.get(
+        df,
+        f"a cubic spline with {'a knot' if df == 4 else 'knots'} at the {knots} "
+        f"quantile{'s' * (df > 4)} of the analysed samples",
     )
+    terms = [
+        *[f"each numeric covariate entered as {form}"] * any(is_number.values()),
+        *["each category entered as indicators"] * (not all(is_number.values())),
+    ]
+    return f"{capitalised(', and '.join(terms))}, with no interactions." if terms else ""
+
+
+def weighting(analysis: Analysis) -> str:
+    if analysis.cohort.overlap is None:
+        return ""
+    after = "After matching, a" if analysis.cohort.matching else "A"
     return (
-        f"{matching(analysis)} This gave {made.pairs:,} pairs.{score if made.covariates else ''} "
-        f"{adjustment(analysis)}"
+        f"{after} logistic regression of group on those terms gave each analysed sample's "
+        "propensity e to be in the comparison group. Its samples were weighted by 1 − e and those "
+        "of the reference group by e (overlap weights; Li et al. 2018), which makes the groups' "
+        "means of every term equal. The results therefore describe people with covariate values "
+        "that both groups have."
+    )
+
+
+def matching_result(analysis: Analysis) -> str:
+    sentences = [matching(analysis)]
+    if made := analysis.cohort.matching:
+        sentences.append(f"This gave {made.pairs:,} pairs.")
+        sentences += [
+            "The standardised mean difference of the propensity score went from "
+            f"{made.smd_before:.3f} to {made.smd_after:.3f}."
+        ] * bool(made.covariates)
+    return " ".join(filter(None, [*sentences, adjustment(analysis), overlap_result(analysis)]))
+
+
+def overlap_result(analysis: Analysis) -> str:
+    if (overlap := analysis.cohort.overlap) is None:
+        return ""
+    (reference, comparison), n = group_phrases(analysis.cohort), overlap.effective_n
+    return (
+        f"Samples are weighted to the covariate values that both groups have"
+        f"{f' ({overlap.who})' * bool(overlap.who)}. So weighted, {comparison} counts as "
+        f"{n['comparison']:,.0f} samples and {reference} as {n['reference']:,.0f}."
     )
 
 
 def selection_result(analysis: Analysis) -> str:
     cohort, kept = analysis.cohort, analysis.cohort.taxa
-    reference, comparison = group_phrases(cohort)
+    (reference, comparison), noun = group_phrases(cohort), features(cohort)
+    beyond = f" The result says nothing about any other {noun.one} on its own." * (
+        not kept.is_whole
+    )
     return (
-        f"{selection(analysis)} These are {kept.shares.shape[1]:,} of {kept.available:,}. On "
-        f"average they hold {percent(kept.kept_reference)} of a sample's abundance in "
-        f"{reference} and {percent(kept.kept_comparison)} in {comparison}. "
-        f"The decomposition says nothing about any other {features(cohort)[0]}."
+        f"{selection(analysis)} That is {kept.shares.shape[1]:,} of "
+        f"{plural(kept.available, *noun)} one by one. On average they hold "
+        f"{percent(kept.kept_comparison)} of a sample's abundance in {comparison} and "
+        f"{percent(kept.kept_reference)} in {reference}.{beyond}"
     )
 
 

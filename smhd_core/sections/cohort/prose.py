@@ -19,11 +19,17 @@ def simulation_notice(analyses: Sequence[Analysis]) -> str:
 def design(analysis: Analysis) -> str:
     """Who was compared, and what was held equal."""
     cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
-    return (
+    who = cohort.overlap.who if cohort.overlap else ""
+    sentences = [
         f"This compares {group_size(analysis, cohort.comparison, 'samples')} from {comparison} "
         f"with {group_size(analysis, cohort.reference)} from {reference}{among(analysis)}, "
-        f"{held_equal(analysis)}. {later_outcome(analysis)}"
-    ).strip()
+        f"{held_equal(analysis)}.",
+        f"It describes people who could be in either group: {who}."
+        if who and len(cohort.adjusted_for) <= MOST_NAMED
+        else "It describes people with covariate values that both groups have." * bool(who),
+        later_outcome(analysis),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def held_equal(analysis: Analysis) -> str:

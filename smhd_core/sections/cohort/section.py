@@ -48,5 +48,13 @@ class CohortSection(Section):
             methods.screening(analysis),
             methods.matching(analysis),
             methods.adjustment(analysis),
+            methods.covariate_terms(analysis),
+            methods.weighting(analysis),
             "Balance was judged by standardised mean differences." * bool(analysis.cohort.balance),
         ]
+
+    def references(self, analysis: Analysis) -> Sequence[str]:
+        return [
+            "Li F, Morgan KL, Zaslavsky AM. Balancing covariates via propensity score weighting. "
+            "Journal of the American Statistical Association 2018;113:390–400."
+        ] * (analysis.cohort.overlap is not None)

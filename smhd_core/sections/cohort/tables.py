@@ -95,7 +95,9 @@ def balance_table(cohort: Cohort) -> DataTable | None:
     caption = (
         f"Standardised mean differences (SMD), {contrast(cohort)}. Within ±0.1 counts as balanced."
     )
-    columns = ["SMD before matching", "SMD after"] if cohort.matching else ["SMD"]
+    step = "matching" if cohort.matching else "weighting"
+    has_after = any(each.smd_after is not None for each in cohort.balance)
+    columns = [f"SMD before {step}", "SMD after"] if has_after else ["SMD"]
     return table("balance", caption, ["Covariate", *columns], rows)
 
 

@@ -1,5 +1,6 @@
 """What a result says, in plain text that follows its numbers. Every front end prints these."""
 
+from collections.abc import Iterable
 from math import ceil, isclose
 from typing import Literal
 
@@ -8,10 +9,13 @@ from smhd_core.content.wording import (
     Label,
     bounds,
     capitalised,
+    column_label,
     features,
     gap,
     group_phrases,
+    number,
     p_value,
+    plural,
     series,
     taxon_label,
     weakness,
@@ -41,7 +45,9 @@ def direction(difference: Estimate) -> str:
 
 def through(analysis: Analysis) -> str:
     """What MDM runs through."""
-    return "the microbiome"
+    if analysis.decomposition.model.whole_microbiome:
+        return "the microbiome"
+    return f"these {features(analysis.cohort).many}"
 
 
 def headline(analysis: Analysis) -> str:
@@ -56,31 +62,65 @@ def headline(analysis: Analysis) -> str:
 
 
 def gap_and_part(analysis: Analysis) -> str:
-    return f"{_gap(analysis)} {_mediated(analysis)}"
+    return " ".join(filter(None, [_gap(analysis), _chosen(analysis), _mediated(analysis)]))
+
+
+def depth(analysis: Analysis) -> str:
+    """What the groups are compared at, and how that was known."""
+    used, cohort = analysis.decomposition.model.depth, analysis.cohort
+    if used is None:
+        return "The groups' read depths are not made equal."
+    if used.reads is None or used.median_reads is None:
+        return (
+            "Read depth is not known, so the groups are compared at a common detection limit, a "
+            f"share of {number(used.limit, 2)}."
+        )
+    column = f"the column {column_label(cohort, cohort.table.samples.depth or '')}"
+    reference, comparison = group_phrases(cohort)
+    return (
+        f"The groups are compared at {used.reads:,} reads a sample, known from "
+        f"{column if used.known_from == 'column' else 'the counts'} (the median is "
+        f"{used.median_reads[1]:,.0f} in {comparison} and {used.median_reads[0]:,.0f} in "
+        f"{reference})."
+    )
 
 
 def mediators(analysis: Analysis) -> str:
     result, corrected = analysis.decomposition.calibrated, analysis.corrected
     one, many = features(analysis.cohort)
-    called, tested = mediator_labels(analysis), f"{len(result.taxa):,} {many} tested"
-    if not called:
-        none = f"None of the {tested} is called a mediator at a false discovery rate of 5%."
-        if corrected.mdm.excludes_zero:
-            return f"{none} The evidence is for the {many} together, and singles out none."
-        return f"{none} That does not show that no {one} mediates."
-    verb = "is called a mediator" if len(called) == 1 else "are called mediators"
-    names = series(label.text for label in called)
-    sentence = f"Of the {tested}, {len(called):,} {verb} at a false discovery rate of 5%: {names}."
-    if opposed := _opposed(analysis):
-        sentence += f" {series(opposed)} work{'s' * (len(opposed) == 1)} against the gap."
-    if analysis.settings.family_size > 1:
-        left = [taxon_label(p.taxon, analysis.cohort).text for p in corrected.taxa if p.mediator]
-        sentence += (
-            f" With that rate held over the whole family, this leaves {series(left) or 'none'}."
+    tested = f"{plural(sum(part.kind == 'taxon' for part in result.taxa), one, many)} tested"
+    called = [part for part in sorted(result.taxa, key=weakness) if part.mediator]
+    taxa, indices = (
+        _names(analysis, [part for part in called if part.kind == kind])
+        for kind in ("taxon", "diversity")
+    )
+    verb = "is called a mediator" if len(taxa) < 2 else "are called mediators"
+    sentences = [
+        f"Of the {tested}, {len(taxa) or 'none'} {verb} at a false discovery rate of 5%"
+        f"{f': {series(taxa)}' * bool(taxa)}."
+    ]
+    if indices:
+        sentences.append(
+            f"{series(indices)} {'is' if len(indices) == 1 else 'are'} called{' too' * bool(taxa)}."
         )
-    if corrected.mdm.excludes_zero:
-        return sentence
-    return f"{sentence} A {one} can be called while the total stays uncertain: parts may cancel."
+    if opposed := _names(analysis, [part for part in called if is_opposed(part, analysis)]):
+        sentences.append(f"{series(opposed)} work{'s' * (len(opposed) == 1)} against the gap.")
+    if called and analysis.settings.family_size > 1:
+        left = series(_names(analysis, [part for part in corrected.taxa if part.mediator]))
+        sentences.append(
+            f"With that rate held over the whole family, this leaves {left or 'none'}."
+        )
+    if called and not corrected.mdm.excludes_zero:
+        sentences.append(
+            "A mediator can be called while the total stays uncertain: parts may cancel."
+        )
+    elif not called:
+        sentences.append(
+            f"The evidence is for the {many} together, and singles out none."
+            if corrected.mdm.excludes_zero
+            else f"That does not show that no {one} mediates."
+        )
+    return " ".join(sentences)
 
 
 def mediator_labels(analysis: Analysis) -> list[Label]:
@@ -94,9 +134,7 @@ def is_opposed(part: TaxonPart, analysis: Analysis) -> bool:
     return odm.excludes_zero and part.mdm.estimate * odm.estimate < 0
 
 
-def _opposed(analysis: Analysis) -> list[str]:
-    called = (part for part in analysis.decomposition.calibrated.taxa if part.mediator)
-    parts = (part for part in sorted(called, key=weakness) if is_opposed(part, analysis))
+def _names(analysis: Analysis, parts: Iterable[TaxonPart]) -> list[str]:
     return [taxon_label(part.taxon, analysis.cohort).text for part in parts]
 
 
@@ -104,15 +142,10 @@ def cautions(analysis: Analysis) -> tuple[str, ...]:
     """Whatever should temper this comparison's result."""
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
     found = list(cohort.cautions)
-    if result.estimator.name == "debiased":
-        found.append(
-            "The estimate is penalised and debiased, so its interval rests on a further "
-            "assumption about the size of the slopes."
-        )
     if left_out := [name for name in matched_on(analysis) if name not in cohort.adjusted_for]:
         found.append(
-            f"What was matched on is not in the models ({covariate_list(cohort, left_out)}). It can "
-            "still confound the slopes, and so show mediation that is not there."
+            f"What was matched on is not in the models ({covariate_list(cohort, left_out)}). It "
+            "can still confound the slopes, and so show mediation that is not there."
         )
     if result.odm.excludes_zero and cohort.crude_gap * result.odm.estimate < 0:
         found.append("The crude gap and the adjusted gap point in opposite directions.")
@@ -123,15 +156,12 @@ def published_result(analysis: Analysis) -> str:
     """The paper's procedure, never without the calibrated result beside it."""
     split, result = analysis.decomposition.published, analysis.decomposition.calibrated
     if split is None:
-        why = analysis.decomposition.why_no_published
-        apart = " Its splits would put one person's samples in both halves."
-        return f"The paper's split estimate is not given, as {why}." + apart * (
-            analysis.settings.repeats == "all"
-        )
+        return ""
     own = ", likewise with no correction," * (analysis.settings.family_size > 1)
     words = (
         f"{_split_estimate(analysis, split)} That range is no confidence interval: it shrinks with "
-        f"more splits, whatever the sample's size. The calibrated MDM{own} is "
+        f"more splits, whatever the sample's size. The calibrated MDM, through {through(analysis)}"
+        f"{own or ','} is "
         f"{gap(result.mdm, analysis.cohort.outcome)}."
     )
     if split.tests is None:
@@ -172,9 +202,19 @@ def _split_estimate(analysis: Analysis, split: Published) -> str:
     value, lower, upper = bounds(split.mdm, outcome.factor)
     bare = " and, as in the paper, with no covariates" * analysis.settings.splits_are_unadjusted
     return (
-        f"The published procedure, over {split.splits:,} half splits{bare}, gives an MDM of "
-        f"{_with_unit(value, outcome)}, with split-to-split variation from {lower} to {upper}."
+        f"The published procedure, on {len(split.taxa):,} {features(analysis.cohort).many} and "
+        f"over {split.splits:,} half splits{bare}, gives an MDM of {_with_unit(value, outcome)}, "
+        f"with split-to-split variation from {lower} to {upper}."
     )
+
+
+def _chosen(analysis: Analysis) -> str:
+    """What "these taxa" are."""
+    if analysis.decomposition.model.whole_microbiome:
+        return ""
+    one, many = features(analysis.cohort)
+    chosen = plural(analysis.cohort.taxa.shares.shape[1], f"chosen {one}", f"chosen {many}")
+    return f"The models hold {chosen} beside the sum of the rest, and not the whole microbiome."
 
 
 def _gap(analysis: Analysis) -> str:
@@ -196,7 +236,7 @@ def _mediated(analysis: Analysis) -> str:
     result, outcome, route = analysis.corrected, analysis.cohort.outcome, through(analysis)
     share, mdm = result.share, gap(result.mdm, outcome)
     reference, comparison = group_phrases(analysis.cohort)
-    alike = f"if {route} of {comparison} were as in {reference}"
+    alike = f"if {route} in {comparison} were as in {reference}"
     if share is None and not result.mdm.excludes_zero:
         return f"The difference through {route} is inconclusive: {mdm}, which includes zero."
     if share is None:
@@ -208,8 +248,8 @@ def _mediated(analysis: Analysis) -> str:
     if reading_of(result) == "little":
         against = " It may instead work against the gap." * (share.lower < -LITTLE)
         return (
-            f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}, so the "
-            f"data allow none and rule out more.{against}"
+            f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}: it may "
+            f"be zero, and the data rule out a large one.{against}"
         )
     if reading_of(result) == "inconclusive":
         much = "all" if share.upper >= 1 else at_most(share)

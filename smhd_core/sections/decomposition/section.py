@@ -21,15 +21,17 @@ class DecompositionSection(Section):
             Heading("The gap and its parts"),
             Paragraph(
                 "The overall disparity measure (ODM) is the gap at equal covariates. Its "
-                "manipulable part (MDM) would close if the comparison group had the reference "
-                "group's microbiome. Its residual part (RDM) would remain. That reading supposes "
-                "no hidden confounder, no reverse causation, and models that fit."
+                f"manipulable part (MDM) would close if {prose.through(analysis)} in the "
+                "comparison group were as in the reference group. Its residual part (RDM) would "
+                "remain. That reading supposes no hidden confounder, no reverse causation, and "
+                "models that fit."
             ),
             measure_figures.measure_bars(analysis),
             tables.measures_table(analysis),
             tables.tests_table(analysis),
             Paragraph(f"Estimator: {estimator.reason}"),
             Paragraph(f"It assumes: {estimator.assumes}"),
+            tables.blocks_table(analysis),
             Bullets(notes) if notes else None,
             Heading("Mediators"),
             Paragraph(
@@ -39,17 +41,25 @@ class DecompositionSection(Section):
             taxon_figures.shift_against_slope(analysis),
             taxon_figures.taxon_forest(analysis),
             tables.mediators_table(analysis),
+            tables.named_parts_table(analysis),
             tables.taxa_table(analysis),
             taxon_figures.abundances(analysis, palette),
             taxon_figures.associations(analysis, palette),
-            Heading("The published split estimate"),
-            Paragraph(prose.published_result(analysis)),
-            measure_figures.split_intervals(analysis),
-            tables.split_table(analysis),
+            *self._published(analysis),
         ]
 
+    def _published(self, analysis: Analysis) -> Blocks:
+        from smhd_core.sections.decomposition.measure_figures import split_intervals
+
+        if analysis.decomposition.published:
+            yield Heading("The published split estimate")
+            yield Paragraph(prose.published_result(analysis))
+            yield split_intervals(analysis)
+            yield tables.split_table(analysis)
+
     def summary(self, analysis: Analysis) -> str:
-        return f"{prose.mediators(analysis)} {prose.published_in_brief(analysis)}".strip()
+        sentences = prose.depth, prose.mediators, prose.published_in_brief
+        return " ".join(filter(None, (sentence(analysis) for sentence in sentences)))
 
     def references(self, analysis: Analysis) -> Sequence[str]:
         return [

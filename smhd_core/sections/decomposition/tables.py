@@ -1,24 +1,47 @@
 """Tables of results, as values that any front end can show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, table
+from smhd_core.content.blocks import (
+    MOST_UNFOLDED,
+    Cell,
+    DataTable,
+    Rows,
+    folded,
+    folded_if_long,
+    table,
+)
 from smhd_core.content.cells import (
+    count_cell,
     error_cell,
     estimate_cell,
+    fixed_cell,
     label_cell,
     p_cell,
 )
 from smhd_core.content.wording import contrast, features, group_phrases, taxon_label, weakness
 from smhd_core.mediation.result import Calibrated, TaxonPart
+from smhd_core.sections.decomposition.prose import through
 
 MEASURES = {
     "odm": "Overall gap (ODM)",
     "mdm": "Through the microbiome (MDM)",
     "rdm": "Remaining gap (RDM)",
 }
+_BLOCKS = {
+    "amount": "Amount (log share)",
+    "presence": "Presence",
+    "dominance": "Dominance (root of the share)",
+}
 CRUDE = "The crude gap comes before any matching or adjustment, and ODM after."
+
+
+def measure_names(*analyses: Analysis) -> dict[str, str]:
+    routes = set(map(through, analyses))
+    route = routes.pop() if len(routes) == 1 else "what was modelled"
+    return MEASURES | {"mdm": f"Through {route} (MDM)"}
 
 
 def measures_table(analysis: Analysis) -> DataTable:
@@ -27,7 +50,7 @@ def measures_table(analysis: Analysis) -> DataTable:
     gaps = {"Crude gap": analysis.crude}
     if cohort.matching and cohort.adjusted_for:
         gaps["Gap after matching alone"] = result.crude
-    gaps |= {name: getattr(result, key) for key, name in MEASURES.items()}
+    gaps |= {name: getattr(result, key) for key, name in measure_names(analysis).items()}
     rows: Rows = [
         [name, estimate_cell(gap, outcome.factor), error_cell(gap, outcome.factor)]
         for name, gap in gaps.items()
@@ -61,6 +84,27 @@ def tests_table(analysis: Analysis) -> DataTable:
     return table("tests", "Tests of mediation.", ["Test", "Null hypothesis", "p"], rows)
 
 
+def blocks_table(analysis: Analysis) -> DataTable | None:
+    rows: Rows = [
+        [
+            _BLOCKS.get(each.name, each.name),
+            count_cell(each.columns),
+            fixed_cell(100 * each.variance, 1),
+        ]
+        for each in analysis.decomposition.calibrated.blocks
+        if each.variance is not None
+    ]
+    whole = table(
+        "features",
+        "The kinds of feature in the outcome model, and how much the penalty lets each explain.",
+        ["Kind", "Columns", "Variance allowed, %"],
+        rows,
+        "These are raised above their estimates, and have a floor. They set the penalty, and are "
+        "no finding.",
+    )
+    return folded(whole) if rows else None
+
+
 def taxa_table(analysis: Analysis) -> DataTable:
     one, _ = features(analysis.cohort)
     parts = analysis.decomposition.calibrated.taxa
@@ -69,10 +113,22 @@ def taxa_table(analysis: Analysis) -> DataTable:
 
 def mediators_table(analysis: Analysis) -> DataTable | None:
     """The called rows of a table that is folded away."""
-    called = [part for part in analysis.decomposition.calibrated.taxa if part.mediator]
-    if not called or not taxa_table(analysis).is_folded:
+    parts = analysis.decomposition.calibrated.taxa
+    called = [part for part in parts if part.mediator]
+    if not called or len(parts) <= MOST_UNFOLDED:
         return None
     return _parts_table("mediators", "Each mediator", called, analysis)
+
+
+def named_parts_table(analysis: Analysis) -> DataTable | None:
+    """The rows of that table that are no single taxon's."""
+    parts = analysis.decomposition.calibrated.taxa
+    named = [part for part in parts if part.kind != "taxon"]
+    if not named or len(parts) <= MOST_UNFOLDED:
+        return None
+    whole = _parts_table("named-parts", "", named, analysis)
+    caption = f"The parts of MDM that belong to no single {features(analysis.cohort).one}."
+    return replace(whole, caption=caption, columns=("Part", *whole.columns[1:]))
 
 
 def _parts_table(
@@ -88,11 +144,18 @@ def _parts_table(
             estimate_cell(part.shift),
             estimate_cell(part.slope, slopes.factor),
             estimate_cell(part.mdm, outcome.factor),
-            p_cell(part.q),
-            "yes" if part.mediator else "not called",
+            p_cell(None if part.kind == "other" else part.q),
+            "yes" if part.mediator else "not called" * (part.kind != "other"),
         ]
         for part in sorted(parts, key=weakness)
     ]
+    beyond = ", and holds what presence and dominance add" * bool(
+        analysis.decomposition.model.depth
+    )
+    indices = (
+        " For diversity and richness, shift and slope are in the Shannon index and in "
+        "log(1 + richness)."
+    ) * any(part.kind == "diversity" for part in parts)
     return table(
         name,
         f"{whose}'s part of MDM{f' ({outcome.unit})' * bool(outcome.unit)} and its two paths, with "
@@ -101,29 +164,31 @@ def _parts_table(
         rows,
         f"Shift: mean log share in {comparison} less that in {reference}. Slope: "
         f"change in {slopes.label} per unit of log share, in {comparison}. The part is "
-        f"{product}. A call rests on q ≤ 0.05, which allows for the number of tests and draws "
-        "on the reference group too. The intervals do neither, so the two can disagree.",
+        f"{'about ' * bool(beyond)}{product}{beyond}.{indices} All parts together sum to MDM. A "
+        "call rests on q ≤ 0.05, which allows for the number of tests and draws on the reference "
+        "group too. The intervals do neither, so the two can disagree.",
     )
 
 
 def split_table(analysis: Analysis) -> DataTable | None:
-    """The paper's estimates beside the calibrated ones; under `published`, each taxon's too."""
+    """The paper's estimates beside the calibrated ones."""
     both, outcome = analysis.decomposition, analysis.cohort.outcome
     if both.published is None:
         return None
     pairs = [
         (Cell(name), getattr(both.published, key), getattr(both.calibrated, key))
-        for key, name in MEASURES.items()
+        for key, name in measure_names(analysis).items()
     ]
-    note = ""
-    if both.inference == "published":
-        for part in sorted(both.calibrated.taxa, key=weakness):
+    for part in sorted(both.calibrated.taxa, key=weakness):
+        if part.taxon in both.published.taxa:
             label = label_cell(taxon_label(part.taxon, analysis.cohort))
             pairs.append((label, both.published.taxa[part.taxon], part.mdm))
-        note = (
-            f"The paper calls a {features(analysis.cohort)[0]} identified when its split-to-split "
-            "range excludes zero. That happens to many that do not mediate, so it is no call."
-        )
+    one, many = features(analysis.cohort)
+    note = (
+        f"The published procedure models {len(both.published.taxa):,} {many} and nothing else. The "
+        f"paper calls a {one} identified when its split-to-split range excludes zero. That happens "
+        "to many that do not mediate, so it is no call."
+    )
     whole = table(
         "splits",
         f"The mean over {both.published.splits:,} half splits beside the calibrated estimate, as "

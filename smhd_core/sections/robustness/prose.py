@@ -14,6 +14,7 @@ from smhd_core.content.wording import (
     percent,
     plural,
     series,
+    taxon_label,
 )
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.result import (
@@ -23,7 +24,6 @@ from smhd_core.robustness.result import (
     Robustness,
     Skipped,
 )
-from smhd_core.content.wording import taxon_label
 
 CONCLUSION = (
     "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
@@ -104,8 +104,8 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
     value = (
         f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
         f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
-        f"variation in {group_phrases(cohort)[1]}, both of that pattern and of {outcome.name}, could move "
-        f"MDM to zero. That share is the robustness value. {outcome.weaker_confounder}"
+        f"variation in {group_phrases(cohort)[1]}, both of that pattern and of {outcome.name}, "
+        f"could move MDM to zero. That share is the robustness value. {outcome.weaker_confounder}"
     )
     reach = (
         f"With {percent(found.interval_value)} of both, the interval could reach zero."
@@ -144,7 +144,7 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
     cohort, share = analysis.cohort, found.variation
     if not found.shared:
         overlap = (
-            f"None holds both groups, so group cannot be told from batch: any difference between "
+            "None holds both groups, so group cannot be told from batch: any difference between "
             "their microbiomes could come from the laboratories alone, and no analysis of these "
             "data can rule that out."
         )
@@ -162,7 +162,9 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
         f"{percent(share.batch_within_groups)}, where chance alone would give "
         f"{percent(share.by_chance)}."
     )
-    opening = f"Slopes are fitted within {found.count:,} batches ({column_label(cohort, found.column)})."
+    opening = (
+        f"Slopes are fitted within {found.count:,} batches ({column_label(cohort, found.column)})."
+    )
     return [f"{opening} {overlap}", variation, _on_leaving_out(found)]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.content.blocks import Bullets, Cell, DataTable, Rows, table
-from smhd_core.content.cells import count_cell, estimate_cell, number_cell
-from smhd_core.content.wording import column_label, group_phrases, percent
+from smhd_core.content.cells import count_cell, estimate_cell, label_cell, number_cell
+from smhd_core.content.wording import column_label, group_phrases, percent, taxon_label
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -16,8 +16,6 @@ from smhd_core.robustness.result import (
     SelfCheck,
 )
 from smhd_core.sections.robustness.prose import CONCLUSION
-from smhd_core.content.wording import taxon_label
-from smhd_core.content.cells import label_cell
 
 
 def choices_table(analysis: Analysis, found: Robustness) -> DataTable | None:

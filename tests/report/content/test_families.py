@@ -32,22 +32,29 @@ def member(label, mdm, size=12, q=1.0, cautions=()):
 
 
 def test_the_words_follow_the_corrected_result():
-    members = [member("A", 0.6), member("B", 2), member("C", 0.1)]
-    assert "would narrow the gap" in prose.headline(member("A", 0.6, size=1))
+    members = [member("A", 0.6), member("B", 2), member("C", -0.3)]
+    assert "the gap would narrow" in prose.headline(member("A", 0.6, size=1))
     assert "is inconclusive" in prose.headline(members[0])
     assert "allow for the 12 comparisons" in prose.headline(members[0])
     words = families.conclusion(members)
     assert "the 12 comparisons that were attempted" in words
-    assert "microbiome can be told from zero in 1 of 3 (B − Coast)" in words
-    assert "In 1 more, its interval excludes zero only before the correction" in words
+    assert words.startswith(
+        "The part of the gap that runs through these taxa can be told from zero in 1"
+    )
+    assert (
+        "Against the Coast group, that part is clear in B; is at most a third of the gap in C; "
+        in words
+    )
+    assert "is inconclusive in A. Mean BMI is higher in A, B and C." in words
+    assert "In 1 more, the part's interval excludes zero only before that correction" in words
     shares = [row[-2] for row in texts(families.family_table(members, {}, "table"))]
-    assert [share == "inconclusive" for share in shares] == [True, False, True]
+    assert [share == "inconclusive" for share in shares] == [True, False, False]
 
 
 def test_calls_are_given_within_a_comparison_and_over_the_family():
     members = [member("A", 2, q=0.001), member("B", 2, q=0.04), member("C", 2)]
     words = families.mediators(members)
-    assert "called mediators in 2 of 3" in words
+    assert "Mediators are called in 2 of 3" in words
     assert words.endswith(" in A − Coast.")
     assert "this leaves none" in prose.mediators(members[1])
 
@@ -86,10 +93,10 @@ def pages(tmp_path_factory):
 def test_the_first_page_shows_families_what_was_left_out_and_pools(pages):
     text = BeautifulSoup(pages["index"], "html.parser").get_text()
     for words in (
-        "Allowing for the 3 comparisons that were attempted",
+        "allows for the 3 comparisons that were attempted",
         "gap-Isle: The group 'Isle' has 10 subjects",
         "does not show that the subgroups differ",
-        "Pooled over 2 cohorts",
+        "Pooled: ",
         f"{HOSTILE} − Coast",
     ):
         assert words in text

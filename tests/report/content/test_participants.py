@@ -24,7 +24,7 @@ def test_the_flow_is_exact_but_for_a_cell_of_a_few():
     flow = (Step("All", 4868, 570, 350), Step("Adults", 4866, 570, 3))
     table = flow_table(replace(analysed().cohort, flow=flow))
     assert texts(table) == [["All", "4,868", "570", "350"], ["Adults", "4,866", "570", "<5"]]
-    assert table.to_csv().splitlines()[-1] == b"Adults,4866,570,<5"
+    assert table.to_csv().splitlines()[-1].startswith(b"Adults,4866,570,<5,")
 
 
 def described(**columns):

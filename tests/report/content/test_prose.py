@@ -18,18 +18,24 @@ from tests.report.results import analysed, named, texts, with_calibrated, with_c
 @pytest.mark.parametrize(
     ("odm", "mdm", "phrases"),
     [
-        (4, 1, ["higher in Highland than in Coast, by 4.00 kg/m² (95% CI 3.50 to 4.50)", "25%"]),
-        (4, 1, ["If the link is causal", "narrow the gap by 1.00 kg/m² (95% CI 0.50 to 1.50)"]),
-        (-4, -1, ["lower in Highland than in Coast, by 4.00 kg/m² (95% CI 3.50 to 4.50)", "25%"]),
-        (-4, -1, ["narrow the gap by 1.00 kg/m² (95% CI 0.50 to 1.50)"]),
-        (4, -1, ["works against", "widen it by 1.00 kg/m²"]),
-        (-4, 1, ["works against", "widen it by 1.00 kg/m²"]),
+        (4, 1, ["higher in the Highland group than in the Coast group", "4.00 kg/m² (95% CI 3.50"]),
+        (
+            4,
+            1,
+            ["1.00 kg/m² (95% CI 0.50 to 1.50), or 25% of the gap", "causal, the gap would narrow"],
+        ),
+        (-4, -1, ["is lower in the Highland", "difference is −4.00 kg/m² (95% CI −4.50 to −3.50)"]),
+        (-4, -1, ["−1.00 kg/m² (95% CI −1.50 to −0.50), or 25% of the gap", "would narrow"]),
+        (4, -1, ["−1.00 kg/m² (95% CI −1.50 to −0.50), works against", "would widen"]),
+        (-4, 1, [", 1.00 kg/m² (95% CI 0.50 to 1.50), works against", "would widen"]),
         (2, 3, ["150%", "more than the whole gap"]),
-        (4, 0.4, ["inconclusive: 0.40 kg/m² (95% CI −0.10 to 0.90)"]),
-        (-4, -0.4, ["lower", "inconclusive: 0.40 kg/m² (95% CI −0.10 to 0.90)"]),
-        (0.1, 1, ["cannot be told from zero", "lower mean BMI in that group by 1.00", "No share"]),
-        (0.1, -1, ["raise mean BMI in that group by 1.00"]),
-        (-0.1, -0.2, ["Highland less Coast is −0.10", "inconclusive: −0.20"]),
+        (4, 0.4, ["At most 30% of the gap", "is 0.40 kg/m² (95% CI −0.10 to 0.90)"]),
+        (-4, -0.4, ["At most 30% of the gap", "is −0.40 kg/m² (95% CI −0.90 to 0.10)"]),
+        (2, -0.4, ["At most 1% of the gap", "may instead work against"]),
+        (2, 0.4, ["inconclusive: 0.40 kg/m²", "from none of the gap to 40% of it"]),
+        (0.1, 1, ["cannot be told from that in", "mean BMI would fall", "No share"]),
+        (0.1, -1, ["mean BMI would rise"]),
+        (-0.1, -0.2, ["the difference is −0.10", "inconclusive: −0.20"]),
     ],
 )
 def test_the_headline_follows_the_numbers(odm, mdm, phrases):
@@ -37,11 +43,16 @@ def test_the_headline_follows_the_numbers(odm, mdm, phrases):
     assert [phrase for phrase in phrases if phrase not in headline] == []
 
 
-@pytest.mark.parametrize(("odm", "mdm"), [(2, 0.4), (0.1, 1), (0.1, 0.1)])
-def test_no_share_is_shown_where_an_interval_includes_zero(odm, mdm):
+@pytest.mark.parametrize(("odm", "mdm"), [(0.1, 1), (0.1, 0.1)])
+def test_no_share_is_shown_of_a_gap_that_may_be_zero(odm, mdm):
     analysis = with_gaps(odm, mdm)
     assert "%" not in prose.headline(analysis).replace("95% CI", "")
-    assert texts(summary_table([analysis]))[0][-1] in ("inconclusive", "no clear gap")
+    assert texts(summary_table([analysis]))[0][-1] == "no clear gap"
+
+
+@pytest.mark.parametrize(("odm", "shown"), [(4, "at most 30%"), (2, "inconclusive")])
+def test_the_summary_bounds_a_share_that_may_be_zero(odm, shown):
+    assert texts(summary_table([with_gaps(odm, 0.4)]))[0][-1] == shown
 
 
 def test_a_binary_outcome_is_a_risk_in_percentage_points():
@@ -49,7 +60,7 @@ def test_a_binary_outcome_is_a_risk_in_percentage_points():
         with_cohort(with_gaps(0.2, 0.1, margin=0.05), outcome=Binary("obesity"))
     )
     assert "The risk of obesity is higher" in headline
-    assert "by 20.0 percentage points (95% CI 15.0 to 25.0)" in headline
+    assert "is 20.0 percentage points (95% CI 15.0 to 25.0)" in headline
 
 
 def calling(analysis, how_many):
@@ -121,10 +132,10 @@ def test_the_crude_gap_is_that_before_matching():
 def test_the_methods_say_each_setting_once_and_name_those_that_differ():
     matched, plain = analysed(), named(analysed(match=None, pseudocount=0.001), "plain")
     assert "caliper of 0.25 SD of the score, and exactly on sex" in cohort_methods.matching(matched)
-    assert "a share of 0.001" in decomposition_methods.zeros(plain)
+    assert "a share of 0.001" in decomposition_methods.blocks(plain)
     both = [matched, named(matched, "again"), plain]
     assert methods.said_of(both, cohort_methods.adjustment) == (
-        "For gap and again: The covariates of both models were age and sex. "
+        "For gap and again: The covariates were age and sex. "
         "For plain: The models had no covariates."
     )
     assert methods.said_of(both, cohort_methods.selection) == cohort_methods.selection(matched)

@@ -61,14 +61,14 @@ def test_only_the_detailed_table_gives_an_inconclusive_share_and_with_its_interv
     analysis = with_gaps(4, 0.4)
     detailed = tables.measures_table(analysis)
     assert texts(detailed)[-1][1] == "10 (−10 to 30)"
-    assert "share is inconclusive" in detailed.note
-    assert texts(summary_table([analysis]))[0][-1] == "inconclusive"
+    assert "read the share's limits" in detailed.note
+    assert texts(summary_table([analysis]))[0][-1] == "at most 30%"
     assert texts(tables.measures_table(with_gaps(0.1, 1)))[-1][1] == "no clear gap"
 
 
 def test_a_standard_error_keeps_its_estimates_places():
     rows = texts(tables.measures_table(with_calibrated(analysed(), mdm=around(4.3, 14))))
-    assert ["Through the microbiome (MDM)", "4.3 (−9.7 to 18.3)", "7.0"] in rows
+    assert ["Through these taxa (MDM)", "4.3 (−9.7 to 18.3)", "7.0"] in rows
 
 
 def test_the_summary_names_a_comparison_as_its_figure_does():

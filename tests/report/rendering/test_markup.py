@@ -51,9 +51,9 @@ def test_a_csv_file_holds_no_formula_and_keeps_its_numbers(text):
     gap = Cell("−0.12 (…)", {"": -0.123456789, "lower": -1.5})
     content = table("t", "", [text, "Gap"], [[text, gap], ["é", "none"]]).to_csv()
     assert list(csv.reader(content.decode("utf-8-sig").splitlines())) == [
-        [f"'{text.strip()}", "Gap", "Gap lower"],
-        [f"'{text}", "-0.123456789", "-1.5"],
-        ["é", "none", ""],
+        [f"'{text.strip()}", "Gap", "Gap lower", "Table"],
+        [f"'{text}", "-0.123456789", "-1.5", ""],
+        ["é", "none", "", ""],
     ]
 
 

@@ -41,7 +41,9 @@ class Continuous(Outcome):
 
     def fitting(self, estimator: str) -> str:
         if estimator == "whole":
-            return "The outcome model was fitted to the whole sample by least squares, unpenalised."
+            return (
+                "The outcome model was fitted by least squares, with no penalty and no splitting."
+            )
         return (
             "The slopes were estimated under a ridge penalty and then debiased, and the intervals "
             "were widened to allow for the bias that remains."
