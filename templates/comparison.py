@@ -9,6 +9,7 @@
 # %% tags=["parameters"]
 comparison = ""
 study_file = "study.yaml"  # beside this notebook or one folder up; or the path to your own copy
+data_folder = ""  # where the data files lie, if the study file does not lead to them
 changes = {}  # written as in the study file, such as {"match": {"caliper": 0.05}}
 results_file = "results.json"
 
@@ -19,7 +20,7 @@ from pathlib import Path
 import smhd_core as smhd
 from smhd_core.report.comparison import further_sections, open_study, show, show_result
 
-study = open_study(study_file)
+study = open_study(study_file, data_folder)
 settings = smhd.comparison_settings(study, comparison, changes)
 # The rules of `include` may list people by ID, so they are not printed.
 settings.model_dump(by_alias=True, exclude_none=True, exclude={"dataset", "include"})

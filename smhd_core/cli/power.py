@@ -15,6 +15,7 @@ from smhd_core.cli.running import (
     checked_study,
     running,
 )
+from smhd_core.cli.terminal import say
 from smhd_core.errors import InputError
 
 Name = Annotated[
@@ -72,11 +73,15 @@ def power(
         print("\n\n".join(map(power_in_words, plans)))
     if figure is not None:
         from smhd_core.figures.plot import render
+        from smhd_core.report.publishing import move_aside
         from smhd_core.sections.robustness.power_figures import power_curves
 
         is_svg = figure.suffix.lower() == ".svg"
+        drawn = render(power_curves(plans), "svg" if is_svg else "png")
         try:
-            figure.write_bytes(render(power_curves(plans), "svg" if is_svg else "png"))
+            if figure.is_file() and figure.read_bytes() != drawn:
+                say(f"The file that was there has been kept as {move_aside(figure)}")
+            figure.write_bytes(drawn)
         except OSError as error:
             raise InputError(f"The figure could not be written: {error.strerror}.") from error
 

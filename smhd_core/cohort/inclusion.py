@@ -1,17 +1,20 @@
 """Inclusion rules, applied one after another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from smhd_core.cohort.groups import Groups, find_level
 from smhd_core.cohort.result import Remarks
+from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels, as_numbers, fold, is_among, is_missing
 from smhd_core.columns.vocabulary import with_synonyms
-from smhd_core.errors import InputError, unknown
+from smhd_core.errors import FEWEST_PUBLISHED, InputError, unknown
 from smhd_core.study.rules import Bounds, Rule
 from smhd_core.table import Samples
+
+_YES_OR_NO = {"yes", "no", "true", "false", "1", "0"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,15 @@ def names_people(column: str, samples: Samples) -> bool:
     cells = _cells(samples, column)
     has_the_role = fold(column) in map(fold, (samples.subject, samples.cluster))
     return has_the_role or cells.nunique() > max(5, len(cells) / 5)
+
+
+def private_values(column: str, values: Sequence[str], samples: Samples) -> set[str]:
+    """Those of a rule's values that could point to a person: IDs, and answers that few gave."""
+    if names_people(column, samples):
+        return set(values)
+    cells, subject = _cells(samples, column), subjects_of(samples)
+    words = (value for value in values if fold(value) not in _YES_OR_NO)
+    return {v for v in words if 0 < subject[is_among(cells, [v])].nunique() < FEWEST_PUBLISHED}
 
 
 def remark_on_unanswered(step: AppliedRule, labels: pd.Series, groups: Groups) -> Remarks:
@@ -126,10 +138,11 @@ def _words(rule: Rule, samples: Samples) -> str:
     if rule.column is None:
         parts = "; ".join(part.label or _words(part, samples) for part in rule.all)
         return parts or f"{', '.join(rule.present)} present"
-    is_private = names_people(rule.column, samples)
     conditions = [describe_bounds(rule.column, rule)] if rule.limits else []
     for verb, values in (("is", rule.is_), ("is not", rule.is_not)):
         if values:
-            shown = f"among {len(values):,} listed" if is_private else " or ".join(values)
+            private = private_values(rule.column, values, samples)
+            named = [value for value in values if value not in private]
+            shown = " or ".join(named + [f"among {len(private):,} listed"] * bool(private))
             conditions.append(f"{rule.column} {verb} {shown}")
     return " and ".join(conditions)

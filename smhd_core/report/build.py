@@ -13,7 +13,7 @@ from smhd_core.report.provenance.locating import remember_copies
 from smhd_core.report.provenance.manifest import MANIFEST, Manifest, read_manifest
 from smhd_core.report.provenance.recording import describe, seal, write_records
 from smhd_core.report.provenance.resolving import paths_in
-from smhd_core.report.publishing import claim
+from smhd_core.report.publishing import claim, refuse_private_files
 from smhd_core.report.rendering.markup import BOOK, SHIPPED
 from smhd_core.report.rendering.outline import Outline
 from smhd_core.report.signature import signature
@@ -38,6 +38,7 @@ def build_report(study: Study, output: Path, *, include_data: bool = False) -> B
         folder = destination.folder
         study, analyses = run_study(study)
         manifest = describe(study, analyses, bundled=include_data)
+        refuse_private_files(folder, manifest)
         # An author's pages and notebooks may draw on any file, so they are never known unchanged.
         unchanged = not additions and _is_current(folder, manifest, analyses)
         if not unchanged:
@@ -54,7 +55,7 @@ def _fill(site: Path, study: Study, analyses: dict[str, Analysis], manifest: Man
     write_records(manifest, analyses, site)
     render_site(study, analyses, manifest, site)
     if manifest.bundled:  # last, so that a killed build seldom leaves people's values behind
-        bundle_data(study, analyses, manifest, site)
+        bundle_data(study, analyses, site)
     seal(manifest, site)
 
 

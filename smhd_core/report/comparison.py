@@ -9,6 +9,7 @@ from smhd_core.analysis import Analysis, analyse
 from smhd_core.analysis.section import load_section, sections_of
 from smhd_core.figures.palette import Palette, group_colours
 from smhd_core.overview.finding import opening
+from smhd_core.report.provenance.locating import with_its_data
 from smhd_core.report.rendering.display import Shown
 from smhd_core.study.loading import load_study, validate
 from smhd_core.study.schema import Study
@@ -25,17 +26,26 @@ class ComparisonPage(NamedTuple):
     palette: Palette
 
 
-def open_study(study_file: str | Path = "study.yaml") -> Study:
-    """The study of the report being built, or else this file, here or one folder up."""
+def open_study(study_file: str | Path = "study.yaml", data_folder: str | Path = "") -> Study:
+    """The study of the report being built, or else this file, here or one folder up.
+
+    A report's study file names its data without folders. They are looked for in `data_folder`, or
+    else beside that file and, failing that, in the report's bundle or at their public source.
+    """
     if saved := os.environ.get(STUDY_VARIABLE):
         return validate(Study, json.loads(Path(saved).read_bytes()), folder=Path.cwd())
     here, above = Path(study_file).expanduser(), Path("..", study_file)
-    return load_study(above if not here.exists() and above.exists() else here)
+    study = load_study(above if not here.exists() and above.exists() else here)
+    if data_folder:
+        return validate(Study, dict(study), folder=Path(data_folder).expanduser().resolve())
+    return with_its_data(study)
 
 
-def open_comparison(name: str, study_file: str | Path = "study.yaml") -> ComparisonPage:
+def open_comparison(
+    name: str, study_file: str | Path = "study.yaml", data_folder: str | Path = ""
+) -> ComparisonPage:
     """One comparison's analysis and its groups' colours, for an author's own notebook."""
-    analysis = analyse(open_study(study_file), name)
+    analysis = analyse(open_study(study_file, data_folder), name)
     return ComparisonPage(analysis, _palette(analysis))
 
 

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from smhd_core.errors import InputError, listing
 from smhd_core.report.locking import holding
 from smhd_core.report.provenance.files import altered, checksum, file_names
-from smhd_core.report.provenance.manifest import MANIFEST, read_manifest
+from smhd_core.report.provenance.manifest import DATA, MANIFEST, STUDY, Manifest, read_manifest
 
 # Not hidden, as a killed build may leave data there.
 UNFINISHED = "smhd-unfinished"
@@ -96,9 +96,7 @@ class Destination:
             self._move_aside(self.folder / name)
 
     def _move_aside(self, path: Path) -> None:
-        names = (path.with_name(f"{path.stem}.yours-{n}{path.suffix}") for n in count(1))
-        kept = path.rename(next(name for name in names if not os.path.lexists(name)))
-        self.set_aside.append(kept.relative_to(self.folder).as_posix())
+        self.set_aside.append(move_aside(path).relative_to(self.folder).as_posix())
 
     def _refuse_other_things(self) -> None:
         if self.folder.exists() and not _recorded(self.folder):
@@ -135,6 +133,30 @@ def claim(output: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Destination]
     except OSError as error:
         cause = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
         raise InputError(f"Cannot write the report to {folder}: {cause or error}.") from error
+
+
+def refuse_private_files(folder: Path, manifest: Manifest) -> None:
+    """A report without data must not be shared along with files that a build would have to keep."""
+    if manifest.bundled or not (former := _recorded(folder)):
+        return
+    inputs = {
+        i.sha256 for each in manifest.datasets.values() if not each.public for i in each.inputs
+    }
+    bundle = f"{DATA}/" if f"{DATA}/{STUDY}" in former else f"{DATA}/tables/"
+    found = {name: checksum(folder, name) for name in file_names(folder) if "/." not in f"/{name}"}
+    users = (name for name, sha in found.items() if sha != former.get(name))
+    if private := [name for name in users if name.startswith(bundle) or found[name] in inputs]:
+        raise InputError(
+            f"{folder} holds people's data, which would be shared with the report: "
+            f"{listing(private)}.",
+            "You added or edited these files, so smhd does not delete them. Move them elsewhere.",
+        )
+
+
+def move_aside(path: Path) -> Path:
+    """Keep a user's file under a name that is free."""
+    names = (path.with_name(f"{path.stem}.yours-{n}{path.suffix}") for n in count(1))
+    return path.rename(next(name for name in names if not os.path.lexists(name)))
 
 
 def _refuse_unfit(folder: Path, inputs: Iterable[Path]) -> None:

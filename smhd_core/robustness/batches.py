@@ -40,6 +40,9 @@ def batches(base: Specification, linear: LinearFit, seed: int) -> Batches | Skip
     of_rows = labels[base.ids].to_numpy()
     chosen = sizes.index[sizes.index.isin(_most_influential(linear, of_rows, sizes.index))]
     left_out = (_leave_out(base, of_rows == name, sizes.loc[name], len(sizes)) for name in chosen)
+    by_batch = people.subject.groupby([own, people.group], observed=True).nunique()
+    if (by_batch < FEWEST_PUBLISHED).any():
+        left_out = (_without_counts(each) for each in left_out)
     shared = int((people.group.groupby(own).nunique() == 2).sum())
     return Batches(
         column=str(people.batch.name),
@@ -76,14 +79,16 @@ def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) 
         return base.without(inside)
 
     found = rerun(base, "Without", str(sizes.name), without)
-    is_few = sizes.between(1, FEWEST_PUBLISHED - 1).any()
-    reference, comparison = (
-        None if is_few else int(sizes[group]) for group in (data.reference, data.comparison)
-    )
+    reference, comparison = int(sizes[data.reference]), int(sizes[data.comparison])
     if found.skipped:
         return LeftOut(found, None, reference, comparison, ())
     moved = moved_measures(base.fit, without(), FALSE_ALARMS / (2 * tried))
     return LeftOut(found, without().measures.odm, reference, comparison, moved)
+
+
+def _without_counts(batch: LeftOut) -> LeftOut:
+    """One batch's small count could be had from the groups' totals and all the other batches'."""
+    return replace(batch, rerun=replace(batch.rerun, samples=None), reference=None, comparison=None)
 
 
 def moved_measures(every: Fit, rest: Fit, level: float) -> tuple[str, ...]:

@@ -66,7 +66,9 @@ class Retested:
 class LeftOut:
     rerun: Rerun
     odm: Estimate | None
-    reference: int | None  # the batch's analysed people; both None if either is one to four
+    reference: (
+        int | None
+    )  # the batch's analysed people; None if any batch has one to four of a group
     comparison: int | None
     stands_out: tuple[str, ...]  # of "odm" and "mdm", those that it moves more than chance would
 

@@ -7,9 +7,8 @@ import pytest
 import yaml
 
 from smhd_core import load_study
-from smhd_core.report.provenance.verifying import verify_report
 from tests.entries.clinics import ENTRY, cohort, files
-from tests.report.provenance.reports import build, editing
+from tests.report.provenance.reports import build, editing, verify_built
 
 pytestmark = pytest.mark.slow
 
@@ -49,8 +48,8 @@ def test_the_manifest_holds_plain_comparisons(built):
 
 
 def test_it_verifies_from_its_bundle_and_from_the_entries(built):
-    assert faults(verify_report(built / "report")) == []
-    assert faults(verify_report(built / "report", load_study(built / "study.yaml"))) == []
+    assert faults(verify_built(built / "report")) == []
+    assert faults(verify_built(built / "report", load_study(built / "study.yaml"))) == []
 
 
 def test_changed_pooled_and_corrected_numbers_are_found(built, tmp_path):
@@ -59,7 +58,7 @@ def test_changed_pooled_and_corrected_numbers_are_found(built, tmp_path):
         stored["both"]["mdm"]["lower"] += 1
     with editing(report / "results/gap-Valley/results.json") as stored:
         stored["corrected"]["mdm"]["lower"] += 1
-    found = " ".join(faults(verify_report(report)))
+    found = " ".join(faults(verify_built(report)))
     assert "pooled.json > both > mdm > lower" in found
     assert "gap-Valley/results.json > corrected > mdm > lower" in found
 
@@ -72,4 +71,4 @@ def test_numbered_taxa_of_one_table_are_pooled_from_a_bundle_too(tmp_path):
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(settings))
     build(tmp_path / "study.yaml", tmp_path / "report", include_data=True)
     assert json.loads((tmp_path / "report/pooled.json").read_text())["sexes"]["taxa"]
-    assert faults(verify_report(tmp_path / "report")) == []
+    assert faults(verify_built(tmp_path / "report")) == []

@@ -7,7 +7,7 @@ from smhd_core.simulation.cohort import simulate_cohort
 
 SCRIPT = "<script>window.ran=1</script>"
 IMAGE = "<img src=x onerror=window.ran=1>"
-TITLE = f'Zebrafinch {IMAGE} {SCRIPT} costs $5 or $x^2$ | `code` {{include}} *a* --b-- "c"'
+TITLE = f'Zebrafinch </title>{IMAGE} {SCRIPT} costs $5 or $x^2$ | `code` {{include}} *a* --b-- "c"'
 AUTHOR = f"A. Author {SCRIPT}"
 REFERENCE = "=1+1 | $a$ `b`"
 COMPARISON = f"{IMAGE} and a name that goes on for longer than any legend allows"

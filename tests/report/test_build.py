@@ -1,3 +1,4 @@
+import errno
 import json
 
 import pytest
@@ -75,6 +76,37 @@ def test_bundled_data_go_once_they_are_not_asked_for(study, report):
     assert not build(study, report, include_data=True).unchanged and (report / "data").is_dir()
     build(study, report)
     assert not (report / "data").exists()
+
+
+@pytest.mark.parametrize("rebuilt_with_data", [False, True])
+def test_edited_data_are_neither_lost_nor_kept_in_a_report_without_data(
+    study, report, rebuilt_with_data
+):
+    build(study, report, include_data=True)
+    replace_in(report / "data/tables/gap/table.json", "Coast", "Shore")
+    if rebuilt_with_data:
+        assert build(study, report, include_data=True).set_aside
+    before = contents(report)
+    with pytest.raises(InputError, match=r"people's data.*data/tables/gap/table.*Move them"):
+        build(study, report)
+    assert contents(report) == before
+
+
+def test_a_copy_of_a_private_input_is_not_shared_with_the_report(study, report):
+    (report / "people.csv").write_bytes(study.with_name("samples.csv").read_bytes())
+    with pytest.raises(InputError, match=r"people's data.*'people.csv'"):
+        build(study, report)
+
+
+def test_a_full_disk_gets_one_line_and_is_not_left_full(study, report):
+    def fill(site):
+        (site / "large").write_bytes(b"0" * 1000)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents(report.parent)
+    with drawing(fill), pytest.raises(InputError, match="No space left on device") as caught:
+        building.build_report(load_study(study), report, include_data=True)
+    assert len(str(caught.value)) < 300 and contents(report.parent) == before
 
 
 def test_a_failure_while_drawing_leaves_the_last_report(study, report):

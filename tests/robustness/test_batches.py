@@ -82,8 +82,11 @@ def test_small_batches_are_never_named_and_small_cells_are_withheld():
     sheet.iloc[115:122, -1] = np.nan
     found = found_in(sheet, counts)
     assert "household" not in json.dumps(asdict(found))
-    people = {each.rerun.label: (each.reference, each.comparison) for each in found.left_out}
-    assert (people[SMALL], people[UNKNOWN]) == ((6, 0), (None, None))
+    assert {SMALL, UNKNOWN} < {each.rerun.label for each in found.left_out}
+    # Any other batch's counts, or the samples left without it, would give the small ones away.
+    assert {(e.reference, e.comparison, e.rerun.samples) for e in found.left_out} == {(None,) * 3}
+    counted = found_in(*survey()).left_out
+    assert sum(each.reference + each.comparison for each in counted) == len(sheet)
 
 
 def test_groups_that_share_no_batch():

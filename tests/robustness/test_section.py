@@ -215,7 +215,9 @@ def power(tmp_path, *options, **changes):
 
 def test_power_prints_a_table_or_json_and_draws_a_figure(tmp_path):
     options = "--mdm", 0.5, "--sizes", "8,1000"
+    (tmp_path / "power.svg").write_text("mine")
     text = power(tmp_path, *options, "--figure", tmp_path / "power.svg")
+    assert (tmp_path / "power.yours-1.svg").read_text() == "mine"
     curve = json.loads(power(tmp_path, *options, "--json"))["gap"]
     assert "detecting an MDM of 0.5 kg/m²" in text
     assert "8 samples: The group 'Coast' has" in text

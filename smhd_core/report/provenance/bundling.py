@@ -12,6 +12,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.cohort import build_cohort
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.inclusion import expand_presets
+from smhd_core.cohort.screening import FREE_TEXT
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels
 from smhd_core.datasets.registry import open_dataset
@@ -19,37 +20,33 @@ from smhd_core.errors import InputError, concerning
 from smhd_core.report.provenance.bundle import Bundle
 from smhd_core.report.provenance.bundle_files import write_bundle
 from smhd_core.report.provenance.differences import differences
-from smhd_core.report.provenance.files import write_yaml
-from smhd_core.report.provenance.manifest import DATA, STUDY, Manifest
+from smhd_core.report.provenance.manifest import DATA
 from smhd_core.study.rules import Rule
 from smhd_core.study.schema import Study
 
-_FREE_TEXT = "an ID or free text"
 
-
-def bundle_data(
-    study: Study, analyses: Mapping[str, Analysis], manifest: Manifest, site: Path
-) -> None:
+def bundle_data(study: Study, analyses: Mapping[str, Analysis], site: Path) -> None:
     for name, analysis in analyses.items():
         with concerning(f"Comparison {name!r}"):
             folder = site / DATA / table_folder(name)
             _write(open_dataset(study, analysis.settings.dataset), analysis, folder)
             _confirm(Bundle(folder=folder), analysis)
-    write_yaml(site / DATA / STUDY, on_bundled_data(manifest.study))
 
 
 def table_folder(comparison: str) -> str:
     return f"tables/{comparison}"
 
 
-def on_bundled_data(settings: dict[str, Any]) -> dict[str, Any]:
+def on_bundled_data(settings: dict[str, Any], data: Path = Path()) -> dict[str, Any]:
     """The same study, with each comparison reading its own bundle, and no author's file."""
-    names = [comparison["name"] for comparison in settings["comparisons"]]
+    folders = {c["name"]: data / table_folder(c["name"]) for c in settings["comparisons"]}
     return {
         **settings,
         "pages": [],
         "templates": [],
-        "datasets": {name: {"adapter": "bundle", "folder": table_folder(name)} for name in names},
+        "datasets": {
+            name: {"adapter": "bundle", "folder": at.as_posix()} for name, at in folders.items()
+        },
         "comparisons": [{**each, "dataset": each["name"]} for each in settings["comparisons"]],
     }
 
@@ -86,7 +83,7 @@ def _needed_cells(
     ]
     rows = {name: ids for names, ids in needs for name in _in_sheet(names, samples.sheet)}
     cells = {name: samples.sheet[name].where(everyone.isin(ids)) for name, ids in rows.items()}
-    for name in (each.covariate for each in screening if each.reason == _FREE_TEXT):
+    for name in (each.covariate for each in screening if each.reason == FREE_TEXT):
         if name in rows and rows[name].equals(candidates.usable):  # it may hold names or addresses
             codes = as_labels(cells[name]).cat.codes
             cells[name] = ("answer " + codes.astype(str)).where(codes >= 0)

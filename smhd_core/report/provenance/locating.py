@@ -13,37 +13,62 @@ from typing import Any
 
 from smhd_core.adapter import Adapter
 from smhd_core.cache import cache_folder
-from smhd_core.datasets.registry import load_adapter
+from smhd_core.datasets.registry import load_adapter, open_datasets
 from smhd_core.errors import InputError
 from smhd_core.report.provenance.bundle_files import SHEETS
 from smhd_core.report.provenance.bundling import on_bundled_data, table_folder
-from smhd_core.report.provenance.files import own_file, write_json
-from smhd_core.report.provenance.manifest import DATA, DatasetRecord, Manifest
-from smhd_core.report.provenance.resolving import locations
+from smhd_core.report.provenance.files import checksum, own_file, write_json
+from smhd_core.report.provenance.manifest import (
+    DATA,
+    MANIFEST,
+    STUDY,
+    DatasetRecord,
+    Manifest,
+    read_manifest,
+)
+from smhd_core.report.provenance.resolving import given_locations, locations
 from smhd_core.study.loading import validate
 from smhd_core.study.schema import Study
 
 
-def locate(comparisons: Collection[str], manifest: Manifest, report: Path) -> Study:
-    """A study that recomputes these comparisons of a report from bundled or public data."""
-    settings = manifest.checked_study().model_dump(by_alias=True)
+def locate(comparisons: Collection[str], manifest: Manifest, report: Path, folder: Path) -> Study:
+    """A study, at home in `folder`, that recomputes comparisons from bundled or public data."""
+    settings = manifest.checked_study().model_dump(by_alias=True, exclude={"pages", "templates"})
     settings["comparisons"] = [c for c in settings["comparisons"] if c["name"] in comparisons]
     if manifest.bundled:
         for name in comparisons:  # no link may lead out of the report
             own_file(report, f"{DATA}/{table_folder(name)}/{SHEETS}")
-        return validate(Study, on_bundled_data(settings), folder=report / DATA)
+        return validate(Study, on_bundled_data(settings, report.absolute() / DATA), folder=folder)
     used = {each["dataset"] for each in settings["comparisons"]}
     datasets = {name: _public(settings["datasets"][name], manifest.datasets[name]) for name in used}
-    return validate(Study, {**settings, "datasets": datasets})
+    return validate(Study, {**settings, "datasets": datasets}, folder=folder)
+
+
+def with_its_data(study: Study) -> Study:
+    """A study as it is or, if it is a report's own and its files are not beside it, located."""
+    report = study.folder
+    with suppress(InputError):
+        open_datasets(study)
+        return study
+    if not (report / MANIFEST).is_file():
+        return study
+    manifest = read_manifest(report)
+    if checksum(report, STUDY) != manifest.files.get(STUDY):  # its reader has edited it
+        return study
+    if manifest.needs_study:
+        raise InputError(
+            "The report does not hold its data.",
+            "Set `data_folder` to the folder that holds them, or `study_file` to your own study.",
+        )
+    return locate([each.name for each in study.comparisons], manifest, report, report)
 
 
 def remember_copies(manifest: Manifest, adapters: dict[str, Adapter]) -> None:
     """Note, in this user's cache alone, which mirror or files stood in for a public source."""
     for name, adapter in adapters.items():
-        given = adapter.model_dump(include=adapter.model_fields_set & locations(type(adapter)))
         copies = {
             key: str(place.resolve() if isinstance(place, Path) else place)
-            for key, place in given.items()
+            for key, place in given_locations(adapter).items()
             if isinstance(place, Path | str)
         }
         may_hold_a_secret = any("://" in at and {*"@?"} & {*at} for at in copies.values())

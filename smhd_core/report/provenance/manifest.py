@@ -20,6 +20,7 @@ POOLED = "pooled.json"
 DATA = "data"
 
 Checksum = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+WheelName = Annotated[str, StringConstraints(pattern=r"^smhd-[\w.+]+-py3-none-any\.whl$")]
 ReportPath = Annotated[str, AfterValidator(inside)]
 
 
@@ -38,6 +39,7 @@ class DatasetRecord(Record):
     simulated: bool
     public: bool  # anyone can get it, so verifying needs no study file
     inputs: tuple[Source, ...]
+    from_copies: bool = False  # the authors read public data from a mirror or their own files
 
 
 class Software(Record):
@@ -58,6 +60,7 @@ class Manifest(Record):
     datasets: dict[str, DatasetRecord]
     software: Software
     bundled: bool  # whether the report holds the data
+    wheel: WheelName | None = None  # the report's copy of the smhd that built it
     files: dict[ReportPath, Checksum] = {}  # all the report's others; known once it is rendered
 
     @property
@@ -66,9 +69,9 @@ class Manifest(Record):
         return not (self.bundled or all(dataset.public for dataset in self.datasets.values()))
 
     def checked_study(self) -> Study:
-        """The study, without its authors' own files. To open its datasets, use `locate`."""
+        """The study, whose files and datasets must not be opened: use `locate`."""
         try:
-            study = validate(Study, {**self.study, "pages": [], "templates": []})
+            study = validate(Study, self.study)
         except InputError as error:
             raise InputError(
                 f"The study in the report's {MANIFEST} is damaged, or needs a newer smhd than this "

@@ -8,8 +8,10 @@ from typing import Any
 
 from smhd_core.analysis import Analysis
 from smhd_core.datasets.registry import GROUP, open_datasets
+from smhd_core.report.provenance.bundling import on_bundled_data
 from smhd_core.report.provenance.files import checksums, write_json, write_text, write_yaml
 from smhd_core.report.provenance.manifest import (
+    DATA,
     MANIFEST,
     POOLED,
     REQUIREMENTS,
@@ -18,8 +20,9 @@ from smhd_core.report.provenance.manifest import (
     Manifest,
     results_path,
 )
-from smhd_core.report.provenance.resolving import resolve, withhold_ids
-from smhd_core.report.provenance.software import requirements, running_software
+from smhd_core.report.provenance.resolving import given_locations, resolve, withhold_ids
+from smhd_core.report.provenance.software import PROJECT, requirements, running_software
+from smhd_core.report.provenance.wheel import own_wheel
 from smhd_core.source import Source
 from smhd_core.study.schema import Study
 from smhd_core.synthesis.pooling import pooled_results
@@ -35,6 +38,7 @@ def describe(study: Study, analyses: Mapping[str, Analysis], *, bundled: bool = 
             settings["adapter"],
             [each.cohort.table for each in analyses.values() if each.settings.dataset == name],
             public=adapters[name].public and name not in partly_withheld,
+            from_copies=adapters[name].public and bool(given_locations(adapters[name])),
         )
         for name, settings in resolved["datasets"].items()
     }
@@ -45,6 +49,7 @@ def describe(study: Study, analyses: Mapping[str, Analysis], *, bundled: bool = 
         datasets=datasets,
         software=running_software(),
         bundled=bundled,
+        wheel=f"{PROJECT}-{running_software().version}-py3-none-any.whl",
     )
 
 
@@ -52,6 +57,10 @@ def write_records(manifest: Manifest, analyses: Mapping[str, Analysis], site: Pa
     write_json(site / MANIFEST, manifest.model_dump(mode="json"))
     write_text(site / REQUIREMENTS, requirements(manifest))
     write_yaml(site / STUDY, manifest.study)
+    if manifest.bundled:
+        write_yaml(site / DATA / STUDY, on_bundled_data(manifest.study))
+    if manifest.wheel and manifest.software.source_sha256 == running_software().source_sha256:
+        (site / manifest.wheel).write_bytes(own_wheel())
     for name, result in result_files(analyses).items():
         write_json(site / name, result)
 
@@ -76,7 +85,9 @@ def inputs_of(tables: Iterable[Table]) -> tuple[Source, ...]:
     return tuple(dict.fromkeys(sources))
 
 
-def _dataset(adapter: str, tables: list[Table], *, public: bool) -> DatasetRecord:
+def _dataset(
+    adapter: str, tables: list[Table], *, public: bool, from_copies: bool
+) -> DatasetRecord:
     samples, package = tables[0].samples, entry_points(group=GROUP)[adapter].dist
     return DatasetRecord(
         adapter=adapter,
@@ -86,4 +97,5 @@ def _dataset(adapter: str, tables: list[Table], *, public: bool) -> DatasetRecor
         simulated=samples.simulated,
         public=public,
         inputs=inputs_of(tables),
+        from_copies=from_copies,
     )

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from smhd_core.adapter import Adapter
-from smhd_core.cohort.inclusion import names_people
+from smhd_core.cohort.inclusion import names_people, private_values
 from smhd_core.datasets.registry import adapter_names, load_adapter
 from smhd_core.errors import InputError
 from smhd_core.study.schema import Study
@@ -36,14 +36,20 @@ def resolve(study: Study, adapters: dict[str, Adapter]) -> dict[str, Any]:
 
 
 def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[str]:
-    """Blank the people whom rules list by ID. Returns the datasets whose rules did so."""
+    """Blank the IDs and the rare answers that rules list. Returns the datasets concerned."""
     samples = cache(lambda dataset: adapters[dataset].samples())
     concerned = set()
     for comparison in resolved["comparisons"]:
+        name = comparison["dataset"]
         for rule in _listing_values(comparison["include"]):
-            if names_people(rule["column"], samples(comparison["dataset"])):
-                rule.update({verb: [WITHHELD] * len(rule[verb]) for verb in ("is", "is_not")})
-                concerned.add(comparison["dataset"])
+            if adapters[name].public and not names_people(rule["column"], samples(name)):
+                continue  # its answers are no secret, and verifying needs them
+            if private := private_values(
+                rule["column"], rule["is"] + rule["is_not"], samples(name)
+            ):
+                for verb in ("is", "is_not"):
+                    rule[verb] = [WITHHELD if value in private else value for value in rule[verb]]
+                concerned.add(name)
     return concerned
 
 
@@ -53,6 +59,12 @@ def locations(adapter: type[Adapter]) -> set[str]:
         n: field for n, field in adapter.model_fields.items() if _holds_path(field.annotation)
     }
     return {*fields, *(field.alias for field in fields.values() if field.alias)}
+
+
+def given_locations(adapter: Adapter) -> dict[str, Any]:
+    """Where the study file says that a dataset's files lie."""
+    given = adapter.model_fields_set & locations(type(adapter))
+    return adapter.model_dump(include=given, exclude_none=True)
 
 
 def paths_in(settings: Any) -> Iterator[Path]:

@@ -23,15 +23,17 @@ def running_software() -> Software:
     offering = [entry.dist for entry in entry_points(group="smhd.sections")]
     return Software(
         version=project.version,
-        source_sha256=source_digest(
-            *{entry.module.split(".")[0] for entry in project.entry_points}
-        ),
+        source_sha256=source_digest(*own_packages()),
         commit=origin.get("vcs_info", {}).get("commit_id"),
         python=platform.python_version(),
         platform=f"{platform.system()} {platform.machine()}",
         packages=_dependencies(),
         sections={each.name: each.version for each in offering if each and each.name != PROJECT},
     )
+
+
+def own_packages() -> set[str]:
+    return {entry.module.split(".")[0] for entry in distribution(PROJECT).entry_points}
 
 
 def how_to_install(manifest: Manifest) -> tuple[str, ...]:
@@ -43,9 +45,11 @@ def how_to_install(manifest: Manifest) -> tuple[str, ...]:
     plugins -= {f"{PROJECT}=={software.version}"}
     return (
         f"Made with smhd {software.version}{commit}, on Python {software.python}.",
-        "smhd is not on PyPI. Get its source from its repository or from the report's authors.",
-        f"Read the report's {REQUIREMENTS}, then run in a new environment:",
-        f"    pip install -r {REQUIREMENTS} FOLDER_OF_SMHD",
+        f"That smhd is in the report, as {manifest.wheel}: code that only its authors vouch for."
+        if manifest.wheel
+        else "smhd is not on PyPI. Get its source from its repository or the report's authors.",
+        f"Read the report's {REQUIREMENTS}, then run in its folder, in a new environment:",
+        f"    pip install -r {REQUIREMENTS} {manifest.wheel or 'FOLDER_OF_SMHD'}",
         *(f"Also install the plugin {plugin}." for plugin in sorted(plugins)),
     )
 

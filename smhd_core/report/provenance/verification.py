@@ -3,8 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from smhd_core.errors import listing
+
 MOST_LINES = 12
-MOST_CHARACTERS = 600
+MOST_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Check:
     differences: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    not_compared: tuple[str, ...] = ()  # files that smhd does not make, such as the authors' pages
 
     @property
     def status(self) -> str:
@@ -36,15 +39,20 @@ class Verification:
 
     @property
     def conclusion(self) -> str:
-        other = any(c.differences for c in self.checks if c.subject == "software")
+        status = {check.subject: check.status for check in self.checks}
+        other = status["software"] == "different"
         if self.verified:
-            return f"Verified: the recomputed numbers agree{', under other software' * other}."
-        cause = "the numbers could not all be recomputed"
+            agree = "Verified: the recomputed numbers agree, as do the text, tables and figures"
+            rest = [name for check in self.checks for name in check.not_compared]
+            but = f" Not compared, as smhd cannot make them again: {listing(rest)}." if rest else ""
+            return f"{agree}{', under other software' * other}.{but}"
+        cause = "the report could not all be recomputed"
         if self.failed:
             *first, last = self.failed
             cause = f"the {', '.join(first)}{' and ' * bool(first)}{last} differ"
+        numbers = " The numbers in results/ agree." * (status["numbers"] == "same")
         advice = " The software differs from the authors': verify with theirs, as described above."
-        return f"Not verified: {cause}.{advice * other}"
+        return f"Not verified: {cause}.{numbers}{advice * other}"
 
     def to_dict(self) -> dict[str, Any]:
         checks = {c.subject: {"status": c.status, **asdict(c)} for c in self.checks}
@@ -58,7 +66,7 @@ class Verification:
                 found.append(f"and {rest:,} more, which --json lists")
             lines.append(f"{check.subject.capitalize()}: {check.status}")
             lines += [f"  {printable(line)}" for line in (*found, *check.unchecked, *check.remarks)]
-        return "\n".join([*lines, "", self.conclusion])
+        return "\n".join([*lines, "", printable(self.conclusion)])
 
 
 def printable(text: str) -> str:

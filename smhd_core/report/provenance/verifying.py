@@ -1,10 +1,11 @@
-"""Recomputes a report from its inputs. Nothing in the report is run, and no result is reused."""
+"""Recomputes a report from its inputs. Nothing in it is run, and no result is reused."""
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from smhd_core.analysis import Analysis, analyse, run_study
 from smhd_core.cache import without_cache
@@ -14,6 +15,7 @@ from smhd_core.report.provenance.files import altered
 from smhd_core.report.provenance.locating import locate
 from smhd_core.report.provenance.manifest import DATA, POOLED, Manifest, read_manifest
 from smhd_core.report.provenance.recording import result_files
+from smhd_core.report.provenance.redrawing import check_pages
 from smhd_core.report.provenance.verification import Check, Verification
 from smhd_core.study.schema import Study
 
@@ -21,7 +23,7 @@ _GIVE_A_STUDY = "Give --study FILE, a study file whose paths lead to the data."
 
 
 def verify_report(report: Path, study: Study | None = None) -> Verification:
-    """Recompute a report, and compare it with what its folder holds.
+    """Recompute a report, draw it again, and compare both with what its folder holds.
 
     Parameters
     ----------
@@ -37,18 +39,25 @@ def verify_report(report: Path, study: Study | None = None) -> Verification:
     """
     report = Path(report).resolve()
     manifest = read_manifest(report)
-    with without_cache():
+    recorded = manifest.checked_study()
+    # Notebooks start in their study's folder, which must not be a stranger's.
+    with without_cache(), TemporaryDirectory(prefix="smhd-") as scratch:
         plain, analyses, failures = _recompute(
-            manifest.checked_study(), lambda names: study or locate(names, manifest, report)
+            recorded, lambda names: study or locate(names, manifest, report, Path(scratch))
         )
-    data = _check_data(report, manifest, analyses, failures, has_study=study is not None)
+        pages = Check("pages", unchecked=("Drawing them again takes every comparison.",))
+        if plain and analyses.keys() == {each.name for each in plain.comparisons} and not failures:
+            in_order = {"comparisons": tuple(map(plain.comparison, analyses))}
+            whole = plain.model_copy(update=in_order)
+            pages = check_pages(report, manifest, whole, analyses, Path(scratch))
     return Verification(
         (
             checks.check_files(report, manifest),
-            data,
+            _check_data(report, manifest, analyses, failures, has_study=study is not None),
             checks.check_settings(report, manifest, plain if study else None),
             checks.check_software(manifest),
             _check_numbers(report, manifest, analyses),
+            pages,
         )
     )
 

@@ -1,9 +1,12 @@
 """Binding the pages with Jupyter Book."""
 
+import errno
+import os
 import re
 import shutil
 import subprocess
 import sys
+from fnmatch import fnmatch
 from html import escape
 from pathlib import Path
 
@@ -19,6 +22,8 @@ _COMPLAINT = re.compile(
     r"^(?:.*[/\\]([\w-]+)\.\w+(?::\d*)*: )?(?:WARNING|ERROR|CRITICAL): (.*)", re.M
 )
 _NEVER_REQUESTED = ["*.map", "*.mo", "*.po", "*.inv", ".buildinfo", "webpack-macros.html"]
+_NEVER_REQUESTED += ["_sources", "locales"]
+_NEXT_TO_NO_BYTES = 8 * 2**20
 
 
 def add_authors_pages(outline: Outline, source: Path) -> None:
@@ -46,7 +51,9 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
     for name, settings in {"_config.yml": config, "_toc.yml": outline.contents()}.items():
         (source / name).write_text(yaml.safe_dump(settings, allow_unicode=True), "utf-8")
     for folder in ("_static", "_templates"):
-        shutil.copytree(BOOK / folder, source / folder)
+        (source / folder).mkdir()
+        for file in (BOOK / folder).iterdir():
+            shutil.copyfile(file, source / folder / file.name)
     build = subprocess.run(
         [sys.executable, "-P", "-c", _COMMAND, "build", str(source), "-q", "-W", "--keep-going"],
         stdout=subprocess.PIPE,
@@ -55,10 +62,15 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
         errors="replace",
         check=False,
     )
+    if build.returncode and shutil.disk_usage(source).free < _NEXT_TO_NO_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if build.returncode:
         raise InputError(f"The report's pages could not be bound.\n{_causes(build, outline)}")
-    unwanted = shutil.ignore_patterns(*_NEVER_REQUESTED, "_sources", "locales")
-    shutil.copytree(source / "_build" / "html", site, ignore=unwanted, dirs_exist_ok=True)
+    built = source / "_build" / "html"
+    for name in (file.relative_to(built) for file in list(built.rglob("*")) if file.is_file()):
+        if not any(fnmatch(part, pattern) for part in name.parts for pattern in _NEVER_REQUESTED):
+            (site / name).parent.mkdir(parents=True, exist_ok=True)
+            (built / name).replace(site / name)
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out _static
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from markupsafe import Markup
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -57,9 +58,10 @@ def _find_images(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def _escape_titles(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    # The theme prints these two as HTML.
+    # The theme prints these as HTML.
     context["pagetitle"] = escape(context.get("pagetitle", ""))
     context["root_title"] = "Summary"
+    context["docstitle"] = Markup.escape(context["docstitle"])
 
 
 def _escape_search_titles(app: Sphinx, error: Exception | None) -> None:

@@ -41,7 +41,7 @@ def not_run(reruns: Iterable[Rerun]) -> Bullets | None:
 def _rerun_cells(analysis: Analysis, rerun: Rerun) -> list[Cell | str]:
     assert rerun.mdm is not None
     return [
-        count_cell(rerun.samples or 0),
+        *([] if rerun.samples is None else [count_cell(rerun.samples)]),
         estimate_cell(rerun.mdm, analysis.cohort.outcome.factor),
         Cell("changes", bold=True) if rerun.changes_conclusion else "same",
     ]
@@ -88,13 +88,11 @@ def mediator_table(analysis: Analysis, found: Robustness) -> DataTable | None:
 
 def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
     cohort = analysis.cohort
+    has_counts = all(each.reference is not None for each in found.left_out)
     rows: Rows = [
         [
             each.rerun.label,
-            *(
-                "withheld" if n is None else count_cell(n)
-                for n in (each.reference, each.comparison)
-            ),
+            *(count_cell(n) for n in (each.reference, each.comparison) if n is not None),
             *_rerun_cells(analysis, each.rerun),
             estimate_cell(each.odm, analysis.cohort.outcome.factor),
             " and ".join(each.stands_out).upper() or "no",
@@ -102,11 +100,11 @@ def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
         for each in found.left_out
         if each.odm
     ]
-    groups = [f"People in {group}" for group in group_phrases(cohort)]
-    columns = ["Batch", *groups, "Samples left", "MDM", "Conclusion", "ODM", "Stands out"]
+    counts = [*(f"People in {group}" for group in group_phrases(cohort)), "Samples left"]
+    columns = ["Batch", *counts * has_counts, "MDM", "Conclusion", "ODM", "Stands out"]
     caption = f"Gaps in {analysis.cohort.outcome.label} without each batch, with 95% intervals."
-    note = f"A batch's counts are withheld where either is under {FEWEST_PUBLISHED} people."
-    return table("batches", caption, columns, rows, note) if rows else None
+    note = f"People are not counted here, as a batch has fewer than {FEWEST_PUBLISHED} of a group."
+    return table("batches", caption, columns, rows, "" if has_counts else note) if rows else None
 
 
 def trial_table(analysis: Analysis, check: SelfCheck) -> DataTable:

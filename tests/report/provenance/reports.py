@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from smhd_core.report.build import build_report
+from smhd_core.report.provenance.verifying import verify_report
 from smhd_core.simulation.cohort import simulate_cohort
 from smhd_core.study.loading import load_study
 
@@ -78,6 +79,12 @@ def drawing(render=None):
 def build(study_file, output, **options):
     with drawing():
         return build_report(load_study(study_file), output, **options)
+
+
+def verify_built(report, study=None):
+    """Verifies what `build` made, with the same stand-in for the pages."""
+    with drawing():
+        return verify_report(report, study)
 
 
 def contents(folder):

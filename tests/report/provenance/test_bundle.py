@@ -8,7 +8,6 @@ from smhd_adapters.csv import Csv
 from smhd_core import analyse, load_study
 from smhd_core.datasets.contract import check_adapter
 from smhd_core.report.provenance.bundle import Bundle
-from smhd_core.report.provenance.verifying import verify_report
 from smhd_core.study.rules import Rule
 from tests.report.provenance.reports import (
     RESULTS,
@@ -16,6 +15,7 @@ from tests.report.provenance.reports import (
     contents,
     editing,
     replace_in,
+    verify_built,
     write_study,
 )
 
@@ -42,7 +42,7 @@ def test_every_design_verifies_from_its_bundle_alone(tmp_path, monkeypatch, sett
     study = write_study(tmp_path / "study", **settings)
     report = build(study, tmp_path / "report", include_data=True).folder
     shutil.rmtree(tmp_path / "study")
-    found = verify_report(report)
+    found = verify_built(report)
     assert found.verified, found.summary()
     assert b"Private Lane" not in b"".join(contents(report).values())
 
@@ -67,16 +67,16 @@ def test_its_study_file_runs_as_any_other(moved):
 
 def test_with_a_study_the_original_files_are_checked(moved):
     study = load_study(moved / "study" / "study.yaml")
-    assert verify_report(moved / "bundled", study).verified
+    assert verify_built(moved / "bundled", study).verified
     replace_in(moved / "study" / "samples.csv", "Private Lane", "Public Lane")
-    assert verify_report(moved / "bundled", study).failed == ["data"]
+    assert verify_built(moved / "bundled", study).failed == ["data"]
 
 
 def test_a_changed_value_in_it_is_blamed_on_the_data(moved):
     with editing(moved / "bundled" / TABLE / "table.json") as table:
         columns = table["samples"]["columns"]
         columns["BMI"] = [value and float(value) * 2 for value in columns["BMI"]]
-    assert verify_report(moved / "bundled").failed == ["files", "data", "numbers"]
+    assert verify_built(moved / "bundled").failed == ["files", "data", "numbers"]
 
 
 @pytest.mark.parametrize(
@@ -92,5 +92,5 @@ def test_a_changed_value_in_it_is_blamed_on_the_data(moved):
 )
 def test_damage_to_it_gets_a_message(moved, name, old, new):
     replace_in(moved / "bundled" / TABLE / name, old, new)
-    found = verify_report(moved / "bundled")
+    found = verify_built(moved / "bundled")
     assert not found.verified and f"{name} is damaged" in found.summary()

@@ -1,14 +1,14 @@
 from importlib.metadata import version
 
+import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 from pydantic import ValidationError
 
 from smhd_core import load_study
 from smhd_core.report.provenance.manifest import read_manifest
-from smhd_core.report.provenance.verifying import verify_report
 from smhd_core.table import Source
-from tests.report.provenance.reports import build, contents, write_study
+from tests.report.provenance.reports import RESULTS, build, contents, verify_built, write_study
 
 
 def test_it_records_defaults_checksums_and_file_names(moved):
@@ -29,7 +29,7 @@ def test_it_records_defaults_checksums_and_file_names(moved):
 
 def test_the_published_study_runs_beside_the_data(moved):
     (moved / "study" / "study.yaml").write_bytes((moved / "report" / "study.yaml").read_bytes())
-    assert verify_report(moved / "report", load_study(moved / "study" / "study.yaml")).verified
+    assert verify_built(moved / "report", load_study(moved / "study" / "study.yaml")).verified
 
 
 def test_requirements_pin_what_is_installed_in_the_form_pip_takes(moved):
@@ -54,4 +54,17 @@ def test_people_whom_a_rule_lists_are_withheld(tmp_path):
     written = b"".join(contents(report).values())
     assert b"PERSON0" not in written and b"S0000" not in written
     assert "run 4" in (report / "study.yaml").read_text()
-    assert verify_report(report, load_study(study)).verified
+    assert verify_built(report, load_study(study)).verified
+
+
+@pytest.mark.parametrize("others", ["", "none"])
+def test_a_note_that_a_rule_quotes_is_withheld(tmp_path, others):
+    note = "Lives with her sister, who has HIV"
+    study = write_study(tmp_path / "study", include=[{"column": "notes", "is_not": [note]}])
+    sheet = pd.read_csv(study.with_name("samples.csv")).assign(notes=others)
+    sheet.loc[4:5, "notes"] = note  # both of one person's visits
+    sheet.to_csv(study.with_name("samples.csv"), index=False)
+    report = build(study, tmp_path / "report").folder
+    assert not [name for name, data in contents(report).items() if b"her sister" in data]
+    assert "notes is not among 1 listed" in (report / RESULTS).read_text()
+    assert verify_built(report, load_study(study)).verified

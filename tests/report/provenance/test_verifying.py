@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -10,25 +11,28 @@ from smhd_core.cli.commands import commands
 from smhd_core.errors import InputError
 from smhd_core.report.provenance.manifest import read_manifest
 from smhd_core.report.provenance.recording import seal
-from smhd_core.report.provenance.verifying import verify_report
+from smhd_core.report.provenance.software import requirements
 from smhd_core.study.loading import load_study
 from tests.cache.counting import computed
 from tests.report.provenance.reports import (
     COMPARISON,
     RESULTS,
     build,
+    drawing,
     editing,
     replace_in,
+    verify_built,
     write_study,
 )
 
 
 def verify(moved):
-    return verify_report(moved / "report", load_study(moved / "study" / "study.yaml"))
+    return verify_built(moved / "report", load_study(moved / "study" / "study.yaml"))
 
 
 def command(*arguments):
-    return CliRunner().invoke(commands, ["verify", *map(str, arguments)])
+    with drawing():
+        return CliRunner().invoke(commands, ["verify", *map(str, arguments)])
 
 
 def cover_tracks(report):
@@ -40,7 +44,9 @@ def test_a_report_verifies_after_it_and_its_renamed_data_have_moved(moved):
     replace_in(moved / "study" / "study.yaml", "taxa.csv", "counts.csv")
     run = command(moved / "report", "--study", moved / "study" / "study.yaml")
     assert run.exit_code == 0
-    assert run.stdout.endswith("Verified: the recomputed numbers agree.\n")
+    assert run.stdout.endswith(
+        "Verified: the recomputed numbers agree, as do the text, tables and figures.\n"
+    )
     mdm = json.loads((moved / "report" / RESULTS).read_text())["mdm"]["estimate"]
     assert f"MDM {mdm:.3g} (" in run.stdout
 
@@ -50,7 +56,7 @@ def test_without_the_data_the_rest_is_checked_and_it_does_not_pass(moved):
     checks = json.loads(run.stdout)["checks"]
     assert run.exit_code == 1 and "--study" in checks["data"]["remarks"][0]
     assert [check["status"] for check in checks.values()] == [
-        *("same", "not checked", "same", "same", "not checked")
+        *("same", "not checked", "same", "same", "not checked", "not checked")
     ]
 
 
@@ -87,7 +93,7 @@ def test_a_changed_setting_is_named(moved, old, new, said):
 def test_a_setting_changed_in_the_manifest_is_named(moved):
     with editing(moved / "bundled" / "manifest.json") as manifest:
         manifest["study"]["comparisons"][0]["match"]["caliper"] = 0.3
-    found = verify_report(moved / "bundled")
+    found = verify_built(moved / "bundled")
     assert "settings" in found.failed and "caliper: 0.3 in manifest.json" in found.summary()
 
 
@@ -107,19 +113,41 @@ def test_an_edited_page_fails_and_an_added_one_is_mentioned(moved):
     assert verify(moved).verified and "letter.pdf" in verify(moved).summary()
     (moved / "report" / "index.html").write_text("Everything is explained.")
     found = verify(moved)
-    assert found.failed == ["files"] and "index.html was changed" in found.summary()
+    assert found.failed == ["files", "pages"] and "index.html was changed" in found.summary()
+    cover_tracks(moved / "report")
+    found = verify(moved)
+    assert (
+        found.failed == ["pages"] and "'Everything is explained.' in the report" in found.summary()
+    )
+
+
+def test_a_file_slipped_into_the_manifest_is_named_as_not_compared(moved):
+    (moved / "report" / "conclusions.html").write_text("Everything is explained.")
+    cover_tracks(moved / "report")
+    assert re.search("Not compared.*'conclusions.html'", verify(moved).conclusion)
+
+
+@pytest.mark.parametrize("name", ["requirements.txt", "data/study.yaml"])
+def test_the_records_are_written_again_too(moved, name):
+    with (moved / "bundled" / name).open("a") as record:
+        record.write("# and more")
+    cover_tracks(moved / "bundled")
+    assert verify_built(moved / "bundled").failed == ["pages"]
 
 
 def claim_other_software(report):
     with editing(report / "manifest.json") as manifest:
         manifest["software"] |= {"source_sha256": "0" * 64, "sections": {"smhd-extra": "2.1"}}
         manifest["software"]["packages"]["numpy"] = "1.0"
+    (report / "requirements.txt").write_text(requirements(read_manifest(report)))
+    cover_tracks(report)
 
 
 def test_other_software_is_named_with_the_way_to_get_the_authors(moved):
     claim_other_software(moved / "report")
     found = verify(moved)
     assert found.verified and "under other software" in found.conclusion
+    assert re.search(r"Not compared.*'smhd-\S+\.whl'", found.conclusion)
     for said in ("numpy: '1.0' in the report", "pip install -r", "plugin smhd-extra==2.1"):
         assert said in found.summary()
 
@@ -149,7 +177,7 @@ def test_what_can_be_recomputed_is_when_the_rest_cannot(tmp_path):
     settings["datasets"]["open"] = {"adapter": "simulated", "subjects": 200, "species": 20}
     settings["comparisons"].append(COMPARISON | {"name": "second", "dataset": "open"})
     study.write_text(yaml.safe_dump(settings))
-    numbers = verify_report(build(study, tmp_path / "report").folder).to_dict()["checks"]["numbers"]
+    numbers = verify_built(build(study, tmp_path / "report").folder).to_dict()["checks"]["numbers"]
     assert numbers["unchecked"] == ("gap could not be recomputed.",)
     assert not numbers["differences"] and "second, recomputed" in numbers["remarks"][0]
 
@@ -165,7 +193,7 @@ def test_simulated_data_need_no_study(tmp_path):
     dataset = {"adapter": "simulated", "subjects": 200, "species": 20}
     build(write_study(tmp_path / "study", dataset=dataset), tmp_path / "report")
     shutil.rmtree(tmp_path / "study")
-    assert verify_report(tmp_path / "report").verified
+    assert verify_built(tmp_path / "report").verified
 
 
 @pytest.mark.parametrize(
@@ -184,4 +212,4 @@ def test_a_bad_manifest_gets_a_message(tmp_path, text, said):
     if text:
         (tmp_path / "manifest.json").write_text(text)
     with pytest.raises(InputError, match=said):
-        verify_report(tmp_path)
+        verify_built(tmp_path)

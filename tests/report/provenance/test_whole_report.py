@@ -10,20 +10,26 @@ from base64 import b64decode
 from pathlib import Path
 from tempfile import gettempdir
 from urllib.parse import quote
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image, ImageDraw
 
 import smhd_core
 from smhd_core import load_study
 from smhd_core.cache import cache_folder
+from smhd_core.report.build import build_report
+from smhd_core.report.provenance.manifest import read_manifest
+from smhd_core.report.provenance.recording import seal
 from smhd_core.report.provenance.verifying import verify_report
 from tests.report.hostile import SAMPLE, SUBJECT
-from tests.report.provenance.reports import contents, write_study
+from tests.report.provenance.reports import contents, replace_in, write_study
 
 pytestmark = pytest.mark.slow
 
+FILES = {"abundance": "taxa.csv", "metadata": "samples.csv", "subject": "person"}
 EMBEDDED = re.compile(rb'(?:;base64,|"image/png": ")((?:[\w+/=\s]|\\n){40,})')
 STYLE_OR_SCRIPT = re.compile(rb"<(style|script)\b.*?</\1>|" + EMBEDDED.pattern, re.S)
 
@@ -35,6 +41,8 @@ def files(hostile):
     for name, data in list(found.items()):
         for number, text in enumerate(EMBEDDED.findall(data)):
             found[f"{name}, embedded {number}"] = b64decode(text.replace(b"\\n", b"") + b"==")
+    with ZipFile(next(hostile.site.glob("*.whl"))) as wheel:
+        found |= {f"_wheel: {name}.source": wheel.read(name) for name in wheel.namelist()}
     assert any("embedded" in name for name in found)
     return found
 
@@ -86,13 +94,47 @@ def test_no_file_holds_a_value_for_each_person(files, hostile):
     assert not holding(files, *(",".join(row) for row in rows[::40]))
 
 
-def test_it_verifies_until_a_figure_is_edited(hostile, tmp_path):
-    site, study = shutil.copytree(hostile.site, tmp_path / "moved"), load_study(hostile.study_file)
-    assert verify_report(site, study).verified
-    figure = next(site.glob("files/*/*.svg"))
-    figure.write_bytes(figure.read_bytes() + b" ")
-    found = verify_report(site, study)
-    assert found.failed == ["files"] and figure.name in found.summary()
+def test_it_verifies_and_says_that_the_authors_own_pages_were_not_compared(hostile):
+    found = verify_report(hostile.site, load_study(hostile.study_file))
+    assert found.verified, found.summary()
+    assert re.search("Not compared.*'page-notes.html'", found.conclusion)
+    theirs = re.compile(r"-sizes\.|page-notes|square|searchindex")
+    assert all(map(theirs.search, found.checks[-1].not_compared))
+
+
+def test_whatever_a_reader_sees_is_compared_though_its_checksum_was_changed_too(hostile, tmp_path):
+    site, own = shutil.copytree(hostile.site, tmp_path / "moved"), "files/comparison-kuste-tal"
+    edits = {
+        "index.html": ('class="finding">', 'class="finding">It is not so that '),
+        "methods.html": ("</head>", "<style>p {display: none}</style></head>"),
+        "report.html": ("data:image/svg+xml;base64,PD94", "data:image/svg+xml;base64,PD95"),
+        "notebooks/comparison-kuste-tal.ipynb": ("<td", "<td hidden"),
+        "_static/report.css": (".cautions {", ".cautions { display: none;"),
+        f"{own}/measures.csv": (".", "1."),
+        f"{own}/measures.svg": ('d="M ', 'd="M 1'),
+    }
+    for name, (old, new) in edits.items():
+        replace_in(site / name, old, new)
+    with Image.open(site / own / "measures.png") as picture:
+        ImageDraw.Draw(picture).ellipse((300, 100, 315, 115), fill="red")
+        picture.save(site / own / "measures.png")
+    (site / own / "taxa.csv").unlink()
+    seal(read_manifest(site), site)
+    found = verify_report(site, load_study(hostile.study_file))
+    assert found.failed == ["pages"] and "Verified" not in found.summary()
+    expected, said = (
+        [*edits, f"{own}/measures.png", f"{own}/taxa.csv"],
+        found.checks[-1].differences,
+    )
+    assert len(said) == len(expected) and all(name in " ".join(said) for name in expected)
+
+
+def test_a_bundled_report_is_drawn_again_from_its_bundle_alone(tmp_path):
+    study = write_study(tmp_path / "study", dataset=FILES | {"batch": "run"})
+    report = build_report(load_study(study), tmp_path / "report", include_data=True).folder
+    shutil.rmtree(study.parent)
+    found = verify_report(report)
+    assert found.verified and "Not compared" not in found.conclusion, found.summary()
 
 
 def test_a_failed_notebook_fails_the_command_and_leaves_the_last_report(hostile, tmp_path):
