@@ -41,7 +41,7 @@ sphinx:
       "**": [report-title.html, search-button-field.html, sbt-sidebar-nav.html]
     html_theme_options:
       navbar_persistent: [] # or the sidebar's toggle is dead
-      article_header_end: [toggle-secondary-sidebar.html]
+      article_header_end: [search-button.html, toggle-secondary-sidebar.html]
       footer_content_items: []
       home_page_in_toc: true
       search_bar_text: Search the report

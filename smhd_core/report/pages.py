@@ -5,7 +5,6 @@ from functools import partial
 from inspect import getfile
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import yaml
 
@@ -29,7 +28,7 @@ from smhd_core.overview import pools as pooling
 from smhd_core.overview.consensus import families, features_of, singles
 from smhd_core.overview.families import family_section
 from smhd_core.overview.finding import answer, finding, qualifications, study_cautions
-from smhd_core.report.provenance.manifest import Manifest, results_path
+from smhd_core.report.provenance.manifest import Manifest
 from smhd_core.report.rendering.display import picture
 from smhd_core.report.rendering.markup import BOOK, fill_page
 from smhd_core.report.rendering.outline import Outline
@@ -97,7 +96,6 @@ def write_pages(
         "provenance": {
             "inputs": _inputs(manifest),
             "packages": _packages(manifest),
-            "downloads": _downloads(outline),
         },
     }
     if len(analyses) > 1:
@@ -190,13 +188,3 @@ def _packages(manifest: Manifest) -> DataTable:
     }
     rows: Rows = [[name, version] for name, version in versions.items() if version]
     return table("software", "The software behind the numbers.", ["Software", "Version"], rows)
-
-
-def _downloads(outline: Outline) -> DataTable:
-    rows: Rows = []
-    for name, page in outline.comparisons.items():
-        results = Cell("results.json", link=quote(results_path(name)))
-        for each in (page, *outline.additions[name]):
-            rows.append([name, results, Cell(f"{each}.ipynb", link=f"notebooks/{each}.ipynb")])
-    caption = "Each comparison's numbers at full precision, and its executed notebooks."
-    return table("downloads", caption, ["Comparison", "Numbers", "Notebook"], rows)

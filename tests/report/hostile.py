@@ -28,6 +28,10 @@ $$
 \\sum_j \\beta_j = 0
 $$
 
+| Visit | People |
+|---|---|
+| First | 240 |
+
 ![A square](pictures/square.svg)
 """
 SQUARE = (

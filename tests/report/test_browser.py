@@ -8,6 +8,9 @@ from threading import Thread
 
 import pytest
 
+from smhd_core import load_study
+from smhd_core.figures.plot import SIZE
+from smhd_core.report.rendering.outline import Outline
 from tests.report import hostile as labels
 
 DESKTOP, PHONE = 1366, 390
@@ -77,16 +80,77 @@ def test_labels_read_as_they_were_typed(hostile, visit):
     assert labels.TAXON in tab.inner_text("#mediators table")
 
 
+def captions(tab):
+    return [text.rstrip("SVGPNCDF ") for text in tab.locator("figcaption").all_text_contents()]
+
+
+def test_a_table_or_figure_has_one_number_on_the_site_and_in_the_single_file(hostile, visit):
+    tab, on_the_site = visit(hostile.site.as_uri()), []
+    for page in [*Outline.of(load_study(hostile.study_file)).in_order(), "across"]:
+        tab.goto((hostile.site / f"{page}.html").as_uri())
+        on_the_site += captions(tab)
+    tab.goto((hostile.site / "report.html").as_uri())
+    assert sorted(captions(tab)) == sorted(on_the_site)
+    numbers = [re.match(r"(Table|Figure) (\d+)\.(\d+)\. ", text).groups() for text in captions(tab)]
+    assert len(set(numbers)) == len(numbers) > 40
+    tables = [(int(page), int(place)) for kind, page, place in numbers if kind == "Table"]
+    assert tables == sorted(tables) and tables[0] == (1, 1)
+
+
 @pytest.mark.parametrize("page", ["comparison-kuste-tal.html", "report.html"])
-def test_figures_are_numbered_in_order(hostile, visit, page):
+def test_folded_tables_print(hostile, visit, page):
     tab = visit(hostile.site.as_uri())
     tab.goto((hostile.site / page).as_uri())
-    # The style sheet draws the numbers, so only the layout has them.
-    session = tab.context.new_cdp_session(tab)
-    drawn = session.send("DOMSnapshot.captureSnapshot", {"computedStyles": []})
-    pieces = (drawn["strings"][at] for at in drawn["documents"][0]["layout"]["text"] if at >= 0)
-    numbers = list(map(int, re.findall(r"Figure (\d+)\.", "".join(pieces))))
-    assert numbers == list(range(1, tab.locator(".picture").count() + 1))
+    every, shown = tab.locator(".data table"), tab.locator(".data table:visible")
+    assert shown.count() < every.count()
+    tab.emulate_media(media="print")
+    assert every.evaluate_all("tables => tables.every(table => table.checkVisibility())")
+    assert tab.locator("figcaption:visible").count() == tab.locator("figcaption").count()
+
+
+@pytest.mark.parametrize("width", [PHONE, 1250])
+def test_no_column_is_cut_off_and_figures_stay_legible(hostile, visit, width):
+    tab = visit(hostile.site.as_uri(), width)
+    for page in ("index", "comparison-kuste-tal", "across", "report"):
+        tab.goto((hostile.site / f"{page}.html").as_uri())
+        for toggle in tab.locator(".data summary").all():
+            toggle.click()
+        tab.wait_for_function("""[...document.querySelectorAll(".data .canvas")]
+            .every(box => box.scrollWidth <= box.clientWidth + 1)""")
+        scales = "all => all.map(i => i.getBoundingClientRect().width / i.naturalWidth)"
+        assert min(tab.locator(".picture img").evaluate_all(scales)) * SIZE * 96 / 72 >= 8.9
+
+
+def test_on_a_phone_each_cell_of_the_summary_names_its_column(hostile, visit):
+    tab = visit(hostile.site.as_uri(), PHONE)
+    tab.goto((hostile.site / "index.html").as_uri())
+    mdm = tab.locator(".data td[data-column*=MDM]").first
+    assert "MDM" in mdm.evaluate("cell => getComputedStyle(cell, '::before').content")
+    assert mdm.bounding_box()["x"] + mdm.bounding_box()["width"] <= PHONE
+
+
+def test_search_finds_every_word_of_every_table(hostile, visit):
+    tab, pages = visit(hostile.site.as_uri()), {}
+    for page in ("index", "comparison-kuste-tal", "across", "checklists"):
+        tab.goto((hostile.site / f"{page}.html").as_uri())
+        cells = " ".join(tab.locator(".data :is(th, td, figcaption)").all_text_contents())
+        pages[page] = sorted(set(re.findall(r"\b[a-z]{6,}\b", cells.lower())))
+    tab.goto((hostile.site / "search.html").as_uri())
+    missed = """([page, words]) => words.filter(word =>
+        !Search._performSearch(...Search._parseQuery(word)).some(([found]) => found === page))"""
+    assert not [word for each in pages.items() for word in tab.evaluate(missed, list(each))]
+
+
+@pytest.mark.parametrize(
+    ("page", "ending"),
+    [("index", ".svg"), ("index", ".png"), ("provenance", ".ipynb"), ("provenance", ".json")],
+)
+def test_from_disk_a_link_to_a_file_leaves_the_page_open(hostile, visit, page, ending):
+    tab = visit(hostile.site.as_uri())
+    tab.goto(address := (hostile.site / f"{page}.html").as_uri())
+    with tab.expect_popup():
+        tab.locator(f"article a[href$='{ending}']").first.click()
+    assert tab.url == address
 
 
 @pytest.mark.parametrize("width", [DESKTOP, PHONE])
@@ -101,7 +165,9 @@ def test_navigation_and_search_work(hostile, visit, width):
         tab.locator(".secondary-toggle:visible").click()
     tab.locator("nav.page-toc").get_by_role("link", name="Mediators").click()
     tab.wait_for_url("**#mediators")
-    tab.goto(f"{(hostile.site / 'search.html').as_uri()}?q=PERMANOVA")
+    tab.locator(".search-button__button:visible").last.click()
+    tab.locator("#pst-search-dialog input").fill("PERMANOVA")
+    tab.keyboard.press("Enter")
     tab.locator("#search-results").get_by_role("link", name="Methods").click()
     tab.wait_for_url("**/methods.html*")
 
@@ -113,6 +179,7 @@ def test_a_title_that_search_finds_stays_text(hostile, visit):
         tab.get_by_text("Search finished").wait_for()
         assert labels.IMAGE in tab.inner_text("#search-results ul")
         assert tab.locator("#search-results img").count() == 0
+        assert tab.evaluate("window.ran") is None and "</title><img" in tab.title()
 
 
 def test_it_works_under_a_subpath(hostile, visit):
@@ -136,6 +203,10 @@ def test_the_single_file_stands_alone_and_prints(hostile, visit, tmp_path):
     tab = visit(alone.as_uri(), width=680)  # the width of an A4 page within its margins
     tab.goto(alone.as_uri())
     assert tab.locator("article").count() == 10
+    assert tab.get_by_role("navigation").bounding_box()["y"] < 400
+    assert ".ipynb" not in tab.inner_text("body")
+    authors = tab.locator("#page-notes td").first
+    assert authors.evaluate("cell => getComputedStyle(cell).borderTopWidth") == "1px"
     tab.emulate_media(media="print")
     too_wide = """[...document.querySelectorAll("table, img, math")]
         .filter(box => box.getBoundingClientRect().right > innerWidth).length"""

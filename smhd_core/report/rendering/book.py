@@ -45,6 +45,7 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
     config = yaml.safe_load((SHIPPED / "_config.yml").read_text("utf-8"))
     config["title"] = title
     config["sphinx"]["config"]["html_theme_options"]["announcement"] = escape(banner)
+    config["sphinx"]["config"]["smhd_pages"] = outline.in_order()
     config["sphinx"]["config"]["smhd_origins"] = {
         page: str(file.parent) for page, file in origins.items()
     }

@@ -1,7 +1,9 @@
-"""A Sphinx extension: maths and images that need no network, and titles that stay text."""
+"""A Sphinx extension: numbered figures, titles that stay text, and no need of a network."""
 
 import json
 import os
+import re
+from collections import Counter
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,15 +16,20 @@ from sphinx.util import logging
 
 _BEFORE_IMAGES_ARE_COLLECTED = 400
 _AFTER_THE_THEME = 900
+# Text cannot forge either, as its angle brackets are escaped.
+_CAPTION = re.compile(r'<figcaption data-kind="(\w+)">')
+_LINK_TO_A_FILE = re.compile(r'<a (?=[^>]*\bhref="(?![^"]*\.html\b)[^":#]+")')
 
 logger = logging.getLogger(__name__)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_config_value("smhd_origins", {}, "env")  # the folder that each authors' page came from
+    app.add_config_value("smhd_pages", [], "env")  # in the order in which they are read
     app.add_html_math_renderer("mathml", (_visit_math, None), (_visit_math, None))
     app.connect("doctree-read", _find_images, priority=_BEFORE_IMAGES_ARE_COLLECTED)
     app.connect("html-page-context", _escape_titles, priority=_AFTER_THE_THEME)
+    app.connect("html-page-context", _finish_body)
     app.connect("build-finished", _escape_search_titles)
     return {"parallel_read_safe": True}
 
@@ -62,6 +69,21 @@ def _escape_titles(app: Sphinx, page: str, template: str, context: dict[str, Any
     context["pagetitle"] = escape(context.get("pagetitle", ""))
     context["root_title"] = "Summary"
     context["docstitle"] = Markup.escape(context["docstitle"])
+
+
+def _finish_body(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """Table 2.3 is the third on the second page, wherever that page is shown."""
+    if page not in app.config.smhd_pages:
+        return
+    place, counts = app.config.smhd_pages.index(page) + 1, Counter[str]()
+
+    def number(caption: re.Match[str]) -> str:
+        counts[kind := caption[1]] += 1
+        return f'{caption[0]}<b class="label">{kind} {place}.{counts[kind]}.</b> '
+
+    # Opened from disk, a browser shows a file that it was asked to download. The page must stay.
+    body = _LINK_TO_A_FILE.sub('<a target="_blank" ', context["body"])
+    context["body"] = _CAPTION.sub(number, body)
 
 
 def _escape_search_titles(app: Sphinx, error: Exception | None) -> None:

@@ -22,6 +22,7 @@ from smhd_core.report.comparison import open_comparison
 from smhd_core.report.provenance.manifest import read_manifest
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.markup import fill_page
+from smhd_core.report.rendering.outline import Outline
 from smhd_core.simulation.cohort import simulate_cohort
 from tests.adapters.cohorts import add_profile, stacked
 from tests.adapters.loopback import serving
@@ -135,7 +136,7 @@ def test_provenance_says_when_the_authors_copies_may_be_needed(
     dataset = {"adapter": "cmd"} | ({"mirror": str(cohort / "hub")} if from_a_mirror else {})
     study = write_study(tmp_path / "study", dataset=dataset)
     manifest = read_manifest(build(study, tmp_path / "report").folder)
-    tables = dict.fromkeys(["downloads", "inputs", "packages"])
+    tables = {"inputs": None, "packages": None, "outline": Outline.of(load_study(study))}
     page = fill_page("provenance", tmp_path, manifest=manifest, study=load_study(study), **tables)
     assert ("the authors' copies" in page) == ("--study PATH" in page) == from_a_mirror
 

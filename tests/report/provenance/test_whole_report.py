@@ -24,6 +24,7 @@ from smhd_core.report.build import build_report
 from smhd_core.report.provenance.manifest import read_manifest
 from smhd_core.report.provenance.recording import seal
 from smhd_core.report.provenance.verifying import verify_report
+from smhd_core.report.rendering.outline import Outline
 from tests.report.hostile import SAMPLE, SUBJECT
 from tests.report.provenance.reports import contents, replace_in, write_study
 
@@ -95,11 +96,14 @@ def test_no_file_holds_a_value_for_each_person(files, hostile):
 
 
 def test_it_verifies_and_says_that_the_authors_own_pages_were_not_compared(hostile):
-    found = verify_report(hostile.site, load_study(hostile.study_file))
+    found = verify_report(hostile.site, study := load_study(hostile.study_file))
     assert found.verified, found.summary()
     assert re.search("Not compared.*'page-notes.html'", found.conclusion)
-    theirs = re.compile(r"-sizes\.|page-notes|square|searchindex")
-    assert all(map(theirs.search, found.checks[-1].not_compared))
+    additions = [page for each in Outline.of(study).additions.values() for page in each]
+    assert set(found.checks[-1].not_compared) == {
+        *("page-notes.html", "_images/square.svg", "searchindex.js"),
+        *(name for page in additions for name in (f"{page}.html", f"notebooks/{page}.ipynb")),
+    }
 
 
 def test_whatever_a_reader_sees_is_compared_though_its_checksum_was_changed_too(hostile, tmp_path):

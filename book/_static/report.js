@@ -1,0 +1,34 @@
+// Without this script a wide table scrolls sideways, and a report is otherwise the same.
+addEventListener("DOMContentLoaded", () => {
+  const spills = (canvas) => canvas.scrollWidth > canvas.clientWidth + 1;
+
+  // A table that does not fit wraps its intervals or, failing that, becomes a card for each row.
+  const fit = (canvas) => {
+    canvas.classList.remove("tight", "stacked");
+    canvas.classList.toggle("tight", spills(canvas));
+    if (!spills(canvas)) return;
+    const names = [...canvas.querySelectorAll("th")].map((cell) => cell.textContent.trim());
+    for (const cell of canvas.querySelectorAll("td")) cell.dataset.column = names[cell.cellIndex];
+    canvas.classList.replace("tight", "stacked");
+  };
+  const fitAll = () => {
+    document.querySelectorAll(".data .canvas").forEach(fit);
+    for (const canvas of document.querySelectorAll(".picture .canvas")) {
+      canvas.classList.toggle("scrolls", spills(canvas));
+    }
+  };
+  fitAll();
+  addEventListener("load", fitAll);
+  addEventListener("resize", fitAll);
+  addEventListener("toggle", fitAll, true);
+
+  // For browsers whose style sheets cannot unfold a table.
+  let unfolded = [];
+  addEventListener("beforeprint", () => {
+    unfolded = [...document.querySelectorAll(".data details:not([open])")];
+    for (const details of unfolded) details.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const details of unfolded) details.open = false;
+  });
+});
