@@ -23,6 +23,7 @@ from smhd_core.report.provenance.differences import differences
 from smhd_core.report.provenance.manifest import DATA
 from smhd_core.study.rules import Rule
 from smhd_core.study.schema import Study
+from smhd_core.table import ROLES
 
 
 def bundle_data(study: Study, analyses: Mapping[str, Analysis], site: Path) -> None:
@@ -77,7 +78,7 @@ def _needed_cells(
     needs: list[tuple[Iterable[str | None], pd.Index]] = [
         (settings.screen.exclude if settings.screen else (), everyone[:0]),
         ((each.covariate for each in screening), candidates.usable),
-        ((*named, samples.cluster, samples.batch), included),
+        ((*named, *(getattr(samples, role) for role in ROLES)), included),
         ((settings.outcome, samples.time), visits),
         ((settings.group, samples.subject, *_columns(rules)), everyone),
     ]

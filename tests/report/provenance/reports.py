@@ -39,6 +39,7 @@ def write_data(folder):
     sheet["visit"] = [1 + again for again in second]
     sheet["region"] = sheet.groupby("person")["region"].transform("first")
     sheet["address"] = [f"{row} Private Lane" for row in range(len(sheet))]
+    sheet["reads"] = table.abundance.sum(axis=1)
     folder.mkdir(parents=True, exist_ok=True)
     sheet.to_csv(folder / "samples.csv", index_label="sample")
     table.to_frame().astype(int).to_csv(folder / "taxa.csv", index_label="sample")

@@ -21,7 +21,7 @@ from tests.report.provenance.reports import (
 
 TABLE = "data/tables/gap"
 FILES = {"abundance": "taxa.csv", "metadata": "samples.csv", "subject": "person"}
-ROLES = FILES | {"time": "visit", "cluster": "household", "batch": "run"}
+ROLES = FILES | {"time": "visit", "cluster": "household", "batch": "run", "depth": "reads"}
 
 
 @pytest.mark.slow
