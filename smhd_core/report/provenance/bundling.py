@@ -78,6 +78,7 @@ def _needed_cells(
     needs: list[tuple[Iterable[str | None], pd.Index]] = [
         (settings.screen.exclude if settings.screen else (), everyone[:0]),
         ((each.covariate for each in screening), candidates.usable),
+        (analysis.cohort.enrolment.suspects, included),
         ((*named, *(getattr(samples, role) for role in ROLES)), included),
         ((settings.outcome, samples.time), visits),
         ((settings.group, samples.subject, *_columns(rules)), everyone),
