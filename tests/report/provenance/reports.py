@@ -38,7 +38,7 @@ def write_data(folder):
     sheet["person"] = [f"PERSON{row - again:04}" for row, again in enumerate(second)]
     sheet["visit"] = [1 + again for again in second]
     sheet["region"] = sheet.groupby("person")["region"].transform("first")
-    sheet["address"] = [f"{row} Private Lane" for row in range(len(sheet))]
+    sheet["address"] = [f"Private Lane, house {row}" for row in range(len(sheet))]
     sheet["reads"] = table.abundance.sum(axis=1)
     folder.mkdir(parents=True, exist_ok=True)
     sheet.to_csv(folder / "samples.csv", index_label="sample")
