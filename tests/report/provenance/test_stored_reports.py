@@ -42,7 +42,8 @@ def test_its_bundle_gives_what_the_data_that_it_came_from_give(report):
         stored, again = json.loads((report / results_path(name)).read_text()), analysis.to_dict()
         assert again["groups"] == stored["groups"]
         assert again["flow"][0]["total"] == stored["flow"][0]["total"]
-        assert again["mdm"] == pytest.approx(analyse(simulated, name).to_dict()["mdm"])
+        expected = analyse(simulated, name).to_dict()["mdm"]
+        assert not list(differences(again["mdm"], expected, rounding=True))
 
 
 @pytest.mark.slow
