@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
-from smhd_core.content.wording import is_few, proportion
+from smhd_core.content.wording import group_labels, is_few, proportion
 from smhd_core.figures.chart import Limits, limits
 from smhd_core.figures.palette import INK, Palette, Style
 
@@ -66,6 +66,7 @@ class Microaggregates:
 class Side:
     """One of the two groups. Shape and dashes tell it from the other in grey, too."""
 
+    level: str  # as in the data
     label: str
     colour: str
     marker: str
@@ -73,7 +74,7 @@ class Side:
 
     def of(self, values: pd.Series, people: Participants) -> pd.Series:
         """The group's own values, indexed by subject."""
-        own = values[values.index.isin(people.group.index[people.group == self.label])]
+        own = values[values.index.isin(people.group.index[people.group == self.level])]
         return own.astype(float).set_axis(people.subject.loc[own.index].to_list())
 
     @property
@@ -93,9 +94,10 @@ Sides = tuple[Side, Side]  # the reference group first
 
 
 def sides(cohort: Cohort, palette: Palette) -> Sides:
+    reference, comparison = group_labels(cohort)
     return (
-        Side(cohort.reference, palette[cohort.reference], "o", "-"),
-        Side(cohort.comparison, palette[cohort.comparison], "^", "--"),
+        Side(cohort.reference, reference, palette[cohort.reference], "o", "-"),
+        Side(cohort.comparison, comparison, palette[cohort.comparison], "^", "--"),
     )
 
 

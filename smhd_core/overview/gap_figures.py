@@ -29,7 +29,7 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
     if len(analyses) == size == 1:
         return replace(measure_bars(analyses[0]), name=name)
     kind = "Simultaneous 95% interval" if size > 1 else "95% interval"
-    legend = [(f"{kind} excludes zero", FILLED), (f"{kind} includes zero: inconclusive", HOLLOW)]
+    legend = [(f"{kind} excludes zero", FILLED), (f"{kind} includes zero", HOLLOW)]
     chart = Chart(*(each.cohort for each in analyses), legend=legend)
     few = len(analyses) <= _MOST_WITH_NUMBERS
     by_outcome: dict[Outcome, list[Analysis]] = defaultdict(list)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance, Cohort
-from smhd_core.content.wording import contrast, count, is_few, number, p_value
+from smhd_core.content.wording import contrast, count, group_labels, is_few, number, p_value
 from smhd_core.figures.chart import Chart, hide, limits, log_ticks
 from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, sides
@@ -20,12 +20,12 @@ _LEAST_P = 1e-6
 
 @styled()
 def inclusion_flow(cohort: Cohort) -> Plot:
-    chart, labels = Chart(cohort), []
+    chart, groups, labels = Chart(cohort), group_labels(cohort), []
     for step in cohort.flow:
         unknown = f" ({count(step.unknown)} kept without an answer)" if step.unknown else ""
         labels += ["", step.label[:1].upper() + step.label[1:] + unknown]
     # Steps take the shaded rows, and arrows the rows between them.
-    rows = Rows(chart, labels[1:], ["Total", cohort.reference, cohort.comparison], 0.21, 3.25)
+    rows = Rows(chart, labels[1:], ["Total", *groups], 0.21, 3.25)
     counts = [step.counts for step in cohort.flow]
     rows.bands.set(facecolor=[*[BAND] * (len(counts) - 1), TINT], edgecolor=PALE, linewidth=0.7)
     for axes, column in zip(rows.panels, zip(*counts, strict=True), strict=True):
@@ -46,7 +46,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
         "Samples left after each step. Numbers beside the arrows are the samples that the next "
         "step removed, where they were five or more.",
         f"Flow chart of {len(counts)} steps, ending with the {count(last.reference or 0)} of "
-        f"{cohort.reference} and {count(last.comparison or 0)} of {cohort.comparison} analysed.",
+        f"{groups[0]} and {count(last.comparison or 0)} of {groups[1]} analysed.",
     )
 
 
@@ -79,7 +79,7 @@ def propensity(cohort: Cohort, palette: Palette) -> Plot | None:
         "Smoothed distributions of the propensity score, the fitted chance of belonging to the "
         f"smaller group, before matching and in the {count(matching.pairs)} pairs. SMD is the "
         "score's standardised mean difference.",
-        f"Density curves of the propensity score in {cohort.reference} and {cohort.comparison}. "
+        f"Density curves of the propensity score in {both[0].label} and {both[1].label}. "
         f"Its standardised mean difference is {before} before matching and {after} after.",
         note="No curve is drawn for a group with fewer than 15 people, or with one score."
         * (min(map(len, curves)) < 2),
@@ -97,7 +97,7 @@ def balance(cohort: Cohort) -> Plot | None:
     stages = [(f"Before {how}", HOLLOW, [row.smd_before for row in shown])] * both
     stages.append((f"After {how}", FILLED, [_final(row) for row in shown]))
     chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] * both)
-    labels = [r.covariate if r.level is None else f"{r.covariate}: {r.level}" for r in shown]
+    labels = [cohort.label(r.covariate) + f": {r.level}" * (r.level is not None) for r in shown]
     rows = Rows(chart, labels, least=0.17 if len(shown) > 8 else 0.26, widest=3)
     (axes,) = rows.panels
     ends = limits([-1.5 * BALANCED, 1.5 * BALANCED, *(smd for *_, smds in stages for smd in smds)])
@@ -129,7 +129,8 @@ def screening(cohort: Cohort) -> Plot | None:
         return None
     shown = sorted(cohort.screening, key=lambda each: (each.p is None, each.p))[:MOST_COVARIATES]
     chart = Chart(cohort, legend=[("Kept", FILLED), ("Tested and left out", HOLLOW)])
-    rows = Rows(chart, [each.covariate for each in shown], ["Association with the outcome"])
+    labels = [cohort.label(each.covariate) for each in shown]
+    rows = Rows(chart, labels, ["Association with the outcome"])
     (axes,) = rows.panels
     logs = np.log10([np.nan if each.p is None else max(each.p, _LEAST_P) for each in shown])
     ends = np.floor(np.nanmin([*logs, -3])) - 0.2, 0.2

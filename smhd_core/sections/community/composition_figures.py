@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import Label, features, is_few, percent, taxon_label
+from smhd_core.content.wording import Label, features, group_labels, is_few, percent, taxon_label
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import CLADES, PALE
 from smhd_core.figures.plot import Plot, styled
@@ -20,7 +20,7 @@ _VISIBLE = 0.005  # the least mean share, in either group, of a layer
 @styled()
 def composition(cohort: Cohort) -> Plot:
     """Stacked bars at the highest rank below kingdom, and at genus or else the lowest rank."""
-    taxonomy, groups = cohort.table.taxonomy, [cohort.reference, cohort.comparison]
+    taxonomy, groups = cohort.table.taxonomy, group_labels(cohort)
     known = [r for r in taxonomy.columns if r != "kingdom" and taxonomy[r].ne("").any()]
     lowest = ["genus"] if "genus" in known else known[-1:]
     ranks: list[str | None] = [*dict.fromkeys(known[:1] + lowest)] or [None]
@@ -46,7 +46,9 @@ def composition(cohort: Cohort) -> Plot:
         axes.set(title=title, ylabel="Mean relative abundance (%)")
         axes.set_xticks([0, 1], [wrap(group, 0.58, 4) for group in groups])
         if len(shares):
-            both = " and ".join(f"{percent(s)} in {g}" for g, s in shares.iloc[0].items())
+            both = " and ".join(
+                f"{percent(s)} in {g}" for g, s in zip(groups, shares.iloc[0], strict=True)
+            )
             largest.append(f" The largest {title.lower()} is {labels[0].text}: {both}.")
     return chart.finish(
         "composition",

@@ -51,8 +51,8 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
     return chart.finish(
         "outcome",
         f"{outcome.name} in the analysed samples. {legend} The p-value is from {_UNADJUSTED}",
-        f"{kind} of {outcome.name}: {summaries[0]} in {cohort.reference} and {summaries[1]} in "
-        f"{cohort.comparison}, {p_value(contrast.p)}.",
+        f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[1]} in "
+        f"{both[1].label}, {p_value(contrast.p)}.",
     )
 
 
@@ -123,7 +123,7 @@ def _indices(
     both = sides(cohort, palette)
     chart = Chart(cohort, legend=[(side.label, side.square) for side in both])
     panels = chart.panels(len(titles), _HEIGHT, xlim=(-0.6, 1.6))
-    summary = f"Violin plots, with means in {cohort.reference} and {cohort.comparison}."
+    summary = f"Violin plots, with means in {both[0].label} and {both[1].label}."
     for axes, (index, title) in zip(panels, titles.items(), strict=True):
         contrast = community.contrasts[index]
         values = [side.of(community.alpha[index], cohort.analysed) for side in both]
@@ -177,7 +177,7 @@ def ordination(cohort: Cohort, community: Community, palette: Palette) -> Plot:
         "the total variation, and R² is the share that the group explains "
         f"({results[0].permanova.permutations:,} permutations). Large marks are the groups' "
         "centroids. Samples beyond an axis are drawn at its edge.",
-        f"Ordinations of {cohort.reference} and {cohort.comparison}. "
+        f"Ordinations of {both[0].label} and {both[1].label}. "
         + " ".join(f"{name}: {test}." for name, test in zip(names, tests, strict=True)),
     )
 

@@ -5,7 +5,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Label, contrast, features, p_value, plural, taxon_label
+from smhd_core.content.wording import (
+    Label,
+    contrast,
+    features,
+    group_labels,
+    p_value,
+    plural,
+    taxon_label,
+)
 from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.forest import Rows, effect_axis, room_for, zero_axis
 from smhd_core.figures.microaggregation import (
@@ -74,7 +82,7 @@ def taxon_forest(analysis: Analysis) -> Plot:
         "taxa",
         f"Both paths of each {features(cohort)[0]}, with 95% confidence intervals. The shift is "
         f"{contrast(cohort)}, the slope is that of {outcome.slope.name} within "
-        f"{cohort.comparison}, and MDMj is about {outcome.product}. To be called takes "
+        f"{group_labels(cohort)[1]}, and MDMj is about {outcome.product}. To be called takes "
         "evidence on both paths, allowing for the number of tests (q); an interval that excludes "
         "zero is not enough. " + _which(analysis, parts) + _NAMED_PARTS * bool(named),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
@@ -104,9 +112,9 @@ def shift_against_slope(analysis: Analysis) -> Plot:
     return chart.finish(
         "shift-slope",
         f"Each tested {features(cohort)[0]}'s shift between the groups, against its slope on "
-        f"{outcome.slope.name} within {cohort.comparison}. In the shaded quadrants their product "
-        f"is positive: it adds to {contrast(cohort)}. Points far from both lines may still be "
-        f"uncertain. {_which(analysis, named, 'named')}",
+        f"{outcome.slope.name} within {group_labels(cohort)[1]}. In the shaded quadrants their "
+        f"product is positive: it adds to {contrast(cohort)}. Points far from both lines may still "
+        f"be uncertain. {_which(analysis, named, 'named')}",
         f"Scatterplot of shifts against slopes. {_called(analysis)} It names "
         f"{', '.join(label.text for label in labels)}.",
     )
@@ -161,7 +169,7 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
         f"Abundance of the leading {features(cohort)[1]}, as a share of the whole community, "
         "in the samples where each was detected. Violins are smoothed over pools of five or more "
         f"people, and need 15; the bar is the interquartile range. {_which(analysis, parts)}",
-        f"Violin plots of abundance in {cohort.reference} and {cohort.comparison}, for "
+        f"Violin plots of abundance in {both[0].label} and {both[1].label}, for "
         f"{', '.join(label.text for label in labels)}.",
     )
 

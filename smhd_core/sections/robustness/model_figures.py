@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import gap, number, percent
+from smhd_core.content.wording import gap, group_labels, number, percent
 from smhd_core.figures.chart import STEPS, Chart, hide, limits
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, points, sides, violin
 from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette, Style
@@ -40,7 +40,7 @@ def contours(analysis: Analysis) -> Plot | None:
     legend = [
         ("MDM could be zero", _TO_ZERO),
         *[("Its interval could reach zero", _INTERVAL)] * mdm.excludes_zero,
-        *((f"As strong as {name}", style) for name, style in styles.items()),
+        *((f"As strong as {cohort.label(name)}", style) for name, style in styles.items()),
         *[("3 times as strong", {**styles[each], "mfc": "white"}) for each in named[:1]],
     ]
     chart = Chart(cohort, legend=legend, width=5)
@@ -64,8 +64,8 @@ def contours(analysis: Analysis) -> Plot | None:
         f"How strong a hidden confounder would have to be. With none, MDM is {gap(mdm, outcome)}. "
         "With a confounder that lies on a line, the true MDM could at worst be the value beside "
         "that line. In the shaded area it could be zero or of the other sign. Shares are of the "
-        f"variation in {cohort.comparison} that the model leaves. The pattern is the combination "
-        "of features that MDM rests on.",
+        f"variation in {group_labels(cohort)[1]} that the model leaves. The pattern is the "
+        "combination of features that MDM rests on.",
         "Contour plot of MDM against a confounder's strength. MDM could be zero where it explains "
         f"{percent(found.robustness_value)} of both a microbiome pattern and {outcome.name}.",
     )
@@ -118,14 +118,14 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
         panels[-1],
     )
     axes.set(title="Overlap of the groups' profiles", xlim=limits_of(*groups), ylim=(1.5, -0.5))
-    axes.set_xlabel(f"Distance from {cohort.comparison} towards {cohort.reference} (SD)")
+    axes.set_xlabel(f"Distance from {both[1].label} towards {both[0].label} (SD)")
     hide(axes, "left")
     for at, (side, pooled) in enumerate(zip(both, groups, strict=True)):
         violin(axes, at, pooled, side.colour, lying=True)
     if groups[1].has_shape:
         axes.axvspan(*groups[1].quantiles([0.025, 0.975]), color=TINT, lw=0, zorder=0)
     residuals = (
-        f"Left: the outcome model's residuals in {cohort.comparison}, which should scatter evenly "
+        f"Left: the outcome model's residuals in {both[1].label}, which should scatter evenly "
         "about zero; any beyond the axes are drawn at the edge. Right: both"
     )
     drawn = "A scatterplot of residuals, and violin" if has_residuals else "Violin"
@@ -133,7 +133,7 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
         "fit",
         f"{residuals if has_residuals else 'Both'} groups along the pattern that best tells them "
         "apart, at equal covariates, with each sample scored by a pattern found without it. The "
-        f"band is the central 95% of {cohort.comparison}: beyond it, MDM extrapolates.",
-        f"{drawn} plots of the two groups' scores. Of {cohort.reference}, "
+        f"band is the central 95% of {both[1].label}: beyond it, MDM extrapolates.",
+        f"{drawn} plots of the two groups' scores. Of {both[0].label}, "
         f"{found.overlap.outside:.0%} lies outside the band.",
     )
