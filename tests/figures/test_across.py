@@ -5,7 +5,7 @@ from dataclasses import replace
 from smhd_core.overview.consensus import caveats, dependent_pairs, findings, shared_subjects
 from smhd_core.overview.gallery import study_plots
 from smhd_core.overview.overlap_figures import overlap
-from smhd_core.overview.taxon_figures import directions, joint_forest
+from smhd_core.overview.taxon_figures import directions, joint_forest, taxa_among
 from smhd_core.overview.tree_figures import taxonomy_tree
 from smhd_core.table import Source
 from smhd_core.taxon_names import taxon_key
@@ -103,13 +103,17 @@ def test_names_match_across_spellings_but_serial_numbers_only_within_a_dataset()
     def elsewhere(analysis):
         return with_settings(analysis, name="other", dataset="another")
 
+    def taxa(analyses):
+        return taxa_among(findings(analyses))
+
+    n = len(taxa_of(demo()))
     respelled = with_taxa(demo(), lambda name: "s__" + name.replace("_", " ").upper())
-    assert len(findings([demo(), elsewhere(respelled)])) == 25
+    assert len(taxa([demo(), elsewhere(respelled)])) == n
     numbered = with_taxa(
         demo(), lambda name: f"Otu{demo().cohort.taxa.shares.columns.get_loc(name)}"
     )
-    assert len(findings([numbered, calling(numbered, "other")])) == 25
-    assert len(findings([numbered, elsewhere(numbered)])) == 50
+    assert len(taxa([numbered, calling(numbered, "other")])) == n
+    assert len(taxa([numbered, elsewhere(numbered)])) == 2 * n
 
 
 def test_brackets_set_a_genus_apart_but_not_a_species():

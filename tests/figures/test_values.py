@@ -12,6 +12,7 @@ from smhd_core.sections.community import figures as community
 from smhd_core.sections.community.composition_figures import composition
 from smhd_core.sections.decomposition import measure_figures as measures
 from smhd_core.sections.decomposition import taxon_figures as taxa
+from smhd_core.sections.decomposition.prose import headline
 from tests.figures.drawn import collisions, marks, words
 from tests.figures.studies import (
     binary,
@@ -19,6 +20,7 @@ from tests.figures.studies import (
     countries,
     demo,
     in_terms,
+    in_units,
     taxa_of,
     with_cohort,
     with_groups,
@@ -159,6 +161,22 @@ def test_each_violin_is_labelled_with_its_group():
     panels = community.alpha_diversity(demo().cohort, demo().community, PALETTE).figure.axes
     for axes in panels:
         assert [label.get_text() for label in axes.get_xticklabels()] == list(PALETTE)
+
+
+def test_coded_groups_are_named_with_their_column():
+    coded = with_groups(demo(), "0", "1").cohort
+    plot = community.ordination(coded, demo().community, group_colours([coded]))
+    assert {"region = 0", "region = 1"} < set(words(plot)) and "region = 0" in plot.alt
+    assert len(marks(plot.figure.axes[0])) == len(coded.analysed.group) + 2
+
+
+@pytest.mark.parametrize("factor", [1, -1])
+def test_an_estimate_has_the_same_sign_in_the_headline_as_in_the_diagram(factor):
+    analysis = in_units(demo(), factor)
+    drawn = [text for text in words(measures.diagram(analysis)) if "95% CI" in text]
+    mdm, _, odm = drawn
+    assert odm.startswith("−") == (factor < 0)
+    assert all(f" {text}" in headline(analysis) for text in (odm, mdm))
 
 
 def test_centroids_and_fitted_lines_belong_to_their_groups():
