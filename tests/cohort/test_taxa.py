@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from smhd_core.cohort.aggregation import aggregate, choose_rank, without_unseen
+from smhd_core.cohort.observing import observations, paper_observations
 from smhd_core.cohort.taxa import find_taxa
 from smhd_core.errors import InputError
 from smhd_core.study.cohort import MOST_TAXA
@@ -74,8 +75,9 @@ def test_a_rank_that_the_table_lacks():
 @pytest.mark.parametrize(
     ("taxa", "kept"),
     [
-        ({}, 25),
-        ({"rank": "species"}, 25),
+        ({}, 42),
+        ({"rank": "species"}, 42),
+        ({"top": 25}, 25),
         ({"min_prevalence": 0.1}, 41),
         ({"min_prevalence": 0.08}, 42),
         ({"min_mean": 0.001}, 40),
@@ -83,7 +85,7 @@ def test_a_rank_that_the_table_lacks():
         ({"names": [f"Taxon {at}" for at in range(28)]}, 28),
     ],
 )
-def test_another_filter_replaces_the_default_top(taxa, kept):
+def test_every_common_taxon_is_kept_unless_some_are_chosen(taxa, kept):
     counts = reads(SHEET, 40).assign(scarce=[1] * 5 + [0] * 45, rare=[900] * 4 + [0] * 46, nil=0)
     selection = Source(SHEET, counts).build(taxa=taxa).taxa
     assert (selection.shares.shape[1], selection.available) == (kept, 42)
@@ -114,12 +116,28 @@ def test_a_taxon_that_one_group_lacks():
     assert said(cohort.cautions, "reference group never carries 'only_b'")
 
 
-def test_a_sample_without_any_kept_taxon_leaves_with_its_partner():
+def test_a_sample_without_any_chosen_taxon_stays_but_for_the_published_procedure():
     counts = reads(SHEET).assign(odd=0)
-    counts.iloc[0] = [0] * 6 + [9]
-    cohort = Source(SHEET, counts).build(match={"covariates": "age", "caliper": None})
-    assert [step.total for step in cohort.flow] == [50, 40, 38] and cohort.matching.pairs == 19
+    counts.iloc[0] = [0] * 6 + [counts.iloc[0].sum()]
+    match = {"covariates": "age", "caliper": None}
+    cohort = Source(SHEET, counts).build(match=match, taxa={"top": 3})
+    assert [step.total for step in cohort.flow] == [50, 40] and cohort.matching.pairs == 20
     assert cohort.community.samples.sheet.index.equals(cohort.taxa.shares.index)
+    assert observations(cohort).taxa == (*sorted(cohort.taxa.shares), "All other taxa")
+    paper = paper_observations(cohort, None, adjusted=False)
+    assert len(paper.y) == 38 and "2 of 40 samples" in paper.notes[0]
+
+
+def test_features_can_stay_as_they_are_beside_their_lineages():
+    assert choose_rank(table(pd.DataFrame({"a": [3]}), ["F;G;"]), "feature") is None
+    assert totals(["F;G;", "F;G;"], None) == {"0": 1, "1": 2}
+
+
+def test_failed_libraries_leave_in_the_flow():
+    counts = reads(SHEET) * 100
+    counts.iloc[:3] = 1
+    flow = Source(SHEET, counts).build().flow
+    assert [(step.label, step.total) for step in flow[-1:]] == [("Not a failed library", 47)]
 
 
 def test_names_are_found_as_people_type_them():
@@ -133,7 +151,7 @@ def test_names_are_found_as_people_type_them():
 
 
 def test_too_few_and_too_many_taxa():
-    with pytest.raises(InputError, match="need two taxa, but the filter keeps 0 of 6"):
+    with pytest.raises(InputError, match="keeps 0 of 6 taxa"):
         Source(SHEET).build(taxa={"min_mean": 0.9})
     with pytest.raises(InputError, match="the limit for the models is 5,000"):
         Source(SHEET, reads(SHEET, MOST_TAXA + 1)).build(taxa={"min_prevalence": 0})

@@ -6,7 +6,6 @@ import pytest
 
 from smhd_core import decompose
 from smhd_core.errors import InputError
-from smhd_core.mediation import decomposition
 from tests.mediation.calibrated.studies import study
 
 MADE = study()
@@ -37,7 +36,6 @@ def test_the_result_says_that_it_is_binary_and_has_no_split_estimate():
     result = json.loads(json.dumps(run(HIGH).to_dict(), allow_nan=False))
     assert result["binary"] is True
     assert result["published"] is None
-    assert result["why_no_published"] == "its procedure does not cover a binary outcome"
 
 
 @pytest.mark.parametrize(
@@ -57,15 +55,10 @@ def test_mistakes_are_named(outcome, settings, message):
         run(outcome, **settings)
 
 
-def test_too_few_subjects_for_the_split_estimate():
-    made = study(taxa=30)
-    result = run(made.outcome, made)
+def test_the_published_procedure_runs_only_on_request():
+    result = run(MADE.outcome)
     assert (result.binary, result.published) == (False, None)
-    assert "half of a group cannot identify" in result.why_no_published
-
-
-def test_a_wide_table_is_split_only_on_request(monkeypatch):
-    assert run(MADE.outcome).why_no_published is None
-    monkeypatch.setattr(decomposition, "MOST_SPLIT_TAXA", 5)
-    assert "slow for more than 5" in run(MADE.outcome).why_no_published
-    assert run(MADE.outcome, inference="published", splits=2, permutations=19).published
+    assert "only under `inference: published`" in result.why_no_published
+    both = run(MADE.outcome, inference="published", splits=2, permutations=19)
+    assert list(both.published.taxa) == list(MADE.abundance)
+    assert both.calibrated == result.calibrated

@@ -32,5 +32,7 @@ def test_the_pseudocount_stands_in_for_a_zero():
     made.abundance.iloc[0] = [0, 1, 1]
     shares = made.abundance.div(made.abundance.sum(axis=1), axis=0)
     shares.iloc[0] = np.array([0.1, 0.6, 0.6]) / 1.3
-    shifts = [part.shift.estimate for part in calibrated(made, pseudocount=0.1).taxa]
+    shifts = [
+        part.shift.estimate for part in calibrated(made, pseudocount=0.1, estimator="whole").taxa
+    ]
     assert shifts == approx(list(np.log(shares[20:]).mean() - np.log(shares[:20]).mean()))

@@ -37,7 +37,7 @@ def test_order_and_scale_of_the_input_do_not_matter(seed):
         "outcome": plain["outcome"].sample(frac=1, random_state=2),
         "covariates": plain["covariates"].iloc[::-1] * 12 + 5,
     }
-    one, other = observe(**plain), observe(**{**plain, **shuffled})
+    one, other = (observe(**{**plain, **each}, logs_only=True) for each in ({}, shuffled))
     assert one.taxa == other.taxa
     for field in ("logs", "in_comparison", "y", "covariates"):
         assert getattr(one, field) == pytest.approx(getattr(other, field))

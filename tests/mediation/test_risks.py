@@ -10,6 +10,11 @@ SLOPES = np.array([1.2, -0.7, -0.5, 0.0])
 BACKGROUNDS = np.array([-2.0, -0.5])
 
 
+def shifts_between(*profiles):
+    weights = [np.full(len(each), 1 / len(each)) for each in profiles]
+    return effective_shifts(profiles, weights, SLOPES, BACKGROUNDS)
+
+
 def log_odds(profiles):
     risks = [expit(level + profiles @ SLOPES).mean() for level in BACKGROUNDS]
     return logit(np.mean(risks))
@@ -17,20 +22,20 @@ def log_odds(profiles):
 
 def test_the_parts_sum_to_the_log_odds_ratio():
     other = RNG.gamma(2, size=(200, 4)) - [1, 2, 3, 0]
-    parts = SLOPES * effective_shifts(PROFILES, other, SLOPES, BACKGROUNDS)
+    parts = SLOPES * shifts_between(PROFILES, other)
     assert parts.sum() == approx(log_odds(other) - log_odds(PROFILES), abs=1e-8)
 
 
 def test_under_a_shift_alone_each_part_is_in_proportion_to_slope_times_shift():
     shift = np.array([1.0, 0.0, -2.0, 0.5])
     ratio = log_odds(PROFILES + shift) - log_odds(PROFILES)
-    effective = effective_shifts(PROFILES, PROFILES + shift, SLOPES, BACKGROUNDS)
+    effective = shifts_between(PROFILES, PROFILES + shift)
     assert effective == approx(shift * ratio / (shift @ SLOPES), abs=1e-8)
 
 
 def test_a_wider_spread_raises_a_rare_risk_and_is_credited_to_its_taxon():
     centred = PROFILES - PROFILES.mean(axis=0)
-    parts = SLOPES * effective_shifts(centred, centred * [2, 1, 1, 1], SLOPES, BACKGROUNDS)
+    parts = SLOPES * shifts_between(centred, centred * [2, 1, 1, 1])
     assert parts[0] > 3 * np.abs(parts[1:]).max()
 
 

@@ -19,8 +19,10 @@ SHEET = COHORT.samples.sheet.assign(
 )
 DESIGNS = {
     "matched": {"match": {"covariates": ["age", "sex"], "exact": ["sex"]}, "taxa": {"top": 12}},
-    "screened": {"screen": ["age", "sleep", "shoe"], "match": {}, "taxa": {"top": 12}},
-    "wide": {"adjust": ["age", "sex"], "taxa": {"top": 40}, "estimator": "debiased", "splits": 2},
+    "screened": {"screen": ["age", "sleep", "shoe"], "match": {}, "estimator": "whole"},
+    "wide": {
+        "adjust": ["age", "sex"],
+    },
 }
 
 
@@ -68,7 +70,11 @@ def plain(tmp_path_factory):
 
 
 def test_the_study_exercises_what_it_should(plain):
-    assert [plain[name]["estimator"]["name"] for name in DESIGNS] == ["whole", "whole", "debiased"]
+    assert [plain[name]["estimator"]["name"] for name in DESIGNS] == [
+        "debiased",
+        "whole",
+        "debiased",
+    ]
     assert plain["screened"]["n"]["reference"] < plain["wide"]["n"]["reference"]
     assert "sleep" in plain["screened"]["adjusted_for"]
     assert "shoe" not in plain["screened"]["adjusted_for"]
@@ -89,14 +95,14 @@ def test_the_order_of_rows_and_taxa(plain, tmp_path):
     counts = COUNTS.sample(frac=1, random_state=1).sample(frac=1, random_state=2, axis="columns")
     results = analyze(tmp_path, sheet=SHEET.sample(frac=1, random_state=3), counts=counts)
     assert_same(results, plain)
-    assert results["matched"]["published"]["mdm"] == approx(plain["matched"]["published"]["mdm"])
+    papers = [analyze(tmp_path, PUBLISHED, counts=each)["paper"] for each in (counts, COUNTS)]
+    assert papers[0]["mdm"] == approx(papers[1]["mdm"])
 
 
-def test_another_seed_moves_mdm_by_under_a_tenth_of_its_error(plain, tmp_path):
-    for name, result in analyze(tmp_path, seed=2).items():
-        before = plain[name]
-        assert abs(result["mdm"]["estimate"] - before["mdm"]["estimate"]) < before["mdm"]["se"] / 10
-        assert result["published"]["mdm"] != before["published"]["mdm"]  # the seed did arrive
+def test_the_seed_moves_only_the_published_procedure(plain, tmp_path):
+    assert_same(analyze(tmp_path, seed=2), plain)
+    one, other = (analyze(tmp_path, PUBLISHED, seed=seed)["paper"] for seed in (1, 2))
+    assert one["mdm"] != other["mdm"]
 
 
 def test_the_number_of_jobs(plain, tmp_path):

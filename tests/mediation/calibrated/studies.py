@@ -45,6 +45,14 @@ def study(sizes=(40, 50), taxa=6, seed=0, covariates=False, families=False):
     return Study(abundance, pd.Series(group), pd.Series(outcome), design)
 
 
+def symmetric(made):
+    """Each group's second half mirrors its first, so that the outcome has no skew."""
+    for _, values in made.outcome.groupby(made.group):
+        first, second = np.split(values.index.to_numpy(), 2)
+        made.outcome[second] = 2 * values.mean() - values[first].to_numpy()
+    return made
+
+
 def varied(make):
     """Studies from `make`: narrow and wide, with and without covariates and families."""
     return st.builds(

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated, measures
 from smhd_core.mediation.correction import correct
-from smhd_core.mediation.outcomes.binary.working_model import penalised_fit
+from smhd_core.mediation.logistic import penalised_fit
 from tests.mediation.calibrated.studies import Study, numbers, study, varied
 
 
@@ -44,8 +44,8 @@ studies = varied(binary)
 
 
 def test_a_large_study_gives_maximum_likelihood_and_its_delta_method():
-    data = logistic(5000).data
-    result, rows = calibrated(data), data.in_comparison
+    data = logistic(5000).logs_only
+    result, rows = calibrated(data, estimator="whole"), data.in_comparison
     design = sm.add_constant(data.logs[:, :-1] - data.logs[:, -1:])
     fit = sm.Logit(data.y[rows], design[rows]).fit(disp=False)
     slopes = [taxon.slope for taxon in result.taxa[:-1]]
@@ -61,19 +61,19 @@ def test_a_large_study_gives_maximum_likelihood_and_its_delta_method():
     assert result.mdm.se == approx(np.sqrt(variance), rel=0.05)
 
 
-def test_with_a_covariate_every_profile_meets_every_age():
-    data = logistic(1500, covariate=True).data
-    result, rows, age = calibrated(data), data.in_comparison, data.covariates[:, 0]
+def test_with_a_covariate_every_profile_meets_every_shared_age():
+    data = logistic(1500, covariate=True).logs_only
+    result = calibrated(data, estimator="whole")
+    rows, age = data.in_comparison, data.covariates[:, 0]
     ratios = data.logs[:, :-1] - data.logs[:, -1:]
     design = np.column_stack([np.ones(len(age)), age, ratios])
+    apart = rows - sm.Logit(rows.astype(float), design[:, :2]).fit(disp=False).predict()
+    weights = apart / apart[rows].sum()
     level, by_age, *slopes = sm.Logit(data.y[rows], design[rows]).fit(disp=False).params
     drift = sm.OLS(ratios @ slopes, np.column_stack([design[:, :2], rows])).fit().params[1]
-    risk = expit(level + (ratios @ slopes - drift * age)[:, None] + (by_age + drift) * age)
-    assert result.mdm.estimate == approx(risk[rows].mean() - risk[~rows].mean(), abs=1e-3)
-
-    fits = [sm.Logit(data.y[side], design[side, :2]).fit(disp=False) for side in (~rows, rows)]
-    reference, comparison = (fit.predict(design[:, :2]).mean() for fit in fits)
-    assert result.odm.estimate == approx(comparison - reference, abs=2e-4)
+    risk = expit(level + (ratios @ slopes - drift * age)[:, None] + (by_age + drift) * age[rows])
+    assert result.mdm.estimate == approx(weights @ risk @ weights[rows], abs=1e-3)
+    assert result.odm.estimate == approx(weights @ data.y, abs=1e-6)
 
 
 def test_without_covariates_the_gap_is_that_in_prevalence_with_garts_log_odds_ratio():
@@ -97,7 +97,6 @@ def test_the_parts_add_up_and_tests_agree_with_intervals(made):
     result = calibrated(made.data)
     assert result.odm.estimate == approx(result.mdm.estimate + result.rdm.estimate)
     assert result.mdm.estimate == approx(sum(taxon.mdm.estimate for taxon in result.taxa))
-    assert sum(taxon.slope.estimate for taxon in result.taxa) == approx(0, abs=1e-9)
     assert measures(made.data).mdm == result.mdm
     for each in result, correct(result, 10):
         assert (each.tests.omd <= 0.05) == each.mdm.excludes_zero
@@ -131,7 +130,7 @@ def test_order_and_the_coding_of_covariates_change_nothing():
 def test_a_taxon_that_separates_the_outcomes_gets_a_finite_answer(estimator):
     made = study(sizes=(100, 100))
     made.outcome = made.abundance.t000 > 4 * made.abundance.t001
-    result = calibrated(made.data, estimator=estimator)
+    result = calibrated(made.logs_only if estimator == "whole" else made.data, estimator=estimator)
     json.dumps(result.to_dict(), allow_nan=False)
     assert result.taxa[0].mediator
     # The reference group follows the same rule, so the microbiome accounts for the whole gap.

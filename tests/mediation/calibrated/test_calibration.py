@@ -30,9 +30,10 @@ def rates(population, effects, sizes, *, replicates=200, cluster_size=1, prevale
         made = draw(sizes, rng, cluster_size=cluster_size)
         design = {"reference": "reference", "cluster": made.cluster if cluster_size > 1 else None}
         result = calibrated(observe(made.abundance, made.group, made.outcome, **design))
-        true = made.parts.to_numpy() != 0
+        truth = made.parts.reindex([taxon.taxon for taxon in result.taxa], fill_value=0)
+        true = truth.to_numpy() != 0
         called = np.array([taxon.mediator for taxon in result.taxa])
-        parts = [holds(taxon.mdm, made.parts[taxon.taxon]) for taxon in result.taxa]
+        parts = [holds(taxon.mdm, truth[taxon.taxon]) for taxon in result.taxa]
         rows.append(
             {
                 "odm": holds(result.odm, made.odm),

@@ -3,28 +3,15 @@ import pandas as pd
 import pytest
 
 from smhd_core.errors import InputError
-from smhd_core.mediation.calibrated import choice, measures
+from smhd_core.mediation import features
+from smhd_core.mediation.calibrated import measures
 from tests.mediation.calibrated.studies import study
 
 
-@pytest.mark.parametrize(
-    ("sizes", "name", "reason"),
-    [
-        ((40, 40), "whole", "has 40 subjects for the 20 coefficients"),
-        ((40, 39), "debiased", "needs at least 40"),
-        ((10, 40), "whole", "at least 2 for each"),
-    ],
-)
-def test_auto_wants_two_comparison_subjects_a_coefficient(sizes, name, reason):
-    used = measures(study(sizes, taxa=20).data).estimator
-    assert used.name == name
-    assert reason in used.reason
-
-
 def test_whole_can_be_asked_for_until_too_few_subjects_are_spare():
-    assert measures(study((40, 25), taxa=20).data, estimator="whole").estimator.name == "whole"
+    assert measures(study((40, 25), taxa=20).logs_only, estimator="whole").estimator.name == "whole"
     with pytest.raises(InputError, match=r"24 subjects for the 20 .* at least 25\. Keep fewer"):
-        measures(study((40, 24), taxa=20).data, estimator="whole")
+        measures(study((40, 24), taxa=20).logs_only, estimator="whole")
 
 
 def test_two_absent_taxa_cannot_be_fitted_whole():
@@ -32,7 +19,7 @@ def test_two_absent_taxa_cannot_be_fitted_whole():
     made.abundance.iloc[40:, 4:] = 0
     assert measures(made.data).estimator.name == "debiased"
     with pytest.raises(InputError, match="two are absent"):
-        measures(made.data, estimator="whole")
+        measures(made.logs_only, estimator="whole")
 
 
 @pytest.mark.parametrize(("sizes", "group"), [((9, 50), "0"), ((50, 9), "1")])
@@ -61,7 +48,22 @@ def test_an_outcome_that_is_the_group_is_refused():
         measures(made.data)
 
 
+def test_groups_that_hardly_overlap_are_refused():
+    made = study()
+    age = np.r_[np.linspace(0, 1, 40), np.linspace(0.95, 2, 50)]
+    made.design["covariates"] = pd.DataFrame({"age": age})
+    with pytest.raises(InputError, match="hardly overlap"):
+        measures(made.data)
+
+
+def test_batches_of_one_sample_each_are_refused():
+    made = study()
+    made.design["batch"] = pd.Series(np.arange(90))
+    with pytest.raises(InputError, match="batches of the group '1' are so small"):
+        measures(made.data)
+
+
 def test_too_large_a_table_is_refused(monkeypatch):
-    monkeypatch.setattr(choice, "MOST_CELLS", 500)
+    monkeypatch.setattr(features, "MOST_CELLS", 500)
     with pytest.raises(InputError, match="at most 500 values, but the table has 90 samples of 6"):
         measures(study().data)

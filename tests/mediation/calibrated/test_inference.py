@@ -28,9 +28,6 @@ def test_the_parts_add_up(made):
     result = calibrated(made.data)
     assert result.odm.estimate == approx(result.mdm.estimate + result.rdm.estimate)
     assert result.mdm.estimate == approx(sum(taxon.mdm.estimate for taxon in result.taxa))
-    assert sum(taxon.slope.estimate for taxon in result.taxa) == approx(0, abs=1e-9)
-    for taxon in result.taxa:
-        assert taxon.mdm.estimate == approx(taxon.shift.estimate * taxon.slope.estimate)
 
 
 @given(studies)
@@ -62,7 +59,8 @@ def test_neither_does_the_order_of_rows_or_the_naming_of_taxa(made):
     shuffled = Study(renamed.sample(frac=1, random_state=0), made.group, made.outcome, made.design)
     result = calibrated(shuffled.data)
     assert numbers(result.mdm) == approx(numbers(expected.mdm))
-    for taxon, same in zip(result.taxa, expected.taxa[::-1], strict=True):
+    *taxa, diversity = expected.taxa
+    for taxon, same in zip(result.taxa, [*taxa[::-1], diversity], strict=True):
         assert [*numbers(taxon.mdm), taxon.q] == approx([*numbers(same.mdm), same.q], abs=1e-7)
 
 
@@ -73,10 +71,10 @@ def test_the_cheap_measures_are_the_same(made):
 
 
 def test_the_estimators_agree_on_a_narrow_table():
-    data = study(sizes=(300, 300)).data
-    whole, debiased = (measures(data, estimator=name) for name in ("whole", "debiased"))
-    assert debiased.odm == whole.odm
-    assert numbers(debiased.mdm) == approx(numbers(whole.mdm), abs=0.1 * whole.mdm.se)
+    made = study(sizes=(300, 300))
+    whole, debiased = measures(made.logs_only, estimator="whole"), measures(made.data)
+    assert numbers(debiased.odm) == approx(numbers(whole.odm))
+    assert numbers(debiased.mdm) == approx(numbers(whole.mdm), abs=0.5 * whole.mdm.se)
 
 
 def absent_from_the_comparison_group(made):
@@ -112,7 +110,6 @@ def a_category_of_one_in_each_group(made):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("estimator", ["auto", "debiased"])
 @pytest.mark.parametrize(
     "change",
     [
@@ -126,10 +123,10 @@ def a_category_of_one_in_each_group(made):
         a_category_of_one_in_each_group,
     ],
 )
-def test_degenerate_tables_get_finite_answers_that_add_up(change, estimator):
+def test_degenerate_tables_get_finite_answers_that_add_up(change):
     made = study(sizes=(40, 40))
     change(made)
-    result = calibrated(made.data, estimator=estimator)
+    result = calibrated(made.data)
     json.dumps(result.to_dict(), allow_nan=False)
     assert result.mdm.estimate == approx(sum(t.mdm.estimate for t in result.taxa), abs=1e-9)
     assert 0.01 < result.mdm.se < 100

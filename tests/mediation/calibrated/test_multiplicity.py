@@ -11,12 +11,12 @@ from tests.mediation.calibrated.studies import study
 def test_cmd_is_simess_test_and_no_taxon_is_surer_than_it(monkeypatch, times):
     data = study(sizes=(30, 30), taxa=3).data
     omd = calibrated(data).tests.omd
-    q = np.array([min(times * omd, 1), 1, 1])
+    q = np.array([min(times * omd, 1), 1, 1, 1])
     monkeypatch.setattr(inference, "q_values", lambda *_: q)
     result = calibrated(data)
     simes = multipletests([omd, q[0]], method="fdr_bh")[1].min()
     assert result.tests.cmd == approx(simes)
-    assert [part.q for part in result.taxa] == approx([max(q[0], simes), 1, 1])
+    assert [part.q for part in result.taxa] == approx([max(q[0], simes), 1, 1, 1])
 
 
 def test_many_shifted_bystanders_are_not_called_beside_one_mediator():
