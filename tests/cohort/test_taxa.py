@@ -86,7 +86,7 @@ def test_a_rank_that_the_table_lacks():
     ],
 )
 def test_every_common_taxon_is_kept_unless_some_are_chosen(taxa, kept):
-    counts = reads(SHEET, 40).assign(scarce=[1] * 5 + [0] * 45, rare=[900] * 4 + [0] * 46, nil=0)
+    counts = reads(SHEET, 40).assign(taxon_40=[1] * 5 + [0] * 45, taxon_41=[900] * 4 + [0] * 46)
     selection = Source(SHEET, counts).build(taxa=taxa).taxa
     assert (selection.shares.shape[1], selection.available) == (kept, 42)
 
@@ -108,12 +108,13 @@ def test_ties_in_abundance_go_by_name():
 
 
 def test_a_taxon_that_one_group_lacks():
-    counts = reads(SHEET).assign(only_a=500 * (SHEET.site == "A"), only_b=500 * (SHEET.site == "B"))
+    in_a = SHEET.site == "A"
+    counts = reads(SHEET).assign(taxon_6=500 * in_a, taxon_7=500 * ~in_a)
     cohort = Source(SHEET, counts).build(taxa={"top": 3})
-    assert cohort.taxa.shares.shape[1] == 3 and "only_b" in cohort.taxa.shares
-    assert cohort.to_dict()["taxon_filter"]["absent_in_comparison"] == ["only_a"]
-    assert said(cohort.cautions, "comparison group never carries 'only_a'")
-    assert said(cohort.cautions, "reference group never carries 'only_b'")
+    assert cohort.taxa.shares.shape[1] == 3 and "taxon_7" in cohort.taxa.shares
+    assert cohort.to_dict()["taxon_filter"]["absent_in_comparison"] == ["taxon_6"]
+    assert said(cohort.cautions, "comparison group never carries 'taxon_6'")
+    assert said(cohort.cautions, "reference group never carries 'taxon_7'")
 
 
 def test_a_sample_without_any_chosen_taxon_stays_but_for_the_published_procedure():

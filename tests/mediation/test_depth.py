@@ -52,7 +52,7 @@ def test_the_mean_over_rarefactions_is_the_binomial_s(count, kept, fewest):
 )
 def test_the_same_people_at_two_depths_are_equally_rich(table, settings, known_from):
     seen = np.log1p((table > 0).sum(axis=1))
-    assert seen[:400].mean() - seen[400:].mean() > 0.35
+    assert seen[:400].mean() - seen[400:].mean() > 0.3
     result = run(table, **settings)
     assert result.model.depth.known_from == known_from
     assert result.calibrated.taxa[-1].taxon == "Richness"

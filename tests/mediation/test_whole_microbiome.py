@@ -64,7 +64,7 @@ def test_one_chosen_taxon_keeps_those_who_lack_it(binary):
 
 
 def test_a_chosen_taxon_must_be_in_the_table():
-    with pytest.raises(InputError, match="no taxon 't400'. Did you mean 't40'"):
+    with pytest.raises(InputError, match=r"no taxon 't400'\. Did you mean 't40'"):
         run(NOISE, taxa=["t400"])
 
 

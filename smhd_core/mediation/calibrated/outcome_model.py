@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from smhd_core.mediation.algebra import Array, Codes, Rows, orthonormal_basis, residualise
 from smhd_core.mediation.calibrated.ridge import Ridge, ridge, standardised
 from smhd_core.mediation.design import AdjustedResiduals, Design, design_effect
 from smhd_core.mediation.observations import Observations
 
+_ALIKE = 0.1  # the correlation within clusters above which they count once
 _ROUNDING = 1e-18  # of a variance, where the outcome's is 1
 
 
@@ -72,6 +74,21 @@ class OutcomeModel:
     def ridge(self, prior: Array, noise: float) -> Ridge:
         """The penalised fit. Samples that repeat each other count for less."""
         return ridge(self.features, prior, self.zero_sum, noise * self.design_effect)
+
+    def independent_rows(self) -> tuple[Array, Array, float, float]:
+        """Features, outcome, degrees of freedom and relative noise, for a likelihood.
+
+        Visits of one subject would let the taxa explain the outcome by recognising the subject, so
+        clusters of like samples count once, by their mean.
+        """
+        if self.cluster is not None:
+            codes = np.unique(self.cluster, return_inverse=True)[1]
+            sizes = np.bincount(codes)
+            if self.design_effect - 1 > _ALIKE * (sizes @ sizes / len(codes) - 1):
+                sums = sparse.csr_array((sizes[codes] ** -0.5, (codes, np.arange(len(codes)))))
+                df = len(sizes) - np.sum((sums @ self.others) ** 2)
+                return sums @ self.features, sums @ self.outcome, df, self.design_effect
+        return self.features, self.outcome, self.df, 1.0
 
     def prior_explaining(self, variance: float, relative: Array) -> Array:
         """Prior variances of slopes, in the given proportions, that would add `variance` to Y."""

@@ -15,6 +15,7 @@ from smhd_core.mediation.features import Features
 _ON_SHIFTS = 2  # of a block's variance, two parts follow the squared shifts and one is even
 _MARGIN = 1.25  # on the estimates, as too small a variance costs coverage and too large only width
 _LEAST_START = 0.005  # of the outcome's variance, so that a component at zero can rise again
+_DAMPING = 1e-3
 _LEAST_NOISE = 1e-3
 
 
@@ -82,23 +83,25 @@ class VarianceComponents:
         With V = Σ Vk + σ² I, the information of two components' log variances is
         tr(V⁻¹ Vk V⁻¹ Vl) / 2, and the score is (y' V⁻¹ Vk V⁻¹ y - tr V⁻¹ Vk) / 2.
         """
-        start, noise = np.maximum(self.shares, _LEAST_START), self.noise_of(model)
+        features, outcome, df, inflation = model.independent_rows()
+        start, noise = np.maximum(self.shares, _LEAST_START), inflation * self.noise_of(model)
         parts = start[:, None] * self.profiles * model.scale / model.row_weight
         prior = parts.sum(axis=0)
-        columns = standardised(model.features, prior, model.zero_sum)
-        resolution, slopes = _resolution(columns, model.outcome, noise)
+        columns = standardised(features, prior, model.zero_sum)
+        resolution, slopes = _resolution(columns, outcome, noise)
         owners, squares, resolved = parts / (prior + TINY), resolution**2, np.diag(resolution)
         information, score = owners @ squares @ owners.T, owners @ (slopes**2 - resolved)
         if model.known_noise is None:
             across = owners @ (resolved - squares.sum(axis=1))
-            alone = model.df - 2 * resolved.sum() + squares.sum()
+            alone = df - 2 * resolved.sum() + squares.sum()
             information = np.block([[information, across[:, None]], [across, alone]])
-            misfit = np.sum((model.outcome - columns @ slopes) ** 2) / noise
-            score = np.r_[score, misfit - model.df + resolved.sum()]
+            misfit = np.sum((outcome - columns @ slopes) ** 2) / noise
+            score = np.r_[score, misfit - df + resolved.sum()]
         # A little damping holds a component in place where the data say nothing of it.
-        information += np.diag(1e-3 * (1 + 1e-3 * np.diag(information)))
-        root = np.linalg.cholesky(information)
-        factors = nnls(root.T, np.linalg.solve(root, score + information.sum(axis=1)))[0]
+        values, axes = np.linalg.eigh(information)
+        values = np.maximum(values, 0) + _DAMPING
+        root = np.sqrt(values)[:, None] * axes.T
+        factors = nnls(root, root.sum(axis=1) + axes.T @ score / np.sqrt(values))[0]
         shares = np.minimum(start * factors[: len(start)], 2)
         left = self.noise if model.known_noise else max(self.noise * factors[-1], _LEAST_NOISE)
         return replace(self, shares=shares, noise=max(left, self.noise / 10))

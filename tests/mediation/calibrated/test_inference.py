@@ -71,10 +71,12 @@ def test_the_cheap_measures_are_the_same(made):
 
 
 def test_the_estimators_agree_on_a_narrow_table():
-    made = study(sizes=(300, 300))
-    whole, debiased = measures(made.logs_only, estimator="whole"), measures(made.data)
-    assert numbers(debiased.odm) == approx(numbers(whole.odm))
-    assert numbers(debiased.mdm) == approx(numbers(whole.mdm), abs=0.5 * whole.mdm.se)
+    ratios = []
+    for made in (study(sizes=(300, 300), seed=seed) for seed in range(20)):
+        whole, debiased = measures(made.logs_only, estimator="whole"), measures(made.data)
+        assert numbers(debiased.odm) == approx(numbers(whole.odm))
+        ratios.append(numbers(debiased.mdm)[:2] / numbers(whole.mdm)[:2])
+    assert np.mean(ratios, axis=0) == approx([1, 1.05], abs=0.04)  # more columns cost a little
 
 
 def absent_from_the_comparison_group(made):
