@@ -1,6 +1,7 @@
 """The columns that come beside a table of abundances, checked and joined to its samples."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -68,12 +69,39 @@ def outcome_values(outcome: pd.Series, event: object) -> Array:
 def sides(labels: pd.Series, reference: object) -> tuple[Rows, tuple[str, str]]:
     levels = sorted(labels.unique(), key=str)
     if len(levels) != 2:
-        raise InputError(f"The group needs two levels, but has {len(levels)}: {listing(levels)}.")
+        is_number = len(levels) > 2 and pd.api.types.is_numeric_dtype(labels)
+        raise InputError(
+            f"The group needs two levels, but has {len(levels)}: {listing(levels)}."
+            + " If it is a numeric exposure, give `per`, the step that measures are for."
+            * is_number
+        )
     if reference is None:
         raise InputError(f"Name the reference group. The levels are {listing(levels)}.")
     named = _level("group", reference, levels)
     other = next(level for level in levels if level != named)
     return (labels == other).to_numpy(bool), (str(named), str(other))
+
+
+def exposure(values: pd.Series, per: float, reference: object, pair: object) -> Array:
+    """In steps of `per`."""
+    if isinstance(per, bool) or not isinstance(per, Real) or not 0 < float(per) < np.inf:
+        raise InputError(f"`per` must be a number above zero, not {per!r}.")
+    if reference is not None or pair is not None:
+        raise InputError(
+            "`per` makes the second argument a numeric exposure, which has no groups to take a "
+            "`reference` from or to `pair`."
+        )
+    values = complete("exposure", numbers("exposure", values, " For groups, leave out `per`."))
+    if values.nunique() < 2:
+        raise InputError(f"The exposure is {values.iloc[0]:g} in every sample, so it has no slope.")
+    return values.to_numpy(float) / per
+
+
+def halves(exposure: Array) -> tuple[Rows, tuple[str, str]]:
+    """As `sides`. Samples at the median join whichever half is then the smaller."""
+    splits = exposure > np.median(exposure), exposure >= np.median(exposure)
+    upper = min(splits, key=lambda rows: abs(rows.mean() - 0.5))
+    return upper, ("lower half of the exposure", "upper half of the exposure")
 
 
 def _level(name: str, given: object, levels: Iterable[object]) -> object:

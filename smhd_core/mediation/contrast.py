@@ -9,6 +9,7 @@ from scipy.special import expit
 from smhd_core.mediation.algebra import Array, residualise, svd
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.gradient import GradientContrast
 from smhd_core.mediation.logistic import penalised_fit, whitened
 
 _VAGUE = 300  # the prior SD of the propensity's coefficients; it only keeps them finite
@@ -84,3 +85,11 @@ class GroupContrast:
         around = at_each - np.abs(self.weights) @ at_each / 2
         influence = estimates.influence + self.leverage_on_population[:, None] * around
         return replace(estimates, influence=influence, variance=self.design.variance(influence))
+
+
+Contrast = GroupContrast | GradientContrast
+
+
+def contrast_of(design: Design, covariates: Array | None = None) -> Contrast:
+    """Between the design's groups, or along its exposure."""
+    return (GroupContrast if design.exposure is None else GradientContrast).of(design, covariates)

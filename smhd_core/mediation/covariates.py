@@ -21,7 +21,10 @@ class Encoded:
 
 
 def encode(
-    covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], curved: bool = True
+    covariates: pd.DataFrame,
+    in_comparison: NDArray[np.bool_],
+    curved: bool = True,
+    exposure: NDArray[np.float64] | None = None,
 ) -> Encoded:
     """Numbers as cubic splines and categories as indicators, less what is constant or collinear.
 
@@ -29,7 +32,7 @@ def encode(
     """
     size = len(in_comparison)
     basis = np.full((size, 1), size**-0.5)
-    group = _standardise(in_comparison.astype(float))
+    group = _standardise(in_comparison.astype(float) if exposure is None else exposure)
     columns, owners, notes = [], [], []
     df = spline_df(covariates, in_comparison) if curved else 1
     for name, values in covariates.items():
@@ -43,7 +46,13 @@ def encode(
         if str(name) not in owners:
             why = "follows from the other covariates" if candidates else "is constant"
             notes.append(f"The covariate {str(name)!r} {why}, so the models leave it out.")
-        elif _separates(values, in_comparison):
+        elif exposure is not None and _new_direction(group, basis) is None:
+            raise Insufficient(
+                f"The exposure follows from {listing(list(dict.fromkeys(owners)))}, so its slope "
+                "cannot be told from their effects.",
+                "Leave one of them out of the covariates.",
+            )
+        elif exposure is None and _separates(values, in_comparison):
             raise _no_overlap([name])
         elif _new_direction(group, basis) is None:
             raise _no_overlap(list(dict.fromkeys(owners)))
@@ -58,6 +67,11 @@ def spline_df(covariates: pd.DataFrame, in_comparison: NDArray[np.bool_]) -> int
     room = smaller // _SAMPLES_PER_COLUMN - int((levels[~is_number] - 1).clip(lower=0).sum())
     most = 3 + min(smaller // _SAMPLES_PER_KNOT, 3)
     return int(np.clip(room // max(is_number.sum(), 1), 1, most))
+
+
+def curve(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A number as the centred columns of a cubic. The first is the straight line."""
+    return np.column_stack([_standardise(column) for column in _spline(values, 3)])
 
 
 def _spline(values: NDArray[np.float64], df: int) -> list[NDArray[np.float64]]:

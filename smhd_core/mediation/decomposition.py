@@ -30,6 +30,7 @@ def decompose(
     covariates: pd.DataFrame | None = None,
     seed: int = 1,
     *,
+    per: float | None = None,
     event: object = None,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
@@ -59,6 +60,9 @@ def decompose(
         Joined to `abundance` by their index. `group` has two levels.
     reference
         The level of `group` that the gap is measured from. It must be named.
+    per
+        Makes `group` a numeric exposure, such as years or income. The measures are then slopes on
+        it, for a step of this size, and the taxa's slopes come from everyone.
     event
         Makes the outcome binary: one of its levels, or a range such as ``{"at_least": 30}``. An
         outcome of 0 and 1, or False and True, is binary as it is. The measures are then
@@ -111,6 +115,7 @@ def decompose(
         group=group,
         outcome=outcome,
         reference=reference,
+        per=per,
         event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
         covariates=covariates,
         cluster=cluster,
@@ -121,7 +126,7 @@ def decompose(
     data = observed(abundance, batch=batch, depth=depth, taxa=taxa, logs_only=logs_only)
     table, paper = pd.DataFrame(abundance).rename(columns=str), None
     if settings.inference == "published":
-        refuse_published(data.outcome.beyond_the_paper)
+        refuse_published("a numeric exposure" if per else data.outcome.beyond_the_paper)
         kept = table if taxa is None else table.loc[:, table.columns.isin(data.taxa)]
         paper = observed(kept, logs_only=True, curved=False)
     with workers(jobs):
@@ -171,6 +176,6 @@ def _model(data: Observations) -> Model:
         whole_microbiome=data.features.is_whole,
         depth=data.depth,
         covariate_columns=dict(Counter(data.covariate_owners)),
-        batches=0 if data.batch is None else len(np.unique(data.batch[data.in_comparison])),
+        batches=0 if data.batch is None else len(np.unique(data.batch[data.design.modelled])),
         effective_n=sizes if data.covariates.size else None,
     )

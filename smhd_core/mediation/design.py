@@ -41,11 +41,21 @@ class AdjustedResiduals:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Two groups of samples, in clusters and pairs that may cross each other and the groups."""
+    """Two groups of samples, in clusters and pairs that may cross each other and the groups.
+
+    With a numeric exposure, its lower and upper half stand in for the groups wherever samples are
+    only sorted: for the spread of the noise, the common depth and the least size.
+    """
 
     in_comparison: Rows
     cluster: Codes | None = None  # households or subjects
     pair: Codes | None = None  # of matched samples
+    exposure: Array | None = None  # in the steps that the measures are given for
+
+    @property
+    def modelled(self) -> Rows:
+        """The samples whose slopes MDM rests on: the comparison group, or else everyone."""
+        return self.in_comparison | (self.exposure is not None)
 
     @property
     def clusters(self) -> Codes:
@@ -55,15 +65,15 @@ class Design:
     def within(self, rows: Rows) -> Self:
         """For a model of these rows alone, in which no pair is whole."""
         cluster = None if self.cluster is None else self.cluster[rows]
-        return replace(self, in_comparison=rows[rows], cluster=cluster, pair=None)
+        return replace(self, in_comparison=rows[rows], cluster=cluster, pair=None, exposure=None)
 
     def mean(self, values: Array, rows: Rows | None = None) -> Array:
         """Of each column, over all samples or over `rows`."""
         return (values if rows is None else values[rows]).mean(axis=0)
 
     def residualise(self, values: Array, covariates: Array) -> Array:
-        """The residuals of least squares on the group and the covariates."""
-        group = self.in_comparison.astype(float)
+        """The residuals of least squares on the group or exposure, and the covariates."""
+        group = self.in_comparison.astype(float) if self.exposure is None else self.exposure
         return residualise(values, orthonormal_basis(np.ones(len(group)), group, covariates))
 
     def units(self, rows: Rows) -> int:

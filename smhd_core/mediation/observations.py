@@ -13,8 +13,8 @@ from smhd_core.mediation import columns
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.algebra import Array, Codes, Rows
 from smhd_core.mediation.blocks import NOUNS, Noun
-from smhd_core.mediation.contrast import GroupContrast
-from smhd_core.mediation.covariates import encode
+from smhd_core.mediation.contrast import Contrast, contrast_of
+from smhd_core.mediation.covariates import curve, encode
 from smhd_core.mediation.depth import Depth, common_depth, failed_libraries
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.features import Features, microbiome_features, paper_features
@@ -55,12 +55,19 @@ class Observations:
         return self.design.in_comparison
 
     @cached_property
-    def contrast(self) -> GroupContrast:
-        return GroupContrast.of(self.design, self.covariates)
+    def contrast(self) -> Contrast:
+        return contrast_of(self.design, self.covariates)
+
+    @property
+    def who_is_modelled(self) -> str:
+        """`design.modelled`, for a message."""
+        return "the sample" if self.design.modelled.all() else f"the group {self.comparison!r}"
 
     def terms(self, rows: Rows) -> Array:
-        """The outcome model's columns beside the microbiome: intercept, covariates and batches."""
+        """The outcome model's columns beside the microbiome. The intercept and covariates lead."""
         terms = [np.ones((rows.sum(), 1)), whitened(self.covariates)[rows]]
+        if self.design.exposure is not None:  # or a curve in it would pass for the taxa's effect
+            terms.append(whitened(curve(self.design.exposure))[rows])
         if self.batch is not None and len(batches := np.unique(self.batch[rows])) > 1:
             terms.append(_BATCH_SD * (self.batch[rows, None] == batches))
         return np.hstack(terms)
@@ -75,10 +82,11 @@ class Observations:
 
     def take(self, rows: Codes, cluster: Codes | None = None, pair: Codes | None = None) -> Self:
         """These rows, which may repeat, in new clusters and pairs."""
+        exposure = None if self.design.exposure is None else self.design.exposure[rows]
         return replace(
             self,
             features=self.features.take(rows),
-            design=Design(self.in_comparison[rows], cluster, pair),
+            design=Design(self.in_comparison[rows], cluster, pair, exposure),
             y=self.y[rows],
             covariates=self.covariates[rows],
             batch=None if self.batch is None else self.batch[rows],
@@ -92,6 +100,7 @@ def observe(
     outcome: pd.Series,
     *,
     reference: object = None,
+    per: float | None = None,
     event: object = None,
     kind: Outcome | None = None,
     covariates: pd.DataFrame | None = None,
@@ -111,7 +120,8 @@ def observe(
     ----------
     abundance
         A frame, as in `decompose`, or the `Abundances` of a cohort, which has no failed library.
-    group, outcome, reference, event, covariates, cluster, pair, batch, depth, taxa, pseudocount
+    group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
+    pseudocount
         As in `decompose`.
     kind
         The outcome's kind, where it has been decided. Otherwise it is decided here: an outcome
@@ -131,8 +141,12 @@ def observe(
     table = abundance if isinstance(abundance, Abundances) else Abundances.of_frame(abundance)
     index = table.samples
     table = table.with_depth(columns.read_depths(depth, index))
-    labels = columns.complete("group", columns.aligned("group", group, index))
-    in_comparison, levels = columns.sides(labels, reference)
+    if per is None:
+        labels, exposure = columns.complete("group", columns.aligned("group", group, index)), None
+        in_comparison, levels = columns.sides(labels, reference)
+    else:
+        exposure = columns.exposure(columns.aligned("exposure", group, index), per, reference, pair)
+        in_comparison, levels = columns.halves(exposure)
     values = columns.outcome_values(columns.aligned("outcome", outcome, index), event)
     known = pd.DataFrame(index=index)
     if covariates is not None:
@@ -152,23 +166,25 @@ def observe(
         features = paper_features(table, chosen, pseudocount, noun)
     else:
         common = common_depth(table.shares, table.reads, in_comparison[rows], table.known_from)
-        features = microbiome_features(
-            table, in_comparison[rows], common, chosen, pseudocount, noun
-        )
+        modelled = Design(in_comparison, exposure=exposure).modelled[rows]
+        features = microbiome_features(table, modelled, common, chosen, pseudocount, noun)
 
     # Rounded, so that counts and their shares sort alike.
     order = np.lexsort([values[rows], *np.round(features.logs, 8).T, in_comparison[rows]])
     rows = rows[order]
-    encoded = encode(known.iloc[rows].infer_objects(), in_comparison[rows], curved)
+    exposure = None if exposure is None else exposure[rows]
+    encoded = encode(known.iloc[rows].infer_objects(), in_comparison[rows], curved, exposure)
+    kind = kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome")
     return Observations(
         features=features.take(order),
         design=Design(
             in_comparison[rows],
             columns.numbered("cluster", cluster, index, rows),
             columns.numbered("pair", pair, index, rows),
+            exposure,
         ),
         y=values[rows],
-        outcome=kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome"),
+        outcome=kind if exposure is None else kind.along_a_gradient(),
         covariates=encoded.columns,
         covariate_owners=encoded.owners,
         batch=_batches(batch, index, rows),

@@ -35,13 +35,13 @@ def require_information(data: Observations, model: OutcomeModel) -> None:
     one = data.features.noun.one
     if model.df < SPARE_UNITS:
         raise InputError(
-            f"The batches of the group {data.comparison!r} are so small that no {one} can be "
+            f"The batches of {data.who_is_modelled} are so small that no {one} can be "
             "related to the outcome within them.",
             "Name a column of fewer, larger batches.",
         )
     if not model.informative:
         raise InputError(
-            f"The outcome or the profile does not vary within the group {data.comparison!r}, "
+            f"The outcome or the profile does not vary within {data.who_is_modelled}, "
             f"beyond what covariates and batches fix, so no {one} can be related to the outcome.",
             "Check that the outcome is neither the group itself nor one of the covariates.",
         )
@@ -57,8 +57,9 @@ def choose(
     one, many = data.features.noun
     width, units = model.features.shape[1], data.design.units(limiting)
     coefficients = width + model.others.shape[1] - 1
+    who = "sample" if model.rows.all() else "comparison group"
     has = (
-        f"The comparison group has {counted(units, data.design.unit(limiting))}{which} for the "
+        f"The {who} has {counted(units, data.design.unit(limiting))}{which} for the "
         f"{coefficients:,} coefficients of its outcome model"
     )
     if asked != "whole":
@@ -66,7 +67,7 @@ def choose(
             "debiased",
             f"{has}. The slopes are penalised by how much they explain, then debiased.",
             f"{data.outcome.model} The penalty leaves some bias, which the intervals allow for. A "
-            f"strong effect of a {one} that barely varies in the comparison group cannot be seen, "
+            f"strong effect of a {one} that barely varies in the {who} cannot be seen, "
             "and may exceed that allowance.",
         )
     advice = f"Keep fewer {many}, or set the estimator to 'auto'."
@@ -74,7 +75,7 @@ def choose(
         raise InputError(f"{has}, and the whole-sample fit needs at least {least:,}.", advice)
     if len(model.least_squares.values) < width - 1:
         raise InputError(
-            f"Some {many} keep a fixed ratio throughout the comparison group (as when two are "
+            f"Some {many} keep a fixed ratio throughout the {who} (as when two are "
             "absent from it) or follow from the covariates, so the whole-sample fit cannot tell "
             "their slopes apart.",
             advice,

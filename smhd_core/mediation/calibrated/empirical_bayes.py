@@ -40,7 +40,7 @@ def reference_evidence(data: Observations) -> Posterior:
 
     Each round estimates every slope with the others penalised by the last round's variances.
     """
-    rows, logs = data.design.unrelated_to(data.in_comparison), data.features.zero_sum
+    rows, logs = data.design.unrelated_to(data.design.modelled), data.features.zero_sum
     posterior = Posterior(np.zeros(logs.sum()), np.zeros((2, logs.sum())))
     if not rows.any():
         return posterior

@@ -84,6 +84,10 @@ class Outcome(ABC):
         """The outcome as something that the published procedure does not cover, if it is."""
         return None
 
+    def along_a_gradient(self) -> "Outcome":
+        """The kind that it is fitted as, where a numeric exposure takes the place of groups."""
+        return self
+
     def impossible_gap(self, gap: float) -> str | None:
         """Why no gap can be this large, if none can."""
         return None

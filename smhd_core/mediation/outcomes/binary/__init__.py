@@ -1,6 +1,7 @@
 """An event that happened or did not. Gaps are differences in its risk, from a logistic model."""
 
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from smhd_core.mediation.outcomes.base import Outcome
 from smhd_core.mediation.outcomes.continuous import Continuous
@@ -56,6 +57,9 @@ class Binary(Outcome):
     def beyond_the_paper(self) -> str:
         return "a binary outcome"
 
+    def along_a_gradient(self) -> Outcome:
+        return LinearRisk(self.term, self.unit, self.later)
+
     def impossible_gap(self, gap: float) -> str | None:
         if abs(gap) < 1:
             return None
@@ -81,3 +85,32 @@ class Binary(Outcome):
             "The logistic model was fitted in the comparison group under a ridge penalty, which "
             f"keeps it finite where events are few, followed by {step}"
         )
+
+
+@dataclass(frozen=True)
+class LinearRisk(Binary):
+    """An event along a gradient. A slope has no two risks to take odds of, so it is linear."""
+
+    model = (
+        "The risk of the event is linear in the microbiome's features, so a slope is an average "
+        "over people whose risks differ. The noise need not be normal or equal."
+    )
+    unpenalised = Continuous.unpenalised
+    product = Continuous.product
+    on_model_scale = ""
+    confounding_method = ""
+    weaker_confounder = Continuous.weaker_confounder
+
+    def module(self, name: Literal["estimation", "diagnostics", "simulation"]) -> Any:
+        return Continuous(self.term).module(name)
+
+    @property
+    def slope(self) -> Outcome:
+        return self
+
+    @property
+    def slope_unit(self) -> str:
+        return str(self.unit)
+
+    def fitting(self, estimator: str) -> str:
+        return Continuous(self.term).fitting(estimator)

@@ -11,7 +11,7 @@ from smhd_core.mediation.calibrated.outcome_model import linear_model
 from smhd_core.mediation.calibrated.parts import mdm_parts
 from smhd_core.mediation.calibrated.slopes import fit_slopes
 from smhd_core.mediation.calibrated.variance_components import VarianceComponents
-from smhd_core.mediation.contrast import GroupContrast
+from smhd_core.mediation.contrast import contrast_of
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.intervals import p_values, t_intervals
 from smhd_core.mediation.observations import Observations
@@ -23,9 +23,9 @@ def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fi
     """The outcome is scaled to variance one, so that no threshold has units."""
     unit, features, contrast = float(data.y.std()), data.features, data.contrast
     scaled = replace(data, y=(data.y - data.design.mean(data.y)) / unit)
-    model = linear_model(scaled, data.in_comparison)
+    model = linear_model(scaled, data.design.modelled)
     require_information(data, model)
-    used = choose(data, model, estimator, data.in_comparison)
+    used = choose(data, model, estimator, model.rows)
     shifts, components = contrast.gap(features.values), like and like.slopes.components
     evidence = like.evidence if like else reference_evidence(scaled)
     if used.name != "whole" and components is None:
@@ -48,6 +48,6 @@ def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fi
 
 
 def crude_gap(y: Array, design: Design) -> Estimate:
-    """The difference in means."""
+    """The difference in means, or the slope."""
     unit = float(y.std()) or 1.0
-    return t_intervals(GroupContrast.of(design).gap(y[:, None] / unit).times(unit))[0]
+    return t_intervals(contrast_of(design).gap(y[:, None] / unit).times(unit))[0]
