@@ -165,7 +165,7 @@ def _control(
     if dict in types:
         values = next(get_args(each)[1] for each in types if get_origin(each) is dict)
         return replace(control, kind="mapping", default="", parts=(*_rows(key, values, choices),))
-    if models and not control.names_columns:
+    if models and str not in types:  # of two forms, the plainer is offered
         parts = tuple(controls_of(models[0], f"{key}.", without, choices).values())
         kind: Kind = "optional" if control.nullable or bool in types else "group"
         return replace(control, kind=kind, parts=parts, default="on" * bool(default))
@@ -179,6 +179,8 @@ def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:
     for row in (f"{key}.{number}" for number in range(MOST_ROWS)):
         name = Control("name", f"{row}.name", "Name", "text")
         value = _control("value", FieldInfo.from_annotation(values), f"{row}.value", (), choices)
+        if value and value.kind == "group":
+            value = replace(value, label="")
         parts = (name, value) if value and name.chosen(choices) else (name,)
         yield Control("row", row, "", "group", parts=parts)
         if name.key not in choices:

@@ -45,7 +45,8 @@ def what_was_read(found: Inspection, samples: Samples) -> str:
         **replace(found, suggestions=None).facts(),
     }
     listed = [(tags.dt(topic), tags.dd(fact)) for topic, fact in facts.items()]
-    remarks = (*found.notes, *map(loss_in_words, found.losses), samples.citation)
+    readings = (f"{name}: {how}" for name, how in found.readings.items())
+    remarks = (*readings, *found.notes, *map(loss_in_words, found.losses), samples.citation)
     first = samples.sheet.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].astype(object).fillna("")
     preview = table(
         "samples",

@@ -35,6 +35,8 @@ def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, Control]]:
     for control in controls:
         if control.kind == "optional" or control.kind not in CONTAINERS:
             yield control.name, control
+        elif control.kind == "mapping":
+            yield control.name, control.parts[-1].parts[0]  # the empty row's name
         yield from _fields(control.parts)
 
 

@@ -153,6 +153,21 @@ def test_another_sheet_changes_no_choice(visit):
     assert visitor.settled().startswith("Splits: ")
 
 
+def test_a_code_for_missing_can_be_declared(visit, tmp_path):
+    abundance, sheet = cohort()
+    sheet.loc[sheet.index[sheet.region == "Coast"][:3], "BMI"] = 999
+    visitor = visit()
+    visitor.upload_cohort(abundance, sheet)
+    visitor.choose(**QUESTION)
+    assert "999" in visitor.settled()
+    visitor.unfold("How the data are read")
+    reading = visitor.page.locator("#form-reading")
+    reading.get_by_label("Name", exact=True).fill("BMI")
+    reading.get_by_label("Missing", exact=True).fill("999")
+    assert visitor.settled() == DONE
+    assert "'999'" in visitor.download("Study file", tmp_path).read_text()
+
+
 def test_cancelling_ends_the_work_and_its_children(visit, server):
     visitor = visit()
     visitor.upload_cohort(*cohort())
