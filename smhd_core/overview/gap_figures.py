@@ -12,8 +12,8 @@ from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.overview.consensus import dependent_pairs, outcomes, titles
 from smhd_core.sections.decomposition.measure_figures import (
-    MEANING,
-    MEASURES,
+    headings,
+    meaning,
     measure_bars,
     measures_in_words,
     three_measures,
@@ -36,7 +36,9 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
     for analysis, outcome in zip(analyses, outcomes(analyses).values(), strict=True):
         by_outcome[outcome].append(analysis)
     for outcome, block in by_outcome.items():
-        rows = Rows(chart, list(titles(block).values()), MEASURES, 0.38 if few else 0.17, 1.8)
+        rows = Rows(
+            chart, list(titles(block).values()), headings(*block), 0.38 if few else 0.17, 1.8
+        )
         table = [three_measures(analysis.corrected) for analysis in block]
         for axes, column in zip(rows.panels, zip(*table, strict=True), strict=True):
             effect_axis(axes, outcome.difference, sum(table, ()), outcome.factor)
@@ -50,7 +52,7 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
     return chart.finish(
         name,
         "Each gap and its two parts, as comparison group less reference group, with 95% confidence "
-        f"intervals that {allow} comparisons. {MEANING}{shared}",
+        f"intervals that {allow} comparisons. {meaning(*analyses)}{shared}",
         f"Forest plot of {len(analyses):,} comparisons. The interval of MDM "
         f"excludes zero in {sum(each.excludes_zero for each in estimates) or 'none'}."
         + "".join(

@@ -6,7 +6,7 @@ from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, INK, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.overview.consensus import outcomes
-from smhd_core.sections.decomposition.measure_figures import MEASURES
+from smhd_core.sections.decomposition.measure_figures import headings
 from smhd_core.synthesis.pooling import Pool
 
 _COHORT: Style = {"color": INK, "marker": "s", "ms": 3.2, "ls": ""}
@@ -19,7 +19,7 @@ def pooled_forest(pool: Pool, name: str) -> Plot:
     outcome = next(iter(named.values()))
     legend = [("One cohort", _COHORT), ("Random-effects mean", _POOLED)]
     chart = Chart(*(each.cohort for each in pool.members), legend=legend)
-    rows = Rows(chart, [*named, "Pooled"], MEASURES, least=0.38, widest=1.8)
+    rows = Rows(chart, [*named, "Pooled"], headings(*pool.members), least=0.38, widest=1.8)
     results = [each.decomposition.calibrated for each in pool.members]
     columns = [
         [*(getattr(result, key) for result in results), getattr(pool, key).mean]

@@ -1,5 +1,7 @@
 """The drawn values of one comparison are its result's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
@@ -177,6 +179,14 @@ def test_an_estimate_has_the_same_sign_in_the_headline_as_in_the_diagram(factor)
     mdm, _, odm = drawn
     assert odm.startswith("−") == (factor < 0)
     assert all(f" {text}" in headline(analysis) for text in (odm, mdm))
+
+
+def test_a_chosen_set_of_taxa_is_not_called_the_microbiome():
+    result = demo().decomposition
+    result = replace(result, model=replace(result.model, whole_microbiome=False))
+    for figure in (measures.diagram, measures.measure_bars, measures.split_intervals):
+        shown = " ".join(words(figure(replace(demo(), decomposition=result))))
+        assert "Through these taxa (MDM)" in shown and "icrobiome" not in shown
 
 
 def test_centroids_and_fitted_lines_belong_to_their_groups():

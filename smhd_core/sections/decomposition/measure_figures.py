@@ -13,12 +13,8 @@ from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TIN
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import text_height, wrap
 from smhd_core.mediation.result import Calibrated, Estimate, Published
+from smhd_core.sections.decomposition.tables import measure_names
 
-MEASURES = ("Overall gap (ODM)", "Through the microbiome (MDM)", "Remaining gap (RDM)")
-MEANING = (
-    "MDM is the part of the overall gap, ODM, that would close under the models' assumptions if "
-    "the comparison group had the reference group's microbiome. RDM is the part that would remain."
-)
 _SPLITS: Style = {"color": INK, "marker": "s", "ms": 2.6, "ls": ""}
 _MOST_SPLIT_TAXA = 15
 
@@ -54,15 +50,16 @@ def diagram(analysis: Analysis) -> Plot:
         ((-1.7, 1.4), (1.7, 1.4), GREY),
     ):
         axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1})
-    write(0, 0.13, MEASURES[1], wrap(mdm, 6.5, 2), ACCENT)
-    write(0, 1.6, MEASURES[2], wrap(rdm, 3.3, 2))
-    write(0, 2.03, f"{MEASURES[0]} = MDM + RDM", wrap(odm, 3.3, 2))
+    names = headings(analysis)
+    write(0, 0.13, names[1], wrap(mdm, 6.5, 2), ACCENT)
+    write(0, 1.6, names[2], wrap(rdm, 3.3, 2))
+    write(0, 2.03, f"{names[0]} = MDM + RDM", wrap(odm, 3.3, 2))
     covariates = ", ".join(cohort.adjusted_for)
     return chart.finish(
         "diagram",
-        f"The mediation model and its estimates, as {contrast(cohort)}. {MEANING} The arrows are "
-        "assumed, not found: these data cannot show whether the microbiome acts on the outcome or "
-        "the reverse.",
+        f"The mediation model and its estimates, as {contrast(cohort)}. {meaning(analysis)} The "
+        "arrows are assumed, not found: these data cannot show whether the microbiome acts on the "
+        "outcome or the reverse.",
         f"Diagram with paths from group to {outcome.name}, directly and through the microbiome. "
         + measures_in_words(analysis),
         note=f"Adjusted for {covariates}." if covariates else "Not adjusted for covariates.",
@@ -73,7 +70,7 @@ def diagram(analysis: Analysis) -> Plot:
 def measure_bars(analysis: Analysis) -> Plot:
     cohort, estimates = analysis.cohort, three_measures(analysis.decomposition.calibrated)
     outcome, chart = cohort.outcome, Chart(cohort)
-    rows = Rows(chart, MEASURES, [contrast(cohort)], least=0.36)
+    rows = Rows(chart, headings(analysis), [contrast(cohort)], least=0.36)
     (axes,) = rows.panels
     effect_axis(axes, outcome.difference, estimates, outcome.factor)
     lengths = [outcome.factor * each.estimate for each in estimates]
@@ -83,7 +80,7 @@ def measure_bars(analysis: Analysis) -> Plot:
     return chart.finish(
         "measures",
         f"The gap in {outcome.quantity} and its two parts, with 95% "
-        f"confidence intervals. {MEANING}",
+        f"confidence intervals. {meaning(analysis)}",
         f"Bar chart with intervals. {measures_in_words(analysis)}",
     )
 
@@ -106,7 +103,7 @@ def split_intervals(analysis: Analysis) -> Plot | None:
         rows.forest(rows.panels[0], splits, [_SPLITS] * len(own), outcome.factor, shift=0.05)
 
     block(
-        Rows(chart, MEASURES, least=0.23),
+        Rows(chart, headings(analysis), least=0.23),
         outcome.difference,
         three_measures(calibrated),
         three_measures(published),
@@ -126,6 +123,21 @@ def split_intervals(analysis: Analysis) -> Plot | None:
         "confidence intervals.",
         f"Forest plot of two kinds of interval. MDM is {gap(calibrated.mdm, outcome)} when "
         f"calibrated, and {interval(published.mdm, outcome.factor)} over splits.",
+    )
+
+
+def headings(*analyses: Analysis) -> list[str]:
+    """Of ODM, MDM and RDM."""
+    return list(measure_names(*analyses).values())
+
+
+def meaning(*analyses: Analysis) -> str:
+    is_whole = all(each.decomposition.model.whole_microbiome for each in analyses)
+    swapped = "microbiome" if is_whole else "levels of what was modelled"
+    return (
+        "MDM is the part of the overall gap, ODM, that would close under the models' assumptions "
+        f"if the comparison group had the reference group's {swapped}. RDM is the part that would "
+        "remain."
     )
 
 

@@ -13,6 +13,7 @@ from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate
 from smhd_core.robustness.result import Batches
+from smhd_core.sections.decomposition.measure_figures import headings
 
 REPORTED: Style = {"color": INK, "marker": "s", "ms": 4.2, "ls": ""}
 ORDINARY: Style = {**FILLED, "ms": 3.6}
@@ -65,7 +66,7 @@ def leave_one_out(analysis: Analysis) -> Plot | None:
     legend = [("Moves no more than chance allows", ORDINARY), ("Stands out", FLAGGED)]
     labels = ["All batches", *(f"Without {each.rerun.label}" for each in ran)]
     chart = Chart(cohort, legend=legend)
-    rows = Rows(chart, labels, ["Overall gap (ODM)", "Through the microbiome (MDM)"])
+    rows = Rows(chart, labels, headings(analysis)[:2])
     columns = {"odm": [each.odm for each in ran], "mdm": [each.rerun.mdm for each in ran]}
     for axes, (name, estimates) in zip(rows.panels, columns.items(), strict=True):
         styles = [FLAGGED if name in each.stands_out else ORDINARY for each in ran]
