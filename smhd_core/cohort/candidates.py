@@ -85,11 +85,11 @@ def find_candidates(
     left_out = _unanswered(known, group[ours])
     known = known.drop(columns=list(left_out))
     requirements = {
-        f"{settings.group} present": group.dropna().index,
+        f"{samples.label(settings.group)} present": group.dropna().index,
         f"In {groups.reference} or {groups.comparison}": ours,
     }
     outcome = read_outcome(samples, visits.index if settings.follow_up else ours, settings)
-    requirements[f"{settings.outcome} present"] = outcome.measure.dropna().index
+    requirements[f"{samples.label(settings.outcome)} present"] = outcome.measure.dropna().index
     remarks += _on_no_answers(samples.column(settings.outcome)[ours], outcome.measure[ours])
     baseline = None
     if settings.follow_up:
@@ -100,7 +100,7 @@ def find_candidates(
         requirements[f"With a later {settings.outcome}"] = later.dropna().index
         remarks += _follow_up_note(settings.outcome, settings.follow_up)
     for name, values in known.items():
-        requirements[f"{name} present"] = values.dropna().index
+        requirements[f"{samples.label(str(name))} present"] = values.dropna().index
     return Candidates(
         samples=samples,
         groups=groups,

@@ -21,7 +21,7 @@ def first_steps(samples: Samples, joined: Step) -> Iterator[Step]:
     label = joined.label
     for loss in samples.losses:
         yield Step(label, total, None, None)
-        label, total = f"Not {loss.reason}", total - loss.count
+        label, total = f"Without those {loss.reason}", total - loss.count
     yield replace(joined, label=label)
 
 

@@ -20,8 +20,8 @@ def test_the_flow_starts_with_the_samples_of_every_file(lost, is_large):
     cohort = source.build()
     assert [(step.label, *step.counts) for step in cohort.flow] == [
         ("All samples", 202 + lost, None, None),
-        ("Not in the sample sheet only", 202, None, None),
-        ("Not in the table only", 200, 120, 80),
+        ("Without those in the sample sheet only", 202, None, None),
+        ("Without those in the table only", 200, 120, 80),
     ]
     assert cohort.to_dict()["losses"][0] == {"reason": "in the sample sheet only", "count": lost}
     assert said(cohort.cautions, f"leaves out {lost} in the sample sheet only") == is_large
