@@ -21,7 +21,7 @@ from smhd_core.figures.palette import GREY, Style
 from smhd_core.figures.plot import Plot
 from smhd_core.figures.wrapping import text_width, wrap
 
-WIDTH = 7.0  # a journal's page; all lengths are in inches
+WIDTH, COLUMN = 7.0, 3.5  # a journal's page, and one of its two columns; all lengths are in inches
 PAD = 0.07
 STEPS = (1, 2, 5, 10)
 Limits = tuple[float, float]

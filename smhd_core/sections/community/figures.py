@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
 from smhd_core.content.wording import count, features, number, p_value, percent
-from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
+from smhd_core.figures.chart import COLUMN, Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,
     Sides,
@@ -24,7 +24,6 @@ from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 from smhd_core.mediation.outcomes import Outcome
 
-COLUMN = 3.5  # the width of one of a journal's two columns
 _HEIGHT = 1.7
 _MEAN: Style = {"marker": "o", "ms": 4, "mfc": "white", "color": INK, "ls": ""}
 _VIOLINS = (

@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import contrast, features, gap, interval, plural, series, taxon_label
-from smhd_core.figures.chart import Chart, hide
+from smhd_core.figures.chart import COLUMN, Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TINT, Style
 from smhd_core.figures.plot import Plot, styled
@@ -22,38 +22,40 @@ _MOST_SPLIT_TAXA = 15
 @styled()
 def diagram(analysis: Analysis) -> Plot:
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
-    outcome, chart = cohort.outcome, Chart(cohort)
+    outcome, chart = cohort.outcome, Chart(cohort, width=COLUMN)
     odm, mdm, rdm = (gap(each, outcome) for each in three_measures(result))
-    group, name = (wrap(text, 1.55, 6) for text in (contrast(cohort), outcome.name))
+    group, name = (wrap(text, 1.25, 8) for text in (contrast(cohort), outcome.name))
     kinds, many = Counter(part.kind for part in result.taxa), features(cohort)[1]
     mediator = "Microbiome" if analysis.decomposition.model.whole_microbiome else f"Chosen {many}"
     more = ["all others"] * bool(kinds["other"]) + ["diversity"] * bool(kinds["diversity"])
     contents = series([plural(kinds["taxon"], *features(cohort)), *more])
-    height = 1.3 + max(0.9, text_height(group) + 0.3, text_height(name) + 0.3)
-    (axes,) = chart.panels(1, height, xlim=(-3.43, 3.43), ylim=(height, 0))  # in inches
+    below = 1.85 + max(text_height(group), text_height(name))  # the first heading under the boxes
+    (axes,) = chart.panels(1, below + 0.65, xlim=(-1.68, 1.68), ylim=(below + 0.65, 0))  # inches
     hide(axes, "left", "bottom")
 
     def write(x: float, y: float, heading: str, text: str, colour: str = INK) -> None:
         axes.text(x, y, heading, ha="center", va="bottom", color=colour, weight="bold")
         axes.text(x, y + 0.02, text, ha="center", va="top", color=colour)
 
-    for x, y, heading, text, ground in (
-        (0, 0.45, mediator, wrap(contents, 1.6, 2), TINT),
-        (-2.55, 1.25, "Group", group, BAND),
-        (2.55, 1.25, "Outcome", name, BAND),
+    for x, y, half, heading, text, ground in (
+        (0, 0.42, 0.85, mediator, wrap(contents, 1.6, 2), TINT),
+        (-1, 1.3, 0.67, "Group", group, BAND),
+        (1, 1.3, 0.67, "Outcome", name, BAND),
     ):
-        axes.add_patch(Rectangle((x - 0.85, y), 1.7, text_height(text) + 0.29, fc=ground, ec=PALE))
+        tall = text_height(text) + 0.29
+        axes.add_patch(Rectangle((x - half, y), 2 * half, tall, fc=ground, ec=PALE))
         write(x, y + 0.2, heading, text)
     for start, end, colour in (
-        ((-2.55, 1.25), (-0.85, 0.66), ACCENT),
-        ((0.85, 0.66), (2.55, 1.25), ACCENT),
-        ((-1.7, 1.4), (1.7, 1.4), GREY),
+        ((-1.35, 1.3), (-0.85, 0.65), ACCENT),
+        ((0.85, 0.65), (1.35, 1.3), ACCENT),
+        ((-0.33, 1.52), (0.33, 1.52), GREY),
     ):
         axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1})
     names = headings(analysis)
-    write(0, 0.13, names[1], wrap(mdm, 6.5, 2), ACCENT)
-    write(0, 1.6, names[2], wrap(rdm, 3.3, 2))
-    write(0, 2.03, f"{names[0]} = MDM + RDM", wrap(odm, 3.3, 2))
+    write(0, 0.13, names[1], wrap(mdm, 3.3, 2), ACCENT)
+    axes.text(0, 1.46, "RDM", ha="center")
+    write(0, below, names[2], wrap(rdm, 3.3, 2))
+    write(0, below + 0.41, f"{names[0]} = MDM + RDM", wrap(odm, 3.3, 2))
     covariates = ", ".join(cohort.adjusted_for)
     return chart.finish(
         "diagram",
