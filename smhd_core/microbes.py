@@ -47,9 +47,11 @@ _NOT_MICROBES = {
     "mitochondria": re.compile(r"mitochondri(a|on)( .*)?"),
     "host, animal or plant reads": re.compile(
         "|".join(ANIMALS_AND_PLANTS) + r"|(human|host)( reads| dna)?"
-        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio)( [a-z]+)*"
+        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio)( .*)?"
     ),
 }
+# How odd a name is for a taxon, as are ASV12, Dorea, UCG-002, stage, and stage among ASVs.
+_ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD, _ALIEN = range(5)
 _FEWEST_SAMPLES = 8  # whose numbers can show what a feature is
 
 
@@ -160,47 +162,62 @@ def _mean_share(values: sparse.csr_array, part: NDArray, whole: NDArray) -> floa
 def _strays(
     values: sparse.csr_array, names: list[str], is_placed: Mask, among: Mask
 ) -> tuple[Mask, Mask]:
-    """Totals and sample data. Both a feature's name and its numbers must set it apart."""
-    is_sure = among & (is_placed | [is_feature_id(name) for name in names])
-    is_taxon = is_sure | (among & [looks_like_taxon(name) for name in names])
+    """Totals and sample data, by how far their names and their numbers differ from the taxa's."""
     totals, data = np.zeros((2, len(names)), dtype=bool)
     if values.shape[0] < 4 or not among.any():
         return totals, data
-    everything, taxa = values @ among.astype(float), values @ is_taxon.astype(float)
-    columns = sparse.csc_array(values)
+    columns, everything = sparse.csc_array(values), values @ among.astype(float)
     largest = int(np.argmax(columns.sum(axis=0) * among))
     if not is_placed[largest] and everything.any():  # the exact sum of the rest, by any name
         totals[largest] = np.allclose(2 * columns[:, [largest]].toarray().T, everything, 1e-3, 0)
+    oddness = np.where(among, _oddness(names, is_placed, among), -1)
+    is_taxon = among & (oddness <= _LIKE_A_TAXON)
     if is_taxon.sum() < 0.6 * among.sum() or values.shape[0] < _FEWEST_SAMPLES:
         return totals, data
 
     some = columns[:, np.flatnonzero(is_taxon)[:200]].data
     whole = np.mean(some % 1 == 0) if some.size else 0.5
-    are_counts, are_shares = whole > 0.95, whole < 0.05
-    # A name with digits may be a taxon's, such as UCG-002, so it takes more to set it apart.
-    is_word = among & ~is_taxon & [not re.search(r"\d", name) for name in names]
-    is_open, words = not is_closed(everything, 1e-3), values @ is_word.astype(float)
-    for place in np.flatnonzero(among & ~is_sure & ~totals):
+    taxa, words = values @ is_taxon.astype(float), values @ (oddness >= _WORD).astype(float)
+    is_open = not is_closed(everything, 1e-3)
+    for place in np.flatnonzero((oddness >= _LIKE_A_TAXON) & ~totals):
         seen = columns.data[columns.indptr[place] : columns.indptr[place + 1]]
         if len(seen) < _FEWEST_SAMPLES / 2:
             continue
-        is_whole = bool((seen % 1 == 0).all())
-        if is_taxon[place]:  # Asthma and Diabetes sound Latin, but are whole among shares
-            data[place] = is_whole and are_shares and seen.max() == 1
+        is_whole = seen % 1 == 0
+        # Fractions among counts, or whole numbers among shares, are no abundances by any name.
+        data[place] = is_whole.mean() < 0.5 if whole > 0.9 else whole < 0.05 and is_whole.all()
+        if oddness[place] == _LIKE_A_TAXON:
             continue
         column = columns[:, [place]].toarray().ravel()
+        sums = (taxa, everything - column, everything - words * (oddness[place] >= _WORD))
+        is_unskewed = column.max() <= 4 * column.mean() or (is_whole.all() and column.max() <= 10)
         totals[place] = (column >= 0.999 * taxa).all()
-        sums_without = [taxa, everything - column, *[everything - words] * int(is_word[place])]
-        # Abundances are skewed, and vary by more than a third of their mean.
-        is_unskewed = column.max() <= 4 * column.mean() or (is_whole and column.max() <= 10)
-        data[place] = not totals[place] and (
-            (is_open and any(is_closed(sums, 1e-3) for sums in sums_without))
-            or (are_counts and np.mean(seen % 1 != 0) > 0.5)
-            or (are_shares and is_whole)
-            or column.std() < 0.35 * column.mean()
-            or (is_word[place] and (is_unskewed or is_sure.sum() == is_taxon.sum()))
+        data[place] |= (
+            (is_open and any(is_closed(each, 1e-3) for each in sums))
+            or column.std() < 0.35 * column.mean()  # a taxon varies by more
+            or (column.max() == 1 and is_whole.all() and column.mean() > 0.2)
+            or (oddness[place] == _WORD and is_unskewed)
+            or oddness[place] == _ALIEN
         )
-    return totals, data
+    return totals, data & ~totals
+
+
+def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]:
+    """How unlike the table's taxa each name is. The odder, the less its numbers need to show."""
+    is_id = is_placed | [is_feature_id(name) for name in names]
+    is_latin = np.array([looks_like_taxon(name) for name in names]) & ~is_id
+    is_single, has_digit = (
+        np.array([bool(re.search(pattern, name)) for name in names])
+        for pattern in (r"^[^\W_]+$", r"\d")
+    )
+    # Among species, Diabetes is odd although it sounds Latin. Among IDs, any word is.
+    among_species = (is_latin & ~is_single).sum() >= 0.75 * among.sum()
+    stands_out = (is_single & among_species) | (not (is_latin & among).any())
+    return np.select(
+        [is_id, is_latin & ~stands_out, is_latin | has_digit, ~stands_out],
+        [_ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD],
+        _ALIEN,
+    )
 
 
 def _keys(taxonomy: pd.DataFrame) -> pd.Series:
@@ -231,13 +248,13 @@ def _one_spelling(table: Table) -> Table:
 
 
 def _respelt(names: pd.Series, rank: object) -> pd.Series:
-    """Each name as the first, in alphabetical order, of the table's spellings of it."""
+    """Each name as the best formed of the table's spellings of it, whatever their order."""
     first: dict[str, str] = {}
     spellings = {}
-    for name in sorted(names.unique()):
+    for name in sorted(names.unique(), key=lambda x: (not looks_like_taxon(x), len(x), x)):
         # A renamed species has another genus, so in a lineage it would still stand apart. And a
         # prefix may be all that tells the class c__Actinobacteria from the phylum.
-        key = (spelling_key if rank == "species" else taxon_key)(name.replace(".", " "))
-        is_comparable = looks_like_taxon(name.capitalize()) and not re.match("[kdpcof]__", name)
+        key = (spelling_key if rank == "species" else taxon_key)(re.sub("[./-]", " ", name))
+        is_comparable = looks_like_taxon(key.capitalize()) and not re.match("[kdpcof]__", name)
         spellings[name] = first.setdefault(key, name) if is_comparable else name
     return names.map(spellings)

@@ -40,7 +40,7 @@ _FEATURE_ID = re.compile(
 )
 _LATIN = re.compile(
     r"\[?[A-Z][a-z]+(a|ae|us|um|is|es|as|o|on|x|i|ans|ens|bacter|ister|iger|actor)\]?([ _.|;/-].*)?"
-    r"|[A-Za-z]+[ _](bacteri|sp\b|sp_|phage|virus).*|GGB\d+.*|un(cultured|classified)[ _].+"
+    r"|[A-Za-z]+[ _](bacterium|sp\b|sp_|phage|virus).*|GGB\d+.*|un(cultured|classified)[ _].+"
 )
 _PREFIX = re.compile(r"^\s*([a-z]|d_\d+)__")
 _SERIAL = re.compile(r"(z?otu|asv|sv|denovo|seq|feature|taxon|species|sp|pathway)?[ .-]?\d+")

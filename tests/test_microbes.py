@@ -59,6 +59,20 @@ def test_shares_that_add_up_without_a_feature_do_not_include_it(name):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Diabetes", RANDOM.integers(0, 2, 40)),
+        ("Calories", RANDOM.normal(2000, 300, 40).round()),
+        ("Triglycerides", RANDOM.lognormal(0, 1, 40).round(2)),
+        ("Calprotectin", RANDOM.lognormal(4, 1.5, 40).round()),
+    ],
+)
+def test_one_word_stands_out_among_species_but_a_genus_stays(name, values):
+    species = COUNTS.add_suffix(" hominis").assign(Bacteroides=counts(1).Dorea)
+    assert only_microbes(table_of(species.assign(**{name: values}))).to_frame().equals(species)
+
+
 @given(st.integers(0, 1000), st.integers(8, 60), st.sampled_from([1, 0.5, 1e-4]))
 def test_a_table_of_taxa_is_left_as_it_is(seed, samples, scale):
     frame = counts(seed, samples).assign(Lactobacillus=1e6) * scale

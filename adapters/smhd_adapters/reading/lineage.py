@@ -20,8 +20,8 @@ _BY_PREFIX: dict[str, str] = {
     "d": "kingdom",
     "sk": "kingdom",
 }
-_BY_NAME = {"domain": "kingdom", "superkingdom": "kingdom", **{rank: rank for rank in RANKS}}
-_NUMBERED_RANK = re.compile(r"(rank|taxonomy|ta|level)[ _]?\d", re.I)  # phyloseq's, biomformat's
+_BY_NAME = {"domain": "kingdom", "superkingdom": "kingdom"} | {str(rank): rank for rank in RANKS}
+_NUMBERED_RANK = re.compile(r"(rank|taxonomy|ta|level|v)[ _]?\d", re.I)  # phyloseq's, biomformat's
 _PREFIX = re.compile(r"(sk|[a-z]\d?|d_\d+)(?:__|:)", re.IGNORECASE)
 # R turns the separators in a header into dots, and SINTAX writes d:Bacteria,p:Firmicutes.
 _SEPARATOR = re.compile(r"[;|]|[.,\s]+(?=(?:[a-z]|D_\d+)__)|,(?=[a-z]:)|\.(?=__)")
@@ -39,8 +39,10 @@ _EPITHET = re.compile(r"[a-z][a-z/-]+(_[A-Z]+)?")
 def lineages_in(labels: Iterable[str], header: str = "") -> list[Lineage]:
     """The labels as lineages. Plain names, such as a|b, have none, unless `header` is a rank."""
     names, rank = list(labels), rank_of(header)
-    lineages = split_lineages([name if is_lineage(name) else "" for name in names])
-    plain = sum(not is_lineage(name) and not is_bin(name) for name in names)
+    tops = {_tokens(name)[:1] for name in names if is_lineage(name)}
+    placed = [name if _tokens(name)[:1] in tops else "" for name in names]
+    lineages = split_lineages(placed)
+    plain = sum(not (label or is_bin(name)) for label, name in zip(placed, names, strict=True))
     if plain <= sum(len(lineage) > 1 for lineage in lineages) / 10:
         return lineages
     words = [re.split("[ _]", name) for name in names]
@@ -68,7 +70,9 @@ def lineages_in_columns(columns: Mapping[str, Sequence[str]]) -> list[Lineage] |
     if ranks and (names := lower.get("name") or labels):
         # A lineage may end at its taxon's parent, or be absent.
         above = zip(labels or names, names, strict=True)
-        paths = [path if path.endswith(name) else f"{path};{name}" for path, name in above]
+        paths = [
+            f"{path.removesuffix(name).rstrip(';')};{name}".lstrip(";") for path, name in above
+        ]
         return split_lineages(paths, [rank_of(cell) for cell in ranks])
     if labels is None and not by_rank:
         return None
@@ -91,7 +95,7 @@ def split_lineages(labels: Sequence[str], last: Sequence[str | None] = ()) -> li
     tops = Counter(lineage[0][0] for lineage in lineages.values() if lineage)
     top = next((rank for rank, _ in tops.most_common() if rank in RANKS), None)
     for each, lineage in lineages.items():
-        if top and all(rank == UNRANKED for rank, _ in lineage):
+        if top and not last and all(rank == UNRANKED for rank, _ in lineage):
             lineages[each] = _split(*each, top)
     return [lineages[each] for each in given]
 
@@ -126,6 +130,8 @@ def taxonomy_of(lineages: Sequence[Lineage], features: pd.Index) -> pd.DataFrame
 
 def _split(label: str, last: str | None, top: str | None = None) -> Lineage:
     names = _tokens(label)
+    if label.startswith("D_0__"):  # SILVA's prefixes only count the steps
+        names, top = tuple(re.sub(r"^D_\d+__", "", name) for name in names), "kingdom"
     if not any(map(_PREFIX.match, names)):
         steps = zip(infer_ranks(names, top, last), names, strict=True)
         return tuple((rank, name) for rank, name in steps if name.strip("_"))

@@ -42,7 +42,8 @@ def _parse(
     ids = profiles.ids.str.removesuffix(adapter.id_suffix)
     refuse_repeats(ids, "sample ID", adapter.abundance.name)
     own = pd.DataFrame(index=ids) if profiles.sheet is None else profiles.sheet.set_axis(ids)
-    losses, notes = profiles.losses, []
+    losses = profiles.losses
+    notes: list[str] = []
     if sheets:
         sheet, id_column = next(iter(sheets.values())), adapter.id_column
         if len(sheets) > 1:

@@ -80,6 +80,7 @@ BIFIDO = "Bacteria Actinomycetota Actinomycetes Bifidobacteriales Bifidobacteria
         "cellular organisms;{0};Terrabacteria group;{1};{2};{3};{4};{5};{5} vaginalis",
         "{0};Bacillati;{1};{2};{3};{4};{5};{5} vaginalis;{5} vaginalis ATCC 14019",
         "{0};{1};{2};Actinobacteridae;{3};Bifidobacterineae;{4};{5};vaginalis",
+        "D_0__{0};D_1__Bacillati;D_2__{1};D_3__{2};D_4__{3};D_5__{4};D_6__{5};D_7__{5} vaginalis",
         "{0};Supergroup;{1};{2};{3};{4};{5};{5} vaginalis",
         "{0};{1};{2};{3};{4};{5}/Scardovia group;{5};{5} vaginalis complex;{5} vaginalis",
     ],
