@@ -178,6 +178,8 @@ def _strays(
     some = columns[:, np.flatnonzero(is_taxon)[:200]].data
     whole = np.mean(some % 1 == 0) if some.size else 0.5
     taxa, words = values @ is_taxon.astype(float), values @ (oddness >= _WORD).astype(float)
+    # Reads that were estimated have fractions too, but they add up to more than shares do.
+    are_counts, are_shares = whole > 0.8, whole < 0.2 and np.median(taxa) < 1000
     is_open = not is_closed(everything, 1e-3)
     for place in np.flatnonzero((oddness >= _LIKE_A_TAXON) & ~totals):
         seen = columns.data[columns.indptr[place] : columns.indptr[place + 1]]
@@ -185,7 +187,8 @@ def _strays(
             continue
         is_whole = seen % 1 == 0
         # Fractions among counts, or whole numbers among shares, are no abundances by any name.
-        data[place] = is_whole.mean() < 0.5 if whole > 0.9 else whole < 0.05 and is_whole.all()
+        has_fractions = is_whole.mean() < 0.5 and len(np.unique(seen % 1)) > 3
+        data[place] = has_fractions if are_counts else are_shares and is_whole.all()
         if oddness[place] == _LIKE_A_TAXON:
             continue
         column = columns[:, [place]].toarray().ravel()
@@ -211,7 +214,7 @@ def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]
         for pattern in (r"^[^\W_]+$", r"\d")
     )
     # Among species, Diabetes is odd although it sounds Latin. Among IDs, any word is.
-    among_species = (is_latin & ~is_single).sum() >= 0.75 * among.sum()
+    among_species = (is_latin & ~is_single).sum() >= 0.6 * among.sum()
     stands_out = (is_single & among_species) | (not (is_latin & among).any())
     return np.select(
         [is_id, is_latin & ~stands_out, is_latin | has_digit, ~stands_out],

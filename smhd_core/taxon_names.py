@@ -36,7 +36,7 @@ ANIMALS_AND_PLANTS = (
 
 _FEATURE_ID = re.compile(
     r"(?i:(z?otu|asv|sv|denovo|taxon|taxa|feature|species|genus)[ _.-]?)?\d+|[0-9a-f]{32}"
-    r"|[ACGTN]{40,}|([a-z]|D_\d+)__.*"
+    r"|[ACGTNacgtn]{40,}|([a-z]|D_\d+)__.*"
 )
 _LATIN = re.compile(
     r"\[?[A-Z][a-z]+(a|ae|us|um|is|es|as|o|on|x|i|ans|ens|bacter|ister|iger|actor)\]?([ _.|;/-].*)?"

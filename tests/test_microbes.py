@@ -75,8 +75,14 @@ def test_one_word_stands_out_among_species_but_a_genus_stays(name, values):
 
 @given(st.integers(0, 1000), st.integers(8, 60), st.sampled_from([1, 0.5, 1e-4]))
 def test_a_table_of_taxa_is_left_as_it_is(seed, samples, scale):
-    frame = counts(seed, samples).assign(Lactobacillus=1e6) * scale
+    frame = counts(seed, samples).assign(Lactobacillus=1e6 + 7 * np.arange(samples)) * scale
     assert not only_microbes(table_of(frame)).omissions
+
+
+def test_a_rare_taxon_may_be_whole_among_estimated_reads_or_halves_among_counts():
+    rare = RANDOM.integers(0, 3, 40)
+    assert not only_microbes(table_of((COUNTS * 1.37).assign(Rothia=rare))).omissions
+    assert not only_microbes(table_of(COUNTS.assign(Rothia=rare.clip(0, 0.5)))).omissions
 
 
 def test_any_rank_can_show_what_a_feature_is():

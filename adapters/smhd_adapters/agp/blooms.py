@@ -36,7 +36,7 @@ def without_blooms(profiles: Profiles, beside: Path) -> tuple[Profiles, tuple[So
     records = path.read_bytes().upper().split(b">")[1:]
     if not (blooms := [b"".join(record.splitlines()[1:]) for record in records]):
         raise InputError(f"{NAME} holds no sequences.", "Copy it again, or delete it.")
-    reads = (name.encode() for name in names)
+    reads = (name.upper().encode() for name in names)
     found = [any(read[: len(bloom)] == bloom[: len(read)] for bloom in blooms) for read in reads]
     reasons = {"bacteria that grow in the post": np.array(found)}
     kept, omissions = count_omissions(profiles.abundance, names, reasons)

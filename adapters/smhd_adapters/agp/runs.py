@@ -21,7 +21,7 @@ MOST_ARCHIVE_BYTES = 32 * 2**30
 # Closed-reference OTUs, as in the paper; then Deblur's 16S sequences; then all of Deblur's.
 _AMPLICON_TABLES = ("otu_table.biom", "reference-hit.biom", "all.biom")
 _WITH_RUN = re.compile(r"^(?:10317\.)?(\d{9}[A-Za-z]?)\.\d+$")
-SEQUENCE = re.compile(r"[ACGTN]{50,}")
+SEQUENCE = re.compile(r"[ACGTN]{50,}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ class DatasetRecord(Record):
     simulated: bool
     public: bool  # anyone can get it, so verifying needs no study file
     inputs: tuple[Source, ...]
+    body_site: str = ""
     from_copies: bool = False  # the authors read public data from a mirror or their own files
 
 

@@ -94,6 +94,7 @@ def _dataset(
         package=f"{package.name}=={package.version}" if package else "unknown",
         description=samples.description,
         citation=samples.citation,
+        body_site=samples.body_site if len({t.samples.body_site for t in tables}) == 1 else "",
         simulated=samples.simulated,
         public=public,
         inputs=inputs_of(tables),
