@@ -50,7 +50,7 @@ class ScaleSection(Section):
         label, unit = samples.label(settings.outcome), settings.unit_among(samples.units)
         unit = f" {unit}" if unit else ""
         words = (
-            f"In the outcome's own units, the typical {label} in {cohort.comparison} is "
+            f"The typical {label} in {cohort.comparison} is "
             f"{number(found['typical'])}{unit}. At that level the gap is "
             f"{_told(found['odm'], unit)}, and the part that runs through the microbiome is "
             f"{_told(found['mdm'], unit)}."
@@ -69,6 +69,8 @@ class ScaleSection(Section):
                 "The typical value is the group's mean on the modelled scale, transformed back. "
                 "These are not differences in the arithmetic mean, and their intervals take that "
                 "value as known."
+                + " Like the opening's, they allow for the family's other comparisons."
+                * (analysis.settings.family_size > 1)
             ),
         ]
 
