@@ -12,16 +12,20 @@ from time import process_time
 
 from benchmarks.validation.binary import binary
 from benchmarks.validation.designs import designs
-from benchmarks.validation.inferences import narrow, wide
+from benchmarks.validation.inferences import narrow
 from benchmarks.validation.limits import limits
 from benchmarks.validation.pipeline import pipeline
 from benchmarks.validation.profiles import Source
 from benchmarks.validation.repeats import repeats
 from benchmarks.validation.tables import markdown, rewrite
+from benchmarks.validation.whole import forms, whole
 from smhd_core.errors import InputError
 from smhd_core.runtime import workers
 
-PARTS = {each.__name__: each for each in (narrow, wide, designs, pipeline, repeats, binary, limits)}
+PARTS = {
+    each.__name__: each
+    for each in (forms, whole, narrow, designs, pipeline, repeats, binary, limits)
+}
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 
 
@@ -35,6 +39,7 @@ def main(arguments=None):
     parser.add_argument("--replicates", type=int, default=400, help="studies a row")
     parser.add_argument("--mirror", help="a local copy of curatedMetagenomicData's profiles")
     parser.add_argument("--metadata", help="a local copy of its sampleMetadata.rda")
+    parser.add_argument("--migration", default=Source.migration, help="the IMP study's files")
     parser.add_argument("--page", type=Path, default=PAGE, help="the page to rewrite")
     asked = parser.parse_args(arguments)
     if strays := [part for part in asked.parts if part not in PARTS]:
@@ -44,8 +49,9 @@ def main(arguments=None):
     if not asked.page.is_file():
         parser.error(f"there is no page {asked.page}")
     try:
+        source = Source(asked.mirror, asked.metadata, asked.migration)
         for part in asked.parts or PARTS:
-            regenerate(asked.page, part, Source(asked.mirror, asked.metadata), asked.replicates)
+            regenerate(asked.page, part, source, asked.replicates)
     except InputError as error:
         parser.exit(1, f"{error}\n")
 

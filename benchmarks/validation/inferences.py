@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.validation import scenarios
 from benchmarks.validation.profiles import census
 from benchmarks.validation.scoring import rates, score, score_published, streams
-from benchmarks.validation.studies import confounded, independent, row
+from benchmarks.validation.studies import confounded, independent
 from benchmarks.validation.tables import Results, Row
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.published import published
@@ -33,11 +33,6 @@ def narrow(source, replicates):
         f"its intervals, and only {TEST_SPLITS} splits and {PERMUTATIONS} shuffles for its tests."
     )
     return Results([_both(label, draw, replicates) for label, draw in draws.items()], note=note)
-
-
-def wide(source, replicates):
-    draws = _draws(census(source, "CHN", "GBR", 200).population, mdm=4, sizes=(100, 100))
-    return Results([row(label, draw, replicates) for label, draw in draws.items()])
 
 
 def _draws(population, mdm, sizes):

@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.simulation.studies import Effects, draw_study
 from benchmarks.validation.pipeline import (
-    AT_THE_EDGE,
     COLUMNS,
     MATCH,
+    SCARCER,
     TAXA,
     Design,
     design_row,
@@ -35,7 +35,7 @@ def limits(source, replicates):
         ),
         "Age alone, U-shaped": Design(age_effect=lambda decades, _: 0.75 * decades**2),
         "Age alone, in one group": Design(age_effect=lambda decades, group: 2 * decades * group),
-        "Mediators at the filter's edge": Design(mdm=2, among=AT_THE_EDGE),
+        "Mediators outside the 22 most abundant": Design(mdm=2, among=SCARCER),
         "Shares under 0.1% act like zeros": Design(mdm=2, floor=1e-3),
     }
     people = census(source, "CHN", "GBR", TAXA)

@@ -1,7 +1,7 @@
 """Studies that start from raw profiles and a sample sheet, as `analyse` does.
 
 Matching changes who is compared, so the truth belongs to the design: it is the gap in the
-noiseless outcome, and in its microbial term, at equal age and sex, averaged over all studies.
+noiseless outcome, and in its microbial term, under the overlap weights, averaged over all studies.
 """
 
 from collections.abc import Callable
@@ -17,21 +17,20 @@ from benchmarks.validation.tables import USUAL, Results, Row
 from smhd_core.cohort import build_cohort
 from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import calibrated
-from smhd_core.mediation.features import default_pseudocount
 from smhd_core.simulation.outcomes import sparse_slope
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import Samples, Table
 
 MATCH = {"covariates": ["age", "gender"], "exact": ["gender"]}
 COLUMNS = ("truth", "bias", *USUAL[1:])
-TAXA = 40  # whose log shares the outcome may depend on; the analysis keeps 25
-ALWAYS_KEPT, AT_THE_EDGE = slice(0, 15), slice(22, 28)  # by rank of abundance
+TAXA = 40  # whose log shares the outcome may depend on; the analysis gets the whole table
+ABUNDANT, SCARCER = slice(0, 15), slice(22, 40)  # by rank of abundance
 
 
 @dataclass(frozen=True)
 class Design:
     mdm: float = 0
-    among: slice = field(default_factory=lambda: ALWAYS_KEPT)
+    among: slice = field(default_factory=lambda: ABUNDANT)
     age_effect: Callable = lambda decades, in_comparison: 0 * decades
     settings: dict = field(default_factory=lambda: {"match": MATCH})
     floor: float = 0  # the share below which a taxon's amount hardly matters to the outcome
@@ -65,18 +64,16 @@ def pipeline(source, replicates):
         ),
     }
     rows = [design_row(label, people, design, replicates) for label, design in designs.items()]
-    low, high = min(row.rates["low"] for row in rows), max(row.rates["high"] for row in rows)
-    return Results(rows, COLUMNS, f"The pseudocount varied {high / low:.1f}-fold between studies.")
+    return Results(rows, COLUMNS)
 
 
 def design_row(label, people, design, replicates):
     people = replace(people, logs=np.log(np.exp(people.logs) + design.floor))
     slope = _slope(people, design)
     studies = [_analysed(people, slope, design, rng) for rng in streams(label, replicates)]
-    results, gaps, pseudocounts = zip(*studies, strict=True)
+    results, gaps = zip(*studies, strict=True)
     truth = Truth(*np.mean(gaps, axis=0), frozenset(people.logs.columns[slope != 0]))
-    scores = rates([score(result, truth) for result in results])
-    return Row(label, {**scores, "low": min(pseudocounts), "high": max(pseudocounts)})
+    return Row(label, rates([score(result, truth) for result in results]))
 
 
 def _slope(people, design):
@@ -102,16 +99,9 @@ def _analysed(people, slope, design, rng):
     settings = CohortSettings(group="group", reference="A", outcome="outcome", **design.settings)
     cohort = build_cohort(InMemory(drawn.table), samples, settings, seed=1)
     kept = cohort.analysed.group.index
-    gaps = _adjusted_gaps(pd.concat([expected, microbial], axis=1).loc[kept], sheet.loc[kept])
-    pseudocount = default_pseudocount(cohort.taxa.shares.to_numpy())
-    return calibrated(observations(cohort, None)), gaps, pseudocount
-
-
-def _adjusted_gaps(values, sheet):
-    """Each group's regression on age and sex, read at the whole sample's mean."""
-    terms = np.column_stack([np.ones(len(sheet)), sheet.age, sheet.gender == "male"])
-    first, second = (
-        np.linalg.lstsq(terms[sheet.group == level], values[sheet.group == level])[0]
-        for level in "AB"
-    )
-    return terms.mean(axis=0) @ (second - first)
+    weights = cohort.overlap.weights if cohort.overlap else pd.Series(2 / len(kept), kept)
+    signed = weights * np.where(sheet.group[kept] == "B", 1, -1)
+    gaps = signed @ pd.concat([expected, microbial], axis=1).loc[kept]
+    if cohort.overlap is None:  # what matching leaves of age is no part of the true gap
+        gaps.iloc[0] = gaps.iloc[1] + effects.direct
+    return calibrated(observations(cohort)), gaps

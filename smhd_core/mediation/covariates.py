@@ -34,7 +34,7 @@ def encode(
     basis = np.full((size, 1), size**-0.5)
     group = _standardise(in_comparison.astype(float) if exposure is None else exposure)
     columns, owners, notes = [], [], []
-    df = spline_df(covariates, in_comparison) if curved else 1
+    df = spline_df(covariates, in_comparison) if curved and covariates.size else 1
     for name, values in covariates.items():
         candidates = _numeric_columns(str(name), values, df)
         for column in map(_standardise, candidates):

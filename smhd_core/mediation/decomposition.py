@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -110,27 +109,28 @@ def decompose(
     settings = validate(InferenceSettings, given)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-    observed = partial(
-        observe,
-        group=group,
-        outcome=outcome,
+    data = observe(
+        abundance,
+        group,
+        outcome,
         reference=reference,
         per=per,
         event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
         covariates=covariates,
         cluster=cluster,
         pair=pair,
+        batch=batch,
+        depth=depth,
+        taxa=taxa,
         pseudocount=settings.pseudocount,
+        logs_only=settings.estimator == "whole",
     )
-    logs_only = settings.estimator == "whole"
-    data = observed(abundance, batch=batch, depth=depth, taxa=taxa, logs_only=logs_only)
-    table, paper = pd.DataFrame(abundance).rename(columns=str), None
+    order, paper = list(map(str, pd.DataFrame(abundance).columns)), None
     if settings.inference == "published":
         refuse_published("a numeric exposure" if per else data.outcome.beyond_the_paper)
-        kept = table if taxa is None else table.loc[:, table.columns.isin(data.taxa)]
-        paper = observed(kept, logs_only=True, curved=False)
+        paper = data.paper
     with workers(jobs):
-        return decompose_observations(data, settings, seed, table.columns.tolist(), paper)
+        return decompose_observations(data, settings, seed, order, paper)
 
 
 def decompose_observations(

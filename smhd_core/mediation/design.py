@@ -14,6 +14,7 @@ from smhd_core.mediation.algebra import TINY, Array, Codes, Rows, orthonormal_ba
 from smhd_core.mediation.estimates import Estimates
 
 _FITTED_EXACTLY = 1e-6  # of 1 - leverage
+_ROUNDING = 1e-9
 _PER_SKEWNESS = 0.89  # 2 (z⁴ + 2z² - 3) / 9 (z² + 1), at z = 1.96
 
 
@@ -105,16 +106,16 @@ class Design:
             values[members] = raw[members] + axes @ extra
             of_cluster[members] = np.average(singular**2, 1, singular**2 + TINY, keepdims=True)
 
-        spread, skewness = np.zeros_like(values), np.zeros((3, values.shape[1]))
         seen = 1 - leverage > _FITTED_EXACTLY
-        for side, group in enumerate([~self.in_comparison, self.in_comparison]):
-            if np.any(group & seen):
-                own = values[group & seen]
-                spread[group] = sd = np.sqrt(np.einsum("ij,ij->j", own, own) / len(own))
-                skewness[side] = np.einsum("ij,ij,ij->j", own, own, own) / len(own) / (sd**3 + TINY)
-                skewness[2] += skewness[side] * len(own) / seen.sum()
+        sides = np.stack([~self.in_comparison, self.in_comparison]) & seen
+        sizes, squares = sides.sum(axis=1, keepdims=True), values * values
+        sd = np.sqrt(sides @ squares / np.maximum(sizes, 1))
+        spread = sd[self.in_comparison.astype(int)]
+        sizes = sizes * (sd > _ROUNDING * sd.max(axis=0))  # a group outside the model has none
+        cubes = (sizes > 0) * (sides @ (squares * values)) / (sd**3 + TINY)
+        own, pooled = cubes / np.maximum(sizes, 1), cubes.sum(axis=0) / (sizes.sum(axis=0) + TINY)
         # A small group may have missed its long tail by chance, which the other group then shows.
-        skewness = np.where(np.abs(skewness) > np.abs(skewness[2]), skewness, skewness[2])[:2]
+        skewness = np.where(np.abs(own) > np.abs(pooled), own, pooled)
         # A sample that is fitted exactly shows nothing of its noise, so it takes its group's.
         values[~seen] = spread[~seen]
         coupling = of_cluster / np.sqrt(leverage @ np.abs(1 - of_cluster) + TINY)

@@ -1,8 +1,8 @@
 """The one gate between users' data and the estimators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,7 @@ class Observations:
     reference: str
     comparison: str
     notes: tuple[str, ...]
+    as_published: Callable[[], "Observations"] | None = None  # the same table, in the paper's model
 
     @property
     def logs(self) -> Array:
@@ -47,12 +48,21 @@ class Observations:
 
     @property
     def taxa(self) -> tuple[str, ...]:
-        """The names of the parts of MDM."""
+        return tuple(part.name for part in self.features.parts if part.kind == "taxon")
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The names of the parts of MDM: the taxa, then the other taxa and diversity."""
         return tuple(part.name for part in self.features.parts)
 
     @property
     def in_comparison(self) -> Rows:
         return self.design.in_comparison
+
+    @property
+    def paper(self) -> "Observations":
+        """As the published procedure takes them."""
+        return self.as_published() if self.as_published else self
 
     @cached_property
     def contrast(self) -> Contrast:
@@ -73,7 +83,7 @@ class Observations:
         return np.hstack(terms)
 
     def with_values(self, values: Array) -> Self:
-        return replace(self, features=replace(self.features, values=values))
+        return replace(self, features=replace(self.features, values=values), as_published=None)
 
     def only(self, kept: Rows) -> Self:
         """These rows, in their own clusters and pairs."""
@@ -91,6 +101,7 @@ class Observations:
             covariates=self.covariates[rows],
             batch=None if self.batch is None else self.batch[rows],
             rows=self.rows[rows],
+            as_published=None,
         )
 
 
@@ -135,7 +146,7 @@ def observe(
     --------
     >>> shares = pd.DataFrame({"b": [0.1, 0.2, 0.3, 0.4], "a": [0.9, 0.8, 0.7, 0.6]})
     >>> data = observe(shares, list("xyyy"), [0, 1, 1, 1], reference="x")
-    >>> data.taxa, data.comparison, data.outcome.summary
+    >>> data.parts, data.comparison, data.outcome.summary
     (('a', 'b', 'Shannon diversity'), 'y', 'proportion')
     """
     table = abundance if isinstance(abundance, Abundances) else Abundances.of_frame(abundance)
@@ -175,6 +186,14 @@ def observe(
     exposure = None if exposure is None else exposure[rows]
     encoded = encode(known.iloc[rows].infer_objects(), in_comparison[rows], curved, exposure)
     kind = kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome")
+    as_published = None
+    if not isinstance(abundance, Abundances) and (curved or not logs_only):
+        frame = pd.DataFrame(abundance)
+        frame = frame if chosen is None else frame.iloc[:, by_name[chosen]]
+        as_published = partial(
+            observe, frame, group, outcome, reference=reference, event=event, covariates=covariates,
+            pseudocount=pseudocount, logs_only=True, curved=False,
+        )  # fmt: skip
     return Observations(
         features=features.take(order),
         design=Design(
@@ -193,6 +212,7 @@ def observe(
         reference=levels[0],
         comparison=levels[1],
         notes=(*notes, *encoded.notes),
+        as_published=as_published,
     )
 
 

@@ -1,6 +1,7 @@
 """The decomposition of a gap, under both inferences."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from math import inf
 from typing import Any, Literal
 
@@ -15,10 +16,16 @@ NOT_STORED = {"stored": False}  # the metadata of a field that results.json leav
 
 def plain(result: Any) -> Any:
     """A result as the dicts and lists that results.json holds."""
+    if isinstance(result, float | str):
+        return result
     if is_dataclass(result):
-        stored = (each.name for each in fields(result) if each.metadata != NOT_STORED)
-        return {name: plain(getattr(result, name)) for name in stored}
+        return {name: plain(getattr(result, name)) for name in _stored(type(result))}
     return list(map(plain, result)) if isinstance(result, tuple) else result
+
+
+@cache
+def _stored(kind: type) -> list[str]:
+    return [each.name for each in fields(kind) if each.metadata != NOT_STORED]
 
 
 @dataclass(frozen=True)
@@ -119,7 +126,7 @@ class Calibrated:
     blocks: tuple[BlockUsed, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return {**plain(self), "taxa": [taxon.to_dict() for taxon in self.taxa]}
+        return {**plain(replace(self, taxa=())), "taxa": [taxon.to_dict() for taxon in self.taxa]}
 
 
 @dataclass(frozen=True)

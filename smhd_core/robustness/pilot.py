@@ -41,7 +41,7 @@ class Pilot:
     @property
     def mediators(self) -> tuple[str, ...]:
         data = self.profiles.data
-        return tuple(data.taxa[at] for at in data.features.part[self.mediating != 0])
+        return tuple(data.parts[at] for at in data.features.part[self.mediating != 0])
 
     def cancelling(self) -> Array | None:
         """Slopes on three taxa whose parts add to zero. Two taxa have no such slopes."""

@@ -75,7 +75,7 @@ def retested(base: Specification, choice: str, label: str, refit: Callable[[], F
     """As `rerun`, and whether each of the mediators that it models is still called."""
     refit = cache(refit)
     found = rerun(base, choice, label, refit)
-    if found.skipped or not set(base.mediators) & set(refit().data.taxa):
+    if found.skipped or not set(base.mediators) & set(refit().data.parts):
         return found
     q = _q_values(refit())
     return replace(found, calls={name: q[name] <= LEVEL for name in base.mediators if name in q})
@@ -87,4 +87,4 @@ def conclusion(mdm: Estimate) -> int:
 
 
 def _q_values(fit: Fit) -> dict[str, float]:
-    return dict(zip(fit.data.taxa, mediator_tests(fit)[0], strict=True))
+    return dict(zip(fit.data.parts, mediator_tests(fit)[0], strict=True))

@@ -124,7 +124,7 @@ def test_a_sample_without_any_chosen_taxon_stays_but_for_the_published_procedure
     cohort = Source(SHEET, counts).build(match=match, taxa={"top": 3})
     assert [step.total for step in cohort.flow] == [50, 40] and cohort.matching.pairs == 20
     assert cohort.community.samples.sheet.index.equals(cohort.taxa.shares.index)
-    assert observations(cohort).taxa == (*sorted(cohort.taxa.shares), "All other taxa")
+    assert observations(cohort).parts == (*sorted(cohort.taxa.shares), "All other taxa")
     paper = paper_observations(cohort, None, adjusted=False)
     assert len(paper.y) == 38 and "2 of 40 samples" in paper.notes[0]
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from smhd_core.mediation.algebra import TINY, Array, Rows
+from smhd_core.mediation.blocks import AMOUNT
 from smhd_core.mediation.calibrated.empirical_bayes import empirical_bayes
 from smhd_core.mediation.calibrated.fit import Fit
 from smhd_core.mediation.calibrated.parts import leading_shifts, per_log_share
@@ -20,7 +21,6 @@ from smhd_core.mediation.features import Features
 from smhd_core.mediation.intervals import LEVEL, p_values, upper_tail
 
 _LEAST_NOISE = 1e-6
-_UNSEEN = 0.05  # of the outcome's variance: what taxa may explain without showing it
 
 
 def q_values(fit: Fit) -> Array:
@@ -94,14 +94,14 @@ def _shift_p(shifts: Estimates, in_comparison: Rows) -> Array:
 
 
 def _shift_weights(shifts: Estimates, is_share: Rows) -> Array:
-    """Hypothesis weights: each shift's size, floored at what chance gives so noise earns none.
+    """Hypothesis weights: each shift's square, floored at what chance gives so noise earns none.
 
     Diversity is in other units, and gets the mean weight.
     """
     by_chance = -ndtri(LEVEL / 2 / is_share.sum()) * np.median(shifts.se[is_share])
     size = np.maximum(np.abs(shifts.value), by_chance) + TINY
     size[~is_share] = size[is_share].mean()
-    return size / size.max()
+    return (size / size.max()) ** 2
 
 
 def _sharpened(fit: Fit, by_shift: Array) -> Estimates:
@@ -117,7 +117,7 @@ def _sharpened(fit: Fit, by_shift: Array) -> Estimates:
     if slopes.components is None:
         first = model.ridge(model.prior_explaining(model.scale / 2, 1.0 * logs), model.scale)
     own = empirical_bayes(first, first.targets(contrasts[shares]), model.outcome, largest)
-    prior = model.prior_explaining(_UNSEEN * model.scale, logs * by_shift[features.part] ** 2)
+    prior = model.prior_explaining(AMOUNT.unseen * model.scale, logs * by_shift[features.part])
     prior[logs] = np.max([prior[logs], own.prior[features.part[logs]], fit.evidence.prior], axis=0)
     prior[~logs] = first.prior[~logs]
     left_over = model.variance(model.outcome - first.fitted(model.outcome))

@@ -60,8 +60,9 @@ def unpenalised(data: Observations) -> Refit:
 
 
 def _whole_sample(data: Observations) -> SplitFit:
-    everyone = np.arange(len(data.y))
-    return fit_split(sample_of(data), everyone, everyone, keep_all=True)
+    sample = sample_of(data.paper)
+    everyone = np.arange(len(sample.outcome))
+    return fit_split(sample, everyone, everyone, keep_all=True)
 
 
 @compiled

@@ -19,6 +19,7 @@ def identifies(data: Observations) -> bool:
 
 def published(data: Observations, *, splits: int, permutations: int, seed: int) -> Published:
     """The paper's estimates over `splits` half splits, and its tests unless `permutations` is 0."""
+    data = data.paper
     if not identifies(data):
         raise _too_few_subjects(data)
     # Imported late, as numba is slow to load.

@@ -59,8 +59,8 @@ def test_neither_does_the_order_of_rows_or_the_naming_of_taxa(made):
     shuffled = Study(renamed.sample(frac=1, random_state=0), made.group, made.outcome, made.design)
     result = calibrated(shuffled.data)
     assert numbers(result.mdm) == approx(numbers(expected.mdm))
-    *taxa, diversity = expected.taxa
-    for taxon, same in zip(result.taxa, [*taxa[::-1], diversity], strict=True):
+    taxa, diversity = expected.taxa[: renamed.shape[1]], expected.taxa[renamed.shape[1] :]
+    for taxon, same in zip(result.taxa, [*taxa[::-1], *diversity], strict=True):
         assert [*numbers(taxon.mdm), taxon.q] == approx([*numbers(same.mdm), same.q], abs=1e-7)
 
 

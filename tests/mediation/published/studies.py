@@ -5,8 +5,6 @@ import pandas as pd
 
 from smhd_core.mediation.observations import observe
 
-PAPER = {"logs_only": True, "curved": False}
-
 
 def study(size=60, taxa=8, covariates=0, unit=1.0, seed=0, change=None, extra=None):
     rng = np.random.default_rng(seed)
@@ -28,7 +26,8 @@ def study(size=60, taxa=8, covariates=0, unit=1.0, seed=0, change=None, extra=No
         outcome * unit,
         reference=0,
         covariates=pd.DataFrame(x).assign(**extra or {}),
-        **PAPER,
+        logs_only=True,
+        curved=False,
     )
 
 
@@ -62,7 +61,7 @@ def contrasts(data):
 
 def matched(shared, country):
     table = pd.read_csv(shared / "reference" / f"matched_CHN_{country}.csv", index_col=0)
-    return observe(table.iloc[:, 5:], table["country"], table["BMI"], reference="CHN", **PAPER)
+    return observe(table.iloc[:, 5:], table["country"], table["BMI"], reference="CHN").paper
 
 
 def reference_values(shared, name, data):

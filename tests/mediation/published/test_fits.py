@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from smhd_core.mediation.observations import observe
 from smhd_core.mediation.published.fits import fit_split, mediator_path, outcome_path, unpenalised
 from smhd_core.mediation.published.sample import halve, sample_of
 from tests.mediation.published import oracles
@@ -118,3 +119,13 @@ def test_halves_share_out_each_group_with_the_first_rounded_up(groups, seed):
     assert sorted([*first, *second]) == list(range(len(group)))
     for r in (0, 1):
         assert np.sum(group[first] == r) == np.ceil(np.sum(group == r) / 2)
+
+
+def test_the_default_observations_are_fitted_as_the_paper_would_have_them():
+    rng = np.random.default_rng(0)
+    counts, group, outcome = rng.poisson(3, (80, 5)), np.arange(80) % 2, rng.normal(size=80)
+    given = {"reference": 0, "covariates": {"age": rng.normal(size=80)}}
+    default = observe(counts, group, outcome, **given)
+    paper = observe(counts, group, outcome, logs_only=True, curved=False, **given)
+    assert default.taxa == paper.taxa
+    assert unpenalised(default).taxa.tolist() == unpenalised(paper).taxa.tolist()
