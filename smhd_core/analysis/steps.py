@@ -15,6 +15,7 @@ from smhd_core.cache import remember
 from smhd_core.cohort import building
 from smhd_core.cohort.observing import observations, paper_observations
 from smhd_core.cohort.result import Cohort
+from smhd_core.columns.reading import read_covariate
 from smhd_core.community import description
 from smhd_core.community.result import Community
 from smhd_core.datasets.registry import open_dataset
@@ -145,7 +146,11 @@ def build_cohort(dataset: OpenDataset, settings: Comparison, seed: int) -> Cohor
     >>> cohort.matching.smd_after < cohort.matching.smd_before
     True
     """
-    return building.build_cohort(*dataset, settings, seed=seed)
+    cohort = building.build_cohort(*dataset, settings, seed=seed)
+    with concerning("table1"):  # so that a mistake there is told now, and not by a notebook
+        for name in settings.table1.columns:
+            read_covariate(cohort.table.samples, name, cohort.analysed.group.index)
+    return cohort
 
 
 @workers()

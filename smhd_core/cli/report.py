@@ -26,6 +26,14 @@ IncludeData = Annotated[
 ]
 
 
+Docx = Annotated[
+    bool,
+    typer.Option(
+        "--docx", help="Also write manuscript.docx, a workbook of all tables, and figures as PDF."
+    ),
+]
+
+
 def report(
     study_file: StudyFile,
     output: Output = Path("report"),
@@ -33,6 +41,7 @@ def report(
     jobs: Jobs = None,
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
+    docx: Docx = False,
 ) -> None:
     """Build a study's report."""
     study = checked_study(study_file)
@@ -40,7 +49,7 @@ def report(
         from smhd_core.datasets.inspection import loss_in_words
         from smhd_core.report.build import build_report
 
-        built = build_report(study, output, include_data=include_data)
+        built = build_report(study, output, include_data=include_data, docx=docx)
     for loss in built.losses:
         say(loss_in_words(loss))
     for name in built.set_aside:
@@ -49,6 +58,8 @@ def report(
         say("The report holds sample IDs and each person's values. Share it as you would the data.")
     state = "is up to date" if built.unchanged else "is ready"
     say(f"The report {state}: {built.folder / 'index.html'}")
+    if docx:
+        say(f"Its manuscript is {built.folder / 'manuscript.docx'}")
 
 
 def demo(
@@ -56,6 +67,7 @@ def demo(
     include_data: IncludeData = False,
     jobs: Jobs = None,
     no_cache: NoCache = False,
+    docx: Docx = False,
 ) -> None:
     """Build a report on a simulated cohort."""
-    report(DEMO, output, include_data, jobs, no_cache)
+    report(DEMO, output, include_data, jobs, no_cache, docx=docx)

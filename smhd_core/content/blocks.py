@@ -35,7 +35,8 @@ class Picture:
     caption: str
     alt: str
     svg: bytes
-    png: bytes
+    png: bytes  # this and the next are empty where they are not offered
+    pdf: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,8 @@ def folded_if_long(whole: DataTable) -> DataTable:
 def attachments(block: Block) -> dict[str, bytes]:
     """The files that a block offers for download, by name."""
     if isinstance(block, Picture):
-        return {f"{block.name}.svg": block.svg, f"{block.name}.png": block.png}
+        forms = {"svg": block.svg, "png": block.png, "pdf": block.pdf}
+        return {f"{block.name}.{ending}": content for ending, content in forms.items() if content}
     return {f"{block.name}.csv": block.to_csv()} if isinstance(block, DataTable) else {}
 
 

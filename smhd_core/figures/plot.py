@@ -25,6 +25,7 @@ _STYLE: dict[str, Any] = {
     "text.hinting": "no_hinting",
     "text.parse_math": False,
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # TrueType, which journals can edit
     "svg.hashsalt": "smhd",
     "lines.linewidth": 1,
     "lines.markeredgewidth": 0.8,
@@ -57,6 +58,7 @@ _STYLE: dict[str, Any] = {
 }
 _OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": dict.fromkeys(["Creator", "Date", "Format", "Type"])},
+    "pdf": {"metadata": dict.fromkeys(["CreationDate", "Creator", "Producer"])},
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
 }
 _DRAWING = RLock()  # matplotlib's settings are shared between threads
@@ -82,7 +84,7 @@ def styled() -> Iterator[None]:
 
 
 @styled()
-def render(plot: Plot, format: Literal["svg", "png"]) -> bytes:
+def render(plot: Plot, format: Literal["svg", "png", "pdf"]) -> bytes:
     """The same bytes for the same result: they hold no date, path or user."""
     file = BytesIO()
     plot.figure.savefig(file, format=format, dpi=DPI, **_OPTIONS[format])

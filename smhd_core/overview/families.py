@@ -6,10 +6,20 @@ from dataclasses import replace
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import load_section
-from smhd_core.content.blocks import Block, Bullets, Cell, DataTable, Paragraph, Picture
+from smhd_core.content.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    DataTable,
+    Paragraph,
+    Picture,
+    folded,
+    in_context,
+)
 from smhd_core.content.wording import capitalised, group_labels, group_phrases, series, taxon_label
 from smhd_core.overview.consensus import features_of, titles
-from smhd_core.overview.tables import summary_table
+from smhd_core.overview.tables import shared_context, summary_table
+from smhd_core.sections.cohort.characteristics import characteristics_table
 from smhd_core.sections.cohort.prose import held_equal, later_outcome
 from smhd_core.sections.decomposition import prose
 from smhd_core.sections.robustness.prose import family_verdict
@@ -45,6 +55,7 @@ def family_section(
         Bullets(shared, warning="Read with care") if shared else None,
         figure,
         family_table(members, links, figure.name),
+        folded(_participants(members, figure.name)),
         Bullets(not_analysed(left_out), warning="Not analysed") if left_out else None,
     ]
     return [block for block in blocks if block is not None]
@@ -59,7 +70,9 @@ def conclusion(members: Sequence[Analysis]) -> str:
     against = f"Against {reference}, that part" if reference else "That part"
     answer = (
         f"The part of the gap that runs through {route} can be told from zero in "
-        f"{_some(clear, members)}{' of the comparisons' * (not clear)}."
+        f"{_some(clear, members)}."
+        if clear
+        else f"No comparison shows a clear part of the gap that runs through {route}."
     )
     outcomes = series(dict.fromkeys(each.cohort.outcome.average for each in members))
     tried = " that were attempted" * (size > len(members))
@@ -208,6 +221,11 @@ def not_analysed(left_out: Sequence[LeftOut]) -> tuple[str, ...]:
     for each in left_out:
         reasons.setdefault(each.reason, []).append(each.what)
     return tuple(f"{series(whats, len(whats))}: {why}" for why, whats in reasons.items())
+
+
+def _participants(members: Sequence[Analysis], family: str) -> DataTable:
+    whole = characteristics_table(*members, name=f"{family}-characteristics")
+    return in_context(whole, shared_context(members))
 
 
 def _result(member: Analysis) -> str:

@@ -1,6 +1,7 @@
 """The Methods of a whole study, from the sentences of each comparison."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Section, sections_of
@@ -44,10 +45,17 @@ def _merged(analyses: Sequence[Analysis], sentences: Mapping[str, Sequence[str]]
         for name, own in sentences.items():
             if place < len(own) and own[place]:
                 holders.setdefault(own[place], []).append(name)
-    return " ".join(
-        text if len(names) == len(analyses) else f"For {_holders(names, analyses)}: {text}"
-        for text, names in holders.items()
-    )
+    passages, is_open = [], False  # after several sentences on some, the reader needs telling
+    for is_common, run in groupby(holders, lambda text: len(holders[text]) == len(analyses)):
+        if is_common:
+            passages.append("For all comparisons: " * is_open + " ".join(run))
+            continue
+        own: dict[str, list[str]] = {}
+        for text in run:
+            own.setdefault(_holders(holders[text], analyses), []).append(text)
+        passages += [f"For {who}: {' '.join(texts)}" for who, texts in own.items()]
+        is_open = any(len(texts) > 1 for texts in own.values())
+    return " ".join(passages)
 
 
 def _holders(names: list[str], analyses: Sequence[Analysis]) -> str:

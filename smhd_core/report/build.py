@@ -29,7 +29,9 @@ class Built:
     losses: tuple[Loss, ...]  # with sample IDs, so for the terminal alone
 
 
-def build_report(study: Study, output: Path, *, include_data: bool = False) -> Built:
+def build_report(
+    study: Study, output: Path, *, include_data: bool = False, docx: bool = False
+) -> Built:
     """Write the study's report to `output`. If anything fails, the folder stays as it was."""
     adapters = open_datasets(study)
     Outline.of(study)  # a missing page is reported before any long work
@@ -37,7 +39,7 @@ def build_report(study: Study, output: Path, *, include_data: bool = False) -> B
     with claim(Path(output), inputs=[study.folder, *additions, *paths_in(adapters)]) as destination:
         folder = destination.folder
         study, analyses = run_study(study)
-        manifest = describe(study, analyses, bundled=include_data)
+        manifest = describe(study, analyses, bundled=include_data).model_copy(update={"docx": docx})
         refuse_private_files(folder, manifest)
         # An author's pages and notebooks may draw on any file, so they are never known unchanged.
         unchanged = not additions and _is_current(folder, manifest, analyses)

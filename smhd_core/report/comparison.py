@@ -10,15 +10,13 @@ from smhd_core.analysis.section import load_section, sections_of
 from smhd_core.figures.palette import Palette, group_colours
 from smhd_core.overview.finding import opening
 from smhd_core.report.provenance.locating import with_its_data
-from smhd_core.report.rendering.display import Shown
+from smhd_core.report.rendering.display import OF_THE_STEPS, OPENING, Shown
 from smhd_core.study.loading import load_study, validate
 from smhd_core.study.schema import Study
 
 # A build's study may exist only in memory, so the build saves it and names the file here.
 STUDY_VARIABLE = "SMHD_BUILD_STUDY"
 COLOURS_VARIABLE = "SMHD_BUILD_COLOURS"  # so that a group has one colour throughout a report
-
-_OF_THE_STEPS = ("cohort", "community", "decomposition", "robustness")
 
 
 class ComparisonPage(NamedTuple):
@@ -53,18 +51,21 @@ def show(analysis: Analysis, *sections: str) -> Shown:
     """These sections' paragraphs, tables and figures, as the output of a cell."""
     palette = _palette(analysis)
     return Shown(
-        [(each.order, each.page(analysis, palette)) for each in map(load_section, sections)]
+        [
+            (each.order, each.name, each.page(analysis, palette))
+            for each in map(load_section, sections)
+        ]
     )
 
 
 def further_sections(analysis: Analysis) -> list[str]:
     """The sections that apply to a comparison, beyond those of the four steps."""
-    return [each.name for each in sections_of(analysis) if each.name not in _OF_THE_STEPS]
+    return [each.name for each in sections_of(analysis) if each.name not in OF_THE_STEPS]
 
 
 def show_result(analysis: Analysis) -> Shown:
     """The result in words. It heads the comparison's page."""
-    return Shown([(0, opening(analysis))])
+    return Shown([(0, OPENING, opening(analysis))])
 
 
 def _palette(analysis: Analysis) -> Palette:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from inspect import getfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -42,6 +42,15 @@ SYNTHESES = ("across", "taxonomy")  # a study has at most one of them
 _MOST_ABOVE_THE_FIGURE = 3  # findings, on the first page
 
 
+class StudyBlocks(NamedTuple):
+    """What the pages about the whole study hold, for a manuscript."""
+
+    methods: str  # Markdown
+    references: list[str]
+    results: list[tuple[str, list[Block]]]  # each under its heading
+    tables: list[DataTable]
+
+
 def write_pages(
     study: Study,
     analyses: Sequence[Analysis],
@@ -49,8 +58,8 @@ def write_pages(
     outline: Outline,
     source: Path,
     site: Path,
-) -> None:
-    pictures = remember(_draw, signature(analyses), Ignored(analyses))
+) -> StudyBlocks:
+    pictures = remember(_draw, signature(analyses), Ignored(analyses), manifest.docx)
     links = {name: f"{page}.html" for name, page in outline.comparisons.items()}
     cautions = study_cautions(analyses)
     one, many = features_of(analyses)
@@ -111,6 +120,31 @@ def write_pages(
         pages["taxonomy"] = {}
     for page, values in pages.items():
         (source / f"{page}.md").write_text(fill_page(page, site, **common, **values), "utf-8")
+    text = fill_page("methods", site, **common, **pages["methods"], text_alone=True)
+    return _for_a_manuscript(text, pages, pictures)
+
+
+def _for_a_manuscript(
+    text: str, pages: dict[str, dict[str, Any]], pictures: dict[str, Picture]
+) -> StudyBlocks:
+    first, across = pages["index"], pages.get("across", {})
+    side_by_side = [pictures["overview"], first["summary"]] if len(first["answers"]) > 1 else []
+    results = [
+        *first["together"],
+        ("Replication", first["replications"]),
+        ("The study as a whole", list(filter(None, [first["cautions"], *side_by_side]))),
+    ]
+    blocks = [
+        first["summary"],
+        *(block for _, blocks in first["together"] for block in blocks),
+        *(across.get("shared"), across.get("consensus"), *across.get("pooled", {}).values()),
+    ]
+    return StudyBlocks(
+        methods=text,
+        references=pages["methods"]["references"],
+        results=[(heading, blocks) for heading, blocks in results if blocks],
+        tables=[block for block in blocks if isinstance(block, DataTable)],
+    )
 
 
 def _together(
@@ -131,10 +165,12 @@ def _together(
     return sections
 
 
-def _draw(known_by: str, analyses: Ignored[Sequence[Analysis]]) -> dict[str, Picture]:
+def _draw(
+    known_by: str, analyses: Ignored[Sequence[Analysis]], with_pdf: bool
+) -> dict[str, Picture]:
     from smhd_core.overview.gallery import study_plots
 
-    return {name: picture(plot) for name, plot in study_plots(analyses.value).items()}
+    return {name: picture(plot, with_pdf) for name, plot in study_plots(analyses.value).items()}
 
 
 def _folder(outcome: Outcome) -> str:

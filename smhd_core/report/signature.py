@@ -26,7 +26,7 @@ def _facts(analysis: Analysis) -> list[object]:
         analysis.settings.model_dump(mode="json"),
         analysis.seed,
         analysis.to_dict(),
-        [table.sources, table.notes, table.kind, samples.sources, samples.units],
+        [table.sources, table.notes, table.kind, samples.sources, samples.units, samples.columns],
         [samples.subject, samples.time, samples.cluster, samples.batch, samples.description],
         [samples.citation, analysis.cohort.taxa.taxonomy.to_numpy().tolist()],
     ]

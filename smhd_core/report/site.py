@@ -18,9 +18,10 @@ from smhd_core.errors import InputError, concerning
 from smhd_core.figures.palette import Palette, group_colours
 from smhd_core.progress import during, track
 from smhd_core.report.comparison import COLOURS_VARIABLE, STUDY_VARIABLE
-from smhd_core.report.pages import SYNTHESES, write_pages
+from smhd_core.report.pages import SYNTHESES, StudyBlocks, write_pages
 from smhd_core.report.provenance.manifest import Manifest, results_path
 from smhd_core.report.rendering.book import add_authors_pages, bind
+from smhd_core.report.rendering.display import PDF_VARIABLE, ShownSection
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.notebooks import (
     STANDARD,
@@ -50,13 +51,27 @@ def render_site(
         saved.write_text(study.model_dump_json(by_alias=True), "utf-8")
         palette = group_colours(analysis.cohort for analysis in found)
         variables = {STUDY_VARIABLE: str(saved), COLOURS_VARIABLE: json.dumps(palette)}
+        variables[PDF_VARIABLE] = "1" * manifest.docx
         kernels = Kernels(variables | cache_variables)
-        notebooks = _Notebooks(study.folder.absolute(), kernels, palette, outline, source, site)
-        _side_by_side(
+        notebooks = _Notebooks(
+            study.folder.absolute(),
+            kernels,
+            palette,
+            outline,
+            source,
+            site,
+            {} if manifest.docx else None,
+        )
+        whole = _side_by_side(
             partial(write_pages, study, found, manifest, outline, source, site),
             [task for analysis in found for task in notebooks.tasks(analysis)],
             kernels,
         )
+        if notebooks.shown is not None:
+            from smhd_core.report.manuscript.drafting import write_manuscript
+
+            with during("Writing the manuscript"):
+                write_manuscript(study, found, whole, notebooks.shown, site, manifest.created)
         written = (page for page in SYNTHESES if (source / f"{page}.md").exists())
         outline = replace(outline, syntheses=tuple(written))
         with during("Binding the book"):
@@ -74,6 +89,7 @@ class _Notebooks:
     outline: Outline
     source: Path
     site: Path
+    shown: dict[str, list[ShownSection]] | None  # by comparison; kept only for a manuscript
 
     def tasks(self, analysis: Analysis) -> list[Callable[[], None]]:
         name = analysis.settings.name
@@ -84,11 +100,13 @@ class _Notebooks:
     def _standard(self, analysis: Analysis) -> None:
         name, cohort = analysis.settings.name, analysis.cohort
         colours = self.palette[cohort.reference], self.palette[cohort.comparison]
-        known_by = signature([analysis], colours, STANDARD.read_text("utf-8"))
+        known_by = signature([analysis], colours, STANDARD.read_text("utf-8"), self.shown is None)
         with concerning(f"Comparison {name!r}, notebook {STANDARD.name!r}"):
             executed = remember(_execute_standard, known_by, Ignored(analysis), Ignored(self))
         page, with_png = self.outline.comparisons[name], self.outline.fits_one_file
-        publish_standard(executed, page, self.source, self.site, with_png=with_png)
+        shown = publish_standard(executed, page, self.source, self.site, with_png=with_png)
+        if self.shown is not None:
+            self.shown[name] = shown
 
     def _authors(self, name: str, page: str, template: Path) -> None:
         """An author's code may read anything, so it always runs."""
@@ -114,8 +132,8 @@ def _execute_standard(
 
 
 def _side_by_side(
-    here: Callable[[], None], in_kernels: Sequence[Callable[[], None]], kernels: Kernels
-) -> None:
+    here: Callable[[], StudyBlocks], in_kernels: Sequence[Callable[[], None]], kernels: Kernels
+) -> StudyBlocks:
     """Threads suffice to wait on kernels. Our own work stays where Ctrl-C can stop it."""
     pool, cores = ThreadPoolExecutor(worker_count()), Semaphore(worker_count())
 
@@ -126,9 +144,10 @@ def _side_by_side(
     try:
         with cores, during("Figures of the whole study"):
             running = [pool.submit(copy_context().run, on_a_core, task) for task in in_kernels]
-            here()
+            whole = here()
         for finished in track(as_completed(running), "Notebooks", len(running)):
             finished.result()
+        return whole
     finally:
         kernels.end()
         pool.shutdown(cancel_futures=True)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.study.settings import Names, Settings
 
 _ENDINGS = {"pages": (".md",), "templates": (".py", ".ipynb")}
@@ -31,5 +32,17 @@ class ReportSettings(Settings):
         return files
 
 
+class Table1(Settings):
+    """The table of participants."""
+
+    columns: Names = Field(
+        (), description="Columns to describe, beside the outcome and covariates."
+    )
+    min_count: int = Field(
+        FEWEST_PUBLISHED, ge=1, description="Smaller counts of people are withheld from this table."
+    )
+
+
 class Wording(Settings):
+    table1: Table1 = Field(Table1(), description="What the table of participants shows.")
     unit: str | None = Field(None, description="The outcome's unit, for sentences and axes.")

@@ -80,6 +80,7 @@ def _needed_cells(
         ((each.covariate for each in screening), candidates.usable),
         (analysis.cohort.enrolment.suspects, included),
         ((*named, *(getattr(samples, role) for role in ROLES)), included),
+        (settings.table1.columns, included),
         ((settings.outcome, samples.time), visits),
         ((settings.group, samples.subject, *_columns(rules)), everyone),
     ]

@@ -62,6 +62,7 @@ class Manifest(Record):
     software: Software
     bundled: bool  # whether the report holds the data
     wheel: WheelName | None = None  # the report's copy of the smhd that built it
+    docx: bool = False  # whether it holds a manuscript, a workbook and figures as PDF
     files: dict[ReportPath, Checksum] = {}  # all the report's others; known once it is rendered
 
     @property

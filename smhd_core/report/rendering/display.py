@@ -1,56 +1,64 @@
-"""Blocks as the output of a notebook's cell."""
+"""Blocks as the output of a notebook's cell, and back."""
 
-import re
+import os
+import pickle
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smhd_core.content.blocks import Block, Picture, attachments
-from smhd_core.report.rendering.markup import as_html, attach, data_address, in_a_page, locate
+from smhd_core.report.rendering.markup import as_html, data_address, locate
 
 if TYPE_CHECKING:
     from smhd_core.figures.plot import Plot
 
-FOR_THE_BOOK = "application/vnd.smhd.sections+json"
-_PNG_LINK = re.compile(r'<a [^>]*href="attachment:[^"]+\.png"[^>]*>[^<]*</a>')
+FOR_THE_BOOK = "application/vnd.smhd.sections+json"  # never published
+PDF_VARIABLE = "SMHD_BUILD_PDF"  # set by a build that wants its figures as PDF too
+OPENING = ""  # in place of a section's name, for the result at the top of a page
+OF_THE_STEPS = ("cohort", "community", "decomposition", "robustness")
+
+
+class ShownSection(NamedTuple):
+    order: int
+    name: str
+    blocks: list[Block]
 
 
 class Shown:
-    """Sections that show themselves in Jupyter, and bring their order and downloads to the book."""
+    """Sections that show themselves in Jupyter, and bring their blocks to the build."""
 
-    def __init__(self, sections: Iterable[tuple[int, Iterable["Block | Plot"]]]) -> None:
+    def __init__(self, sections: Iterable[tuple[int, str, Iterable["Block | Plot"]]]) -> None:
+        with_pdf = bool(os.environ.get(PDF_VARIABLE))
         self.sections = [
-            (order, [each if isinstance(each, Block) else picture(each) for each in blocks])
-            for order, blocks in sections
+            ShownSection(
+                order, name, [b if isinstance(b, Block) else picture(b, with_pdf) for b in blocks]
+            )
+            for order, name, blocks in sections
         ]
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        blocks = [block for _, section in self.sections for block in section]
+        blocks = [block for section in self.sections for block in section.blocks]
         files = {name: data for block in blocks for name, data in attachments(block).items()}
         bare = "".join(as_html(block, downloads=False) for block in blocks)
         return {
             "text/plain": "",
             "text/html": locate(bare, lambda name: data_address(name, files[name])),
-            FOR_THE_BOOK: {
-                "sections": [[order, "".join(map(in_a_page, own))] for order, own in self.sections],
-                "files": {name: b64encode(data).decode() for name, data in files.items()},
-            },
+            FOR_THE_BOOK: {"pickle": b64encode(pickle.dumps(self.sections)).decode()},
         }
 
 
-def picture(plot: "Plot") -> Picture:
+def picture(plot: "Plot", with_pdf: bool = False) -> Picture:
     from smhd_core.figures.plot import render
 
-    return Picture(plot.name, plot.caption, plot.alt, render(plot, "svg"), render(plot, "png"))
+    svg, png, pdf = (
+        render(plot, "svg"),
+        render(plot, "png"),
+        render(plot, "pdf") if with_pdf else b"",
+    )
+    return Picture(plot.name, plot.caption, plot.alt, svg, png, pdf)
 
 
-def unpack(outputs: list[dict[str, Any]], site: Path, page: str, *, with_png: bool) -> str:
-    """The Markdown of the sections that a notebook showed, with their files put in the site."""
-    files = {name: b64decode(data) for each in outputs for name, data in each["files"].items()}
-    sections = sorted((each for out in outputs for each in out["sections"]), key=lambda s: s[0])
-    markdown = "".join(text for _, text in sections)
-    if not with_png:  # they are most of a report's size, and each repeats an SVG
-        files = {name: data for name, data in files.items() if not name.endswith(".png")}
-        markdown = _PNG_LINK.sub("", markdown)
-    return attach(markdown, files, site, page)
+def unpack(outputs: Iterable[dict[str, str]]) -> list[ShownSection]:
+    """In the page's order. Only for a notebook of smhd's own, which this user has just run."""
+    shown = (each for output in outputs for each in pickle.loads(b64decode(output["pickle"])))
+    return sorted(shown, key=lambda section: section[:2])

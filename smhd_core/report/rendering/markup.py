@@ -47,11 +47,15 @@ def as_html(block: Block, *, downloads: bool = True) -> str:
     return re.sub(r"\n\s*", "", html)
 
 
-def in_a_page(block: Block) -> str:
-    """Markdown. Headings are its own, so that they reach the list of contents."""
-    if isinstance(block, Heading):
+def in_a_page(block: Block, site: Path, page: str) -> str:
+    """Its Markdown, which finds its files from any page. They are written into the site."""
+    if isinstance(block, Heading):  # as Markdown's own, or it would miss the list of contents
         return f"\n{'#' * block.level} {as_markdown(block.text)}\n"
-    return f"\n{as_html(block)}\n"
+    folder = site / "files" / page
+    for name, content in attachments(block).items():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / Path(name).name).write_bytes(content)
+    return f"\n{locate(as_html(block), lambda name: f'files/{page}/{name}')}\n"
 
 
 def locate(html: str, address: Callable[[str], str]) -> str:
@@ -64,21 +68,12 @@ def data_address(name: str, content: bytes) -> str:
     return f"data:{media};base64,{b64encode(content).decode()}"
 
 
-def attach(html: str, files: dict[str, bytes], site: Path, page: str) -> str:
-    """Write a block's files into the site, and give HTML that finds them from any page."""
-    folder = site / "files" / page
-    for name, content in files.items():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / Path(name).name).write_bytes(content)
-    return locate(html, lambda name: f"files/{page}/{name}")
-
-
 def fill_page(page: str, site: Path, **values: Any) -> str:
     """The Markdown of one of the book's fixed pages."""
 
     def shown(value: object) -> str:
         if isinstance(value, Block):
-            return attach(in_a_page(value), attachments(value), site, page)
+            return in_a_page(value, site, page)
         return "" if value is None else as_markdown(value)
 
     return _environment(finalize=shown).get_template(f"{page}.md").render(values)
@@ -87,7 +82,7 @@ def fill_page(page: str, site: Path, **values: Any) -> str:
 @cache
 def html_templates() -> Environment:
     environment = _environment(autoescape=True, finalize=_flat)
-    environment.filters["split_at"] = _split_at
+    environment.filters["split_at"] = split_at
     return environment
 
 
@@ -109,7 +104,7 @@ def _one_line(text: object) -> str:
     return " ".join(str(text).split())
 
 
-def _split_at(text: str, names: tuple[str, ...]) -> list[str]:
+def split_at(text: str, names: tuple[str, ...]) -> list[str]:
     """The text in pieces, of which every second is one of `names`."""
     longest_first = sorted(filter(None, names), key=len, reverse=True)
     return re.split(f"({'|'.join(map(re.escape, longest_first))})", text) if names else [text]

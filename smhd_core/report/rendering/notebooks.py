@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 import jupytext
@@ -9,9 +10,10 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from smhd_core.content.blocks import Picture
 from smhd_core.errors import InputError
-from smhd_core.report.rendering.display import FOR_THE_BOOK, unpack
-from smhd_core.report.rendering.markup import SHIPPED, as_markdown
+from smhd_core.report.rendering.display import FOR_THE_BOOK, ShownSection, unpack
+from smhd_core.report.rendering.markup import SHIPPED, as_markdown, in_a_page
 
 STANDARD = SHIPPED / "templates" / "comparison.py"
 
@@ -47,13 +49,17 @@ def read_template(template: Path, comparison: str) -> NotebookNode:
 
 def publish_standard(
     executed: NotebookNode, page: str, source: Path, site: Path, *, with_png: bool
-) -> None:
+) -> list[ShownSection]:
     """The page has the title and the sections that were shown. The download has the steps too."""
-    shown = [out.data[FOR_THE_BOOK] for out in _outputs(executed) if FOR_THE_BOOK in out.data]
-    sections = new_markdown_cell(unpack(shown, site, page, with_png=with_png))
+    shown = unpack(out.data[FOR_THE_BOOK] for out in _outputs(executed) if FOR_THE_BOOK in out.data)
+    blocks = [block for section in shown for block in section.blocks]
+    if not with_png:  # they are most of a report's size, and each repeats an SVG
+        blocks = [replace(each, png=b"") if isinstance(each, Picture) else each for each in blocks]
+    sections = new_markdown_cell("".join(in_a_page(block, site, page) for block in blocks))
     bound = nbformat.from_dict({**executed, "cells": [executed.cells[0], sections]})
     nbformat.write(bound, source / f"{page}.ipynb")
     _write_download(executed, page, site)
+    return shown
 
 
 def publish_authors(executed: NotebookNode, page: str, source: Path, site: Path) -> None:

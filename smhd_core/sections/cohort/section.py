@@ -7,6 +7,7 @@ from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Bullets, Heading, Paragraph, folded
 from smhd_core.figures.palette import Palette
 from smhd_core.sections.cohort import methods, prose, tables
+from smhd_core.sections.cohort.characteristics import characteristics_table
 
 
 class CohortSection(Section):
@@ -27,7 +28,7 @@ class CohortSection(Section):
             tables.columns_table(cohort),
             Bullets(notes) if notes else None,
             Heading("Participants"),
-            tables.characteristics_table(analysis),
+            characteristics_table(analysis),
             outcome_by_group(cohort, analysis.outcome, palette),
             Heading("Matching and balance"),
             figures.screening(cohort),

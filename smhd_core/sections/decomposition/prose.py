@@ -245,8 +245,8 @@ def _mediated(analysis: Analysis) -> str:
             f"Even so, a difference of {mdm} runs through {route}: supposing the link is causal, "
             f"{outcome.average} would {move} {alike}. No share is given of a gap that may be zero."
         )
+    against = " It may instead work against the gap." * (share.lower < -LITTLE)
     if reading_of(result) == "little":
-        against = " It may instead work against the gap." * (share.lower < -LITTLE)
         return (
             f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}: it may "
             f"be zero, and the data rule out a large one.{against}"
@@ -255,7 +255,7 @@ def _mediated(analysis: Analysis) -> str:
         much = "all" if share.upper >= 1 else at_most(share)
         return (
             f"The part that runs through {route} is inconclusive: {mdm}. The data allow anything "
-            f"from none of the gap to {much} of it."
+            f"from none of the gap to {much} of it.{against}"
         )
     if share.estimate < 0:
         return (

@@ -1,11 +1,17 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smhd_core import InputError, analyse_study
 from smhd_core.cohort.result import Step
-from smhd_core.sections.cohort.tables import characteristics_table, flow_table, hidden
+from smhd_core.sections.cohort.characteristics import characteristics_table, hidden
+from smhd_core.sections.cohort.tables import flow_table
+from tests.cohort.sheets import people, reads
+from tests.entries.clinics import files, study
 from tests.report.results import analysed, texts, with_cohort
 
 FEW = range(1, 5)
@@ -49,7 +55,7 @@ def test_a_rare_level_is_neither_named_nor_counted():
 
 def test_a_mean_does_not_give_a_few_people_away():
     rows = described(pregnant=[1.0, 0.0], dose=[17.5, 3.0, 0.0])
-    assert rows["pregnant: 0"][0] == rows["dose"][0] == "withheld"
+    assert rows["pregnant: 0"][0] == rows["dose, median (quartiles)"][0] == "withheld"
 
 
 def test_means_are_those_of_the_people_analysed():
@@ -57,3 +63,41 @@ def test_means_are_those_of_the_people_analysed():
     row = next(r for r in characteristics_table(analysed()).rows if r[0].text == "age (years)")
     ages = people.covariates["age"][people.group == "Highland"]
     assert row[2].numbers == {"mean": ages.mean(), "SD": ages.std()}
+
+
+def table_one(folder, sheet, **settings):
+    entry = {"group": "site", "reference": "A", "outcome": "bmi", **settings}
+    found = analyse_study(study(files(folder, "clinic", sheet, reads(sheet)), entry), jobs=1)
+    table = characteristics_table(*found.values())
+    return table.columns, {row[0].text: row[1:] for row in table.rows}
+
+
+def test_any_column_is_described_by_its_median_if_skewed_and_with_its_missing(tmp_path):
+    sheet = people(size=200)
+    sheet["crp"] = np.random.default_rng(0).lognormal(size=200).round(2)
+    sheet.loc[sheet.index[:50], "crp"] = np.nan
+    _, rows = table_one(tmp_path, sheet, table1={"columns": ["crp", "age"]})
+    assert rows["People"][1].text == "80"  # nobody is lost for lacking it
+    in_b = sheet[sheet.site == "B"]
+    quartiles = dict(zip(("Q1", "median", "Q3"), in_b.crp.quantile([0.25, 0.5, 0.75]), strict=True))
+    assert rows["crp, median (quartiles)"][1].numbers == pytest.approx(quartiles, rel=0.005)
+    assert [cell.text for cell in rows["crp: not recorded"]] == ["30 (25%)", "20 (25%)"]
+    assert rows["age"][1].numbers["mean"] == pytest.approx(in_b.age.mean())
+    with pytest.raises(InputError, match=r"table1: There is no column 'cpr'"):
+        table_one(tmp_path, sheet, table1={"columns": "cpr"})
+
+
+@pytest.mark.parametrize(("least", "shown"), [(5, "8 (10%)"), (11, "withheld")])
+def test_authors_set_the_threshold_for_small_counts(tmp_path, least, shown):
+    sheet = people(size=200).assign(smoker=["yes"] * 20 + ["no"] * 180)
+    _, rows = table_one(tmp_path, sheet, table1={"columns": "smoker", "min_count": least})
+    assert [cell.text for cell in rows["smoker: yes"]] == ["12 (10%)", shown]
+
+
+def test_a_family_has_one_table_of_all_its_groups(tmp_path):
+    sheet = people(size=150).assign(site=["North", "South", "West"] * 50)
+    columns, rows = table_one(tmp_path, sheet, reference="North", compare="each", adjust="age")
+    assert columns == ("Characteristic", "North", "South", "West")
+    assert [cell.text for cell in rows["People"]] == ["50"] * 3
+    means = [cell.numbers["mean"] for cell in rows["age"]]
+    assert means == pytest.approx(sheet.groupby("site").age.mean().tolist())

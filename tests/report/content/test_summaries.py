@@ -13,7 +13,7 @@ from smhd_core.mediation.outcomes import Binary, Continuous
 from smhd_core.overview.finding import finding
 from smhd_core.overview.tables import summary_table
 from smhd_core.sections.cohort import methods as cohort_methods
-from smhd_core.sections.cohort import tables as participants
+from smhd_core.sections.cohort.characteristics import characteristics_table
 from smhd_core.sections.cohort.prose import design
 from smhd_core.sections.decomposition import prose, tables
 from tests.report.results import analysed, around, texts, with_calibrated, with_cohort, with_gaps
@@ -138,6 +138,6 @@ def test_an_event_is_one_row_of_the_participants(events, shown):
     analysis = with_cohort(
         analysed(), analysed=replace(people, outcome=outcome), outcome=Binary("pet = Yes")
     )
-    (row,) = (r for r in texts(participants.characteristics_table(analysis)) if "pet" in r[0])
+    (row,) = (r for r in texts(characteristics_table(analysis)) if "pet" in r[0])
     assert row[0] == "pet = Yes"
     assert row[1].startswith(shown)

@@ -1,0 +1,1 @@
+"""A manuscript and a workbook of supplementary tables, from the same blocks as the pages."""

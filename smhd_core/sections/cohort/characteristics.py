@@ -1,0 +1,193 @@
+"""Table 1: the people analysed, by group. It gives no small count, directly or by subtraction."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from smhd_core.analysis import Analysis
+from smhd_core.columns.reading import read_covariate
+from smhd_core.content.blocks import Cell, DataTable, Rows, table
+from smhd_core.content.cells import count_cell, mean_cell
+from smhd_core.content.wording import column_label, group_label, number
+from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.outcomes import Outcome
+
+WITHHELD = Cell("withheld")
+
+_MOST_LEVELS = 12
+_SKEWED = 1  # past this skewness, a median describes better than a mean
+_MISSING = "not recorded"
+
+Row = list[Cell | str]
+
+
+class _Group(NamedTuple):
+    dataset: str
+    label: str
+    subgroup: str | None
+
+
+def characteristics_table(*analyses: Analysis, name: str = "characteristics") -> DataTable:
+    """Of one comparison, or of all the groups of a family. Each person counts once in a column."""
+    fewest = max(each.settings.table1.min_count for each in analyses)
+    parts: dict[_Group, list[pd.DataFrame]] = {}
+    for analysis in analyses:
+        for group, people in _people(analysis):
+            parts.setdefault(group, []).append(people)
+    groups = [_united(frames, fewest) for frames in parts.values()]
+    outcomes = {_title(each.cohort.outcome): each.cohort.outcome for each in analyses}
+    rows: Rows = [["People", *(_count(len(people), fewest) for people in groups)]]
+    for title in dict.fromkeys(title for people in groups for title in people):
+        sides = [people.reindex(columns=[title])[title] for people in groups]
+        describe = _BY_SUMMARY[outcomes[title].summary] if title in outcomes else _described
+        rows.extend(describe(title, sides, fewest))
+
+    caption = "Characteristics of the people analysed: mean (SD) or number (%), unless stated."
+    if any(each.cohort.overlap for each in analyses):
+        caption += " These come before the weighting to shared covariate values."
+    if any(not each.cohort.analysed.subject.is_unique for each in analyses):
+        caption += " A person with several samples is described by one of them."
+    if any(len(frames) > 1 for frames in parts.values()):
+        caption += " A group's column holds those who are in any of its comparisons."
+    has_datasets = len({group.dataset for group in parts}) > 1
+    columns = [
+        ", ".join(filter(None, [*group[1:], group.dataset * has_datasets])) for group in parts
+    ]
+    note = (
+        "A cell is withheld where it, or its difference from others, would count 1 to "
+        f"{fewest - 1} people."
+    ) * any(WITHHELD in row for row in rows)
+    return table(name, caption, ["Characteristic", *columns], rows, note)
+
+
+def hidden(counts: Sequence[int], fewest: int = FEWEST_PUBLISHED) -> set[int]:
+    """Which counts to withhold, of some whose total is shown."""
+    chosen = {place for place, count in enumerate(counts) if 0 < count < fewest}
+    smallest_first = sorted(
+        range(len(counts)), key=lambda place: (not counts[place], counts[place])
+    )
+    for place in smallest_first if chosen else ():
+        if len(chosen) > 1 and sum(counts[each] for each in chosen) >= fewest:
+            break
+        chosen.add(place)
+    return chosen
+
+
+def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
+    """Each group's subjects, with a column for each characteristic under its title."""
+    settings, cohort, people = analysis.settings, analysis.cohort, analysis.cohort.analysed
+    samples = cohort.table.samples
+    variables = {str(name): values for name, values in people.covariates.items()}
+    told = {name.casefold() for name in (*variables, settings.group)}
+    for name in settings.table1.columns:
+        if name.casefold() not in told:
+            variables[name] = read_covariate(samples, name, people.group.index)
+    if people.batch is not None:
+        variables.setdefault(samples.batch or "Batch", people.batch.astype("category"))
+    units = {name.casefold(): unit for name, unit in samples.units.items()}
+    titled = {_title(cohort.outcome): people.outcome}
+    for name, values in variables.items():
+        label, unit = column_label(cohort, name), units.get(name.casefold())
+        titled.setdefault(f"{label} ({unit})" if unit else label, values)
+    everyone = pd.DataFrame(titled).loc[people.group.index].set_axis(people.subject)
+    for level in cohort.reference, cohort.comparison:
+        own = everyone[(people.group == level).to_numpy(bool)]
+        subgroup = settings.family and settings.family.subgroup
+        group = _Group(settings.dataset, group_label(cohort, level), subgroup)
+        yield group, own[~own.index.duplicated()]
+
+
+def _united(frames: list[pd.DataFrame], fewest: int) -> pd.DataFrame:
+    """Those in any, unless the union less one comparison's own table would describe a few."""
+    if len(frames) == 1:
+        return frames[0]
+    union = pd.concat(frames).groupby(level=0, sort=False).first()
+    largest = max(frames, key=len)
+    return union.loc[largest.index] if len(union) - len(largest) < fewest else union
+
+
+def _title(outcome: Outcome) -> str:
+    return outcome.label if outcome.summary == "mean" else outcome.name
+
+
+def _described(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
+    values = pd.concat([side.dropna().astype(object) for side in sides]).infer_objects()
+    is_measured = pd.api.types.is_numeric_dtype(values) and values.nunique() > 2
+    return (_measured if is_measured else _counted)(title, sides, fewest)
+
+
+def _events(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
+    def cell(events: int, people: int) -> Cell:
+        return WITHHELD if hidden([events, people - events], fewest) else _portion(events, people)
+
+    yield [title, *(cell(int(side.sum()), int(side.count())) for side in sides)]
+
+
+_BY_SUMMARY: dict[str, Callable[[str, list[pd.Series], int], Iterable[Row]]] = {
+    "mean": _described,
+    "proportion": _events,
+}
+
+
+def _measured(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
+    sides = [side.astype(float) for side in sides]
+    is_skewed = abs(pd.concat([side - side.mean() for side in sides]).skew()) > _SKEWED
+
+    def summary(values: pd.Series) -> Cell:
+        if values.empty:
+            return Cell("–")
+        # Where all but a few people share one value, the mean gives away the others'.
+        others = len(values) - values.value_counts().max()
+        if len(values) < max(fewest, 2) or 0 < others < fewest:
+            return WITHHELD
+        if not is_skewed:
+            return mean_cell(float(values.mean()), float(values.std()))
+        # Rounded in the file too, as a quantile is some person's value.
+        median, low, high = (float(f"{x:.3g}") for x in values.quantile([0.5, 0.25, 0.75]))
+        text = f"{number(median)} ({number(low)} to {number(high)})"
+        return Cell(text, {"median": median, "Q1": low, "Q3": high})
+
+    yield [
+        f"{title}, median (quartiles)" if is_skewed else title,
+        *(summary(s.dropna()) for s in sides),
+    ]
+    if any(side.hasnans for side in sides):
+        missing = [side.isna().astype(float) for side in sides]
+        yield from _events(f"{title}: {_MISSING}", missing, fewest)
+
+
+def _counted(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
+    tallies = [side.astype(object).map(_level).value_counts() for side in sides]
+    counts = pd.concat(tallies, axis=1).fillna(0).astype(int)
+    counts = counts.loc[sorted(counts.index, key=lambda level: (level == _MISSING, level))]
+    totals = counts.sum(axis=1)
+    # A rare level's very name can point to a person.
+    common = totals[totals >= fewest].nlargest(_MOST_LEVELS).index
+    named = totals.index.isin([*common, _MISSING])
+    levels = [(level, row.tolist()) for level, row in counts[named].iterrows()]
+    if totals[~named].any():
+        levels.append(("other levels", counts[~named].sum().tolist()))
+    by_side = list(zip(*(row for _, row in levels), strict=True))
+    for place, (level, _) in enumerate(levels):
+        cells = [
+            WITHHELD if place in hidden(side, fewest) else _portion(side[place], sum(side))
+            for side in by_side
+        ]
+        yield [f"{title}: {level}", *cells]
+
+
+def _level(value: object) -> str:
+    if pd.isna(value):
+        return _MISSING
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _count(people: int, fewest: int) -> Cell:
+    return Cell(f"<{fewest}") if people < fewest else count_cell(people)
+
+
+def _portion(count: int, total: int) -> Cell:
+    if not total:
+        return Cell("–")
+    return Cell(f"{count:,} ({count / total:.0%})", {"n": count, "%": 100 * count / total})
