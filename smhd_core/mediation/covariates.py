@@ -74,6 +74,14 @@ def curve(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.column_stack([_standardise(column) for column in _spline(values, 3)])
 
 
+def indicators(name: str, values: pd.Series) -> NDArray[np.float64]:
+    """A number as it is, or a column for every level of a category; standardised."""
+    columns = _numeric_columns(name, values, 1)
+    if len(columns) > 1:
+        columns.append(1 - np.sum(columns, axis=0))
+    return np.reshape([_standardise(each) for each in columns], (len(columns), len(values))).T
+
+
 def _spline(values: NDArray[np.float64], df: int) -> list[NDArray[np.float64]]:
     """The truncated power basis, with knots at equally spaced quantiles."""
     x = _standardise(values)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated
+from smhd_core.mediation.calibrated.absorption import absorption
 from smhd_core.mediation.observations import Observations, observe
 from smhd_core.mediation.published import published
-from smhd_core.mediation.result import Decomposition, Model
+from smhd_core.mediation.result import Calibrated, Decomposition, Model
 from smhd_core.runtime import workers
+from smhd_core.study.cohort import Missing, beyond_the_paper
 from smhd_core.study.inference import Estimator, Inference, InferenceSettings
 from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds
@@ -31,6 +33,8 @@ def decompose(
     *,
     per: float | None = None,
     event: object = None,
+    upstream: Mapping[str, pd.DataFrame] | None = None,
+    missing: Missing | None = None,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
     batch: pd.Series | None = None,
@@ -66,6 +70,12 @@ def decompose(
         Makes the outcome binary: one of its levels, or a range such as ``{"at_least": 30}``. An
         outcome of 0 and 1, or False and True, is binary as it is. The measures are then
         differences in risk, from a logistic model.
+    upstream
+        Blocks of columns, such as ``{"diet": foods}``, that differ by group and feed the
+        microbiome. They enter the outcome model alone, and `paths` splits the gap among them.
+    missing
+        "impute" or "drop", for missing covariates and upstream columns. By default they are
+        refused. Outcomes and groups are never imputed.
     cluster, pair
         Labels of samples that are not independent: households or subjects, and matched pairs.
     batch
@@ -117,6 +127,9 @@ def decompose(
         per=per,
         event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
         covariates=covariates,
+        upstream=upstream,
+        missing=missing,
+        seed=seed,
         cluster=cluster,
         pair=pair,
         batch=batch,
@@ -127,7 +140,8 @@ def decompose(
     )
     order, paper = list(map(str, pd.DataFrame(abundance).columns)), None
     if settings.inference == "published":
-        refuse_published("a numeric exposure" if per else data.outcome.beyond_the_paper)
+        refuse_published(data.outcome.beyond_the_paper)
+        refuse_published(beyond_the_paper(per, upstream, missing))
         paper = data.paper
     with workers(jobs):
         return decompose_observations(data, settings, seed, order, paper)
@@ -166,11 +180,11 @@ def decompose_observations(
         notes=tuple(dict.fromkeys(notes)),
         outcome=data.outcome,
         why_no_published=None if split else "it runs only under `inference: published`",
-        model=_model(data),
+        model=_model(data, overall),
     )
 
 
-def _model(data: Observations) -> Model:
+def _model(data: Observations, result: Calibrated) -> Model:
     sizes = dict(zip(("reference", "comparison"), data.contrast.effective_sizes, strict=True))
     return Model(
         whole_microbiome=data.features.is_whole,
@@ -178,4 +192,7 @@ def _model(data: Observations) -> Model:
         covariate_columns=dict(Counter(data.covariate_owners)),
         batches=0 if data.batch is None else len(np.unique(data.batch[data.design.modelled])),
         effective_n=sizes if data.covariates.size else None,
+        upstream=data.upstream.blocks if data.upstream else (),
+        imputations=len(data.imputations),
+        absorption=absorption(data, result),
     )

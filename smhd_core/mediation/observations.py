@@ -1,6 +1,6 @@
 """The one gate between users' data and the estimators."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
@@ -13,6 +13,7 @@ from smhd_core.mediation import columns
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.algebra import Array, Codes, Rows
 from smhd_core.mediation.blocks import NOUNS, Noun
+from smhd_core.mediation.completions import Completion, incomplete_rows
 from smhd_core.mediation.contrast import Contrast, contrast_of
 from smhd_core.mediation.covariates import curve, encode
 from smhd_core.mediation.depth import Depth, common_depth, failed_libraries
@@ -20,6 +21,8 @@ from smhd_core.mediation.design import Design
 from smhd_core.mediation.features import Features, microbiome_features, paper_features
 from smhd_core.mediation.logistic import whitened
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
+from smhd_core.mediation.upstream import Upstream, aligned_blocks, summarise
+from smhd_core.study.cohort import Missing
 
 _BATCH_SD = 2.0  # of a batch's log odds, where a logistic fit penalises the terms
 
@@ -40,6 +43,9 @@ class Observations:
     reference: str
     comparison: str
     notes: tuple[str, ...]
+    per: float | None = None  # the step of a numeric exposure, in its own units
+    upstream: Upstream | None = None
+    imputations: tuple[Completion, ...] = ()  # the fields above hold the first of them
     as_published: Callable[[], "Observations"] | None = None  # the same table, in the paper's model
 
     @property
@@ -80,7 +86,13 @@ class Observations:
             terms.append(whitened(curve(self.design.exposure))[rows])
         if self.batch is not None and len(batches := np.unique(self.batch[rows])) > 1:
             terms.append(_BATCH_SD * (self.batch[rows, None] == batches))
+        if self.upstream is not None:  # last, where the paths look for them
+            terms.append(self.upstream.values[rows])
         return np.hstack(terms)
+
+    def completed(self) -> Iterator[Self]:
+        """The data of each imputation."""
+        return (replace(self, **vars(each), imputations=()) for each in self.imputations)
 
     def with_values(self, values: Array) -> Self:
         return replace(self, features=replace(self.features, values=values), as_published=None)
@@ -101,6 +113,8 @@ class Observations:
             covariates=self.covariates[rows],
             batch=None if self.batch is None else self.batch[rows],
             rows=self.rows[rows],
+            upstream=self.upstream and self.upstream.take(rows),
+            imputations=tuple(each.take(rows) for each in self.imputations),
             as_published=None,
         )
 
@@ -115,6 +129,9 @@ def observe(
     event: object = None,
     kind: Outcome | None = None,
     covariates: pd.DataFrame | None = None,
+    upstream: Mapping[str, pd.DataFrame] | None = None,
+    missing: Missing | None = None,
+    seed: int = 1,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
     batch: pd.Series | None = None,
@@ -132,7 +149,7 @@ def observe(
     abundance
         A frame, as in `decompose`, or the `Abundances` of a cohort, which has no failed library.
     group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
-    pseudocount
+    pseudocount, upstream, missing, seed
         As in `decompose`.
     kind
         The outcome's kind, where it has been decided. Otherwise it is decided here: an outcome
@@ -162,14 +179,19 @@ def observe(
     known = pd.DataFrame(index=index)
     if covariates is not None:
         known = columns.aligned("covariates", covariates, index, pd.DataFrame)
-    for name, column in known.items():
-        columns.complete(f"covariate {str(name)!r}", column)
+    blocks = aligned_blocks(upstream, index)
+    lacking = incomplete_rows(known, blocks, missing)
 
     rows, notes = np.arange(len(index)), []
     if table.reads is not None and not logs_only and not isinstance(abundance, Abundances):
         rows = np.flatnonzero(~failed_libraries(table.reads, in_comparison))
         if failed := len(index) - len(rows):
             notes.append(f"Left out as failed libraries: {counted(failed, 'sample')}.")
+    if missing == "drop" and lacking[rows].any():
+        notes.append(f"Left out for missing values: {counted(int(lacking[rows].sum()), 'sample')}.")
+        rows = rows[~lacking[rows]]
+        if len(np.unique(in_comparison[rows])) < 2:
+            raise InputError("Missing values leave nobody to compare. Leave out what is missing.")
     by_name = table.taxa.argsort()
     table = replace(table, shares=table.shares[:, by_name], taxa=table.taxa[by_name]).take(rows)
     chosen, common = _positions(taxa, table.taxa, noun), None
@@ -184,7 +206,6 @@ def observe(
     order = np.lexsort([values[rows], *np.round(features.logs, 8).T, in_comparison[rows]])
     rows = rows[order]
     exposure = None if exposure is None else exposure[rows]
-    encoded = encode(known.iloc[rows].infer_objects(), in_comparison[rows], curved, exposure)
     kind = kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome")
     as_published = None
     if not isinstance(abundance, Abundances) and (curved or not logs_only):
@@ -192,9 +213,9 @@ def observe(
         frame = frame if chosen is None else frame.iloc[:, by_name[chosen]]
         as_published = partial(
             observe, frame, group, outcome, reference=reference, event=event, covariates=covariates,
-            pseudocount=pseudocount, logs_only=True, curved=False,
+            missing=missing, pseudocount=pseudocount, logs_only=True, curved=False,
         )  # fmt: skip
-    return Observations(
+    data = Observations(
         features=features.take(order),
         design=Design(
             in_comparison[rows],
@@ -204,16 +225,40 @@ def observe(
         ),
         y=values[rows],
         outcome=kind if exposure is None else kind.along_a_gradient(),
-        covariates=encoded.columns,
-        covariate_owners=encoded.owners,
+        covariates=np.zeros((len(rows), 0)),
+        covariate_owners=(),
         batch=_batches(batch, index, rows),
         depth=common,
         rows=rows,
         reference=levels[0],
         comparison=levels[1],
-        notes=(*notes, *encoded.notes),
+        notes=tuple(notes),
+        per=per,
         as_published=as_published,
     )
+    frames = [each.iloc[rows].infer_objects() for each in (known, *blocks.values())]
+    if not lacking[rows].any():
+        return _with_columns(data, frames, list(blocks), curved)
+    # Imported late, as statsmodels is slow to load.
+    from smhd_core.mediation.imputation import imputations
+
+    drawn = imputations(frames, data.y, data.logs, data.design, levels, seed)
+    each = [_with_columns(data, frames, list(blocks), curved) for frames in drawn]
+    completions = tuple(Completion(e.covariates, e.covariate_owners, e.upstream) for e in each)
+    return replace(each[0], imputations=completions)
+
+
+def _with_columns(
+    data: Observations, frames: list[pd.DataFrame], blocks: list[str], curved: bool
+) -> Observations:
+    """`frames` hold the covariates, and then each of the upstream `blocks`."""
+    encoded = encode(frames[0], data.in_comparison, curved, data.design.exposure)
+    notes = data.notes + encoded.notes
+    data = replace(data, covariates=encoded.columns, covariate_owners=encoded.owners, notes=notes)
+    if not blocks:
+        return data
+    named, terms = dict(zip(blocks, frames[1:], strict=True)), data.terms(data.design.modelled)
+    return replace(data, upstream=summarise(named, data.contrast, terms, data.y))
 
 
 def _positions(taxa: Sequence[str] | None, names: pd.Index, noun: Noun) -> Codes | None:

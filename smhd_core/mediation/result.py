@@ -20,6 +20,8 @@ def plain(result: Any) -> Any:
         return result
     if is_dataclass(result):
         return {name: plain(getattr(result, name)) for name in _stored(type(result))}
+    if isinstance(result, dict):
+        return {key: plain(value) for key, value in result.items()}
     return list(map(plain, result)) if isinstance(result, tuple) else result
 
 
@@ -112,6 +114,47 @@ class BlockUsed:
 
 
 @dataclass(frozen=True)
+class UpstreamBlock:
+    """How a block entered the outcome model."""
+
+    name: str
+    columns: int
+    terms: int
+    summarised: bool  # its terms are a few components
+    variance_kept: float  # the share of its standardised columns' variance that they hold
+    constant: tuple[str, ...]  # columns with a level or value that the slopes cannot speak of
+
+
+@dataclass(frozen=True)
+class Band:
+    """People with like exposures, against the mean of all, at equal covariates."""
+
+    exposure: float  # their mean
+    samples: int
+    outcome: Estimate
+    mediated: Estimate
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """The measures along a numeric exposure. A p-value is None where it has but two values."""
+
+    per: float  # the step that the measures are for
+    mean: float
+    bands: tuple[Band, ...]
+    outcome_curve_p: float | None
+    mediated_curve_p: float | None
+
+
+@dataclass(frozen=True)
+class Absorption:
+    """The covariates take away much of the crude gap."""
+
+    covariates: tuple[str, ...]  # those that take most, in order
+    share: float  # that all take together
+
+
+@dataclass(frozen=True)
 class Calibrated:
     """Estimates with their sampling uncertainty."""
 
@@ -124,6 +167,8 @@ class Calibrated:
     taxa: tuple[TaxonPart, ...]
     estimator: EstimatorUsed
     blocks: tuple[BlockUsed, ...] = ()
+    paths: dict[str, Estimate] | None = None  # with upstream blocks; they sum to ODM
+    gradient: Gradient | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {**plain(replace(self, taxa=())), "taxa": [taxon.to_dict() for taxon in self.taxa]}
@@ -166,6 +211,9 @@ class Model:
     covariate_columns: dict[str, int] = field(default_factory=dict)  # a number's are a spline's
     batches: int = 0  # in the comparison group, where they enter the slopes
     effective_n: dict[str, float] | None = None  # by side, under the overlap weights, if any
+    upstream: tuple[UpstreamBlock, ...] = ()
+    imputations: int = 0
+    absorption: Absorption | None = None
 
 
 @dataclass(frozen=True)

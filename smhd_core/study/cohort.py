@@ -11,6 +11,7 @@ from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
 Rank = Literal["kingdom", "phylum", "class", "order", "family", "genus", "species"]
 RANKS: tuple[Rank, ...] = get_args(Rank)
 Repeats = Literal["first", "last", "random", "average", "all", "independent"]
+Missing = Literal["impute", "drop"]
 
 LEAST_PREVALENCE = 0.05
 _CHOSEN_PREVALENCE = 0.1
@@ -123,6 +124,16 @@ def _switch(given: Any) -> Any:
         if word in ("true", "yes", "on", "false", "no", "off"):
             return {} if word in ("true", "yes", "on") else None
     return {"candidates": given} if isinstance(given, str | list | tuple) else given
+
+
+def beyond_the_paper(per: float | None, upstream: object, missing: Missing | None) -> str | None:
+    """What these settings ask for that the published procedure does not cover, if anything."""
+    asked = {
+        "a numeric exposure": per,
+        "upstream blocks": upstream,
+        "imputed covariates": missing == "impute",
+    }
+    return " or ".join(design for design, given in asked.items() if given) or None
 
 
 class CohortSettings(Settings):

@@ -33,6 +33,9 @@ class Fit:
     measures: Measures
     omd: float
     parts: Callable[[], list[Estimate]]  # of MDM, when asked for
+    # Where values were imputed, the fit to each. This one then pools their shifts, measures and
+    # parts, and has the first one's data and slopes.
+    imputations: tuple["Fit", ...] = ()
 
 
 class Estimation(Protocol):

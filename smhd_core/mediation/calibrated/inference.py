@@ -1,17 +1,23 @@
 """From observations to the calibrated result."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.choice import require_size
+from smhd_core.mediation.calibrated.dose_response import dose_response
 from smhd_core.mediation.calibrated.fit import Fit, Measures, estimation
 from smhd_core.mediation.calibrated.mediators import q_values
 from smhd_core.mediation.calibrated.parts import leading_shifts, per_log_share
+from smhd_core.mediation.calibrated.paths import paths
+from smhd_core.mediation.correction import p_value_of
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.intervals import LEVEL, fieller, t_intervals
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import BlockUsed, Calibrated, Estimate, TaxonPart, Tests
+from smhd_core.mediation.rubin import pooled, pooled_columns
 from smhd_core.study.inference import Estimator
 
 
@@ -62,6 +68,8 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         taxa=_parts(fit, q),
         estimator=overall.estimator,
         blocks=_blocks(fit),
+        paths=data.upstream and _paths(fit),
+        gradient=None if data.per is None else dose_response(fit),
     )
 
 
@@ -70,8 +78,33 @@ def fit_paths(data: Observations, estimator: Estimator = "auto", like: Fit | Non
 
     A fit `like` another of the same columns keeps its prior, which spares learning it again.
     """
+    if data.imputations:
+        return _fit_imputations(data, estimator, like)
     require_size(data)
     return estimation(data.outcome).fit(data, estimator, like)
+
+
+def _fit_imputations(data: Observations, estimator: Estimator, like: Fit | None) -> Fit:
+    """Joined by Rubin's rules. The prior is learnt on the first alone."""
+    first, *others = data.completed()
+    fits = [fit_paths(first, estimator, like)]
+    fits += [fit_paths(each, estimator, like=fits[0]) for each in others]
+    odm, mdm, rdm = (
+        pooled([getattr(each.measures, name) for each in fits]) for name in ("odm", "mdm", "rdm")
+    )
+    return replace(
+        fits[0],
+        shifts=pooled_columns([each.shifts for each in fits]),
+        measures=replace(fits[0].measures, odm=odm, mdm=mdm, rdm=rdm),
+        omd=p_value_of(mdm),
+        parts=lambda: list(map(pooled, zip(*(each.parts() for each in fits), strict=True))),
+        imputations=tuple(fits),
+    )
+
+
+def _paths(fit: Fit) -> dict[str, Estimate]:
+    found = [paths(each) for each in fit.imputations or (fit,)]
+    return {name: pooled([each[name] for each in found]) for name in found[0]}
 
 
 def mediator_tests(fit: Fit) -> tuple[list[float], float]:
@@ -86,7 +119,9 @@ def mediator_tests(fit: Fit) -> tuple[list[float], float]:
 def _parts(fit: Fit, q: list[float]) -> tuple[TaxonPart, ...]:
     features = fit.data.features
     shifts = t_intervals(leading_shifts(features, fit.shifts))
-    slopes = fit.slopes.along(per_log_share(features, fit.slopes.model)).times(fit.unit)
+    fitted = (each.slopes for each in fit.imputations or (fit,))
+    slopes = pooled_columns([each.along(per_log_share(features, each.model)) for each in fitted])
+    slopes = slopes.times(fit.unit)
     rows = zip(features.parts, fit.parts(), shifts, t_intervals(slopes), q, strict=True)
     return tuple(
         TaxonPart(part.name, mdm, shift, slope, value, value <= LEVEL, part.kind)

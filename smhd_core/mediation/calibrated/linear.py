@@ -37,6 +37,10 @@ class LinearFit:
         """What each slope multiplies in MDM."""
         return self.fit.shifts.value
 
+    def outcome_per_unit(self, fall: float) -> float:
+        """The mean outcome's fall for each unit by which everyone's fitted value falls."""
+        return 1.0
+
     @cached_property
     def weights(self) -> Array:
         """MDM = weights @ outcome. Under least squares they are Z (Z'Z)⁻¹ δ."""

@@ -19,6 +19,7 @@ from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.features import Features
 from smhd_core.mediation.intervals import LEVEL, p_values, upper_tail
+from smhd_core.mediation.rubin import pooled_columns
 
 _LEAST_NOISE = 1e-6
 
@@ -32,7 +33,7 @@ def q_values(fit: Fit) -> Array:
     # A bloom lowers every other share, so a shift must also differ from the typical taxon's.
     shift_p = np.maximum(*(_shift_p(each, design.in_comparison) for each in (shifts, relative)))
     by_shift = _shift_weights(relative, is_share)
-    sharpened = _sharpened(fit, by_shift)
+    sharpened = pooled_columns([_sharpened(each, by_shift) for each in fit.imputations or (fit,)])
     tails = upper_tail(np.stack([sharpened.t, -sharpened.t]), sharpened.df)
 
     # Hypothesis weights for each sign. The constant is for taxa that act in this group alone.

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import cast
 
+from scipy.special import expit
+
 from smhd_core.mediation.algebra import Array
 from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.outcomes.binary.g_computation import GComputation, g_computation
@@ -37,6 +39,11 @@ class LogisticFit(LinearFit):
         )
         log_odds = model.terms @ model.coefficients + centred @ model.slopes
         return self.row_scale * log_odds + model.irls.residuals
+
+    def outcome_per_unit(self, fall: float) -> float:
+        fall, log_odds = fall or 1e-6, self.fitted
+        weights = self.fit.data.contrast.weights[self.rows]
+        return float(weights @ (expit(log_odds) - expit(log_odds - fall)) / fall)
 
     def change(self, y: Array) -> Array:
         weights = self.weights_of(self._swapped.gradient) + self._swapped.constant_weights

@@ -1,0 +1,126 @@
+"""The gap split among upstream blocks, the microbiome and the rest."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, reduce
+from operator import add
+from typing import Self
+
+import numpy as np
+
+from smhd_core.mediation.algebra import TINY, Array, svd
+from smhd_core.mediation.calibrated.fit import Fit
+from smhd_core.mediation.calibrated.linear import LinearFit, linearised
+from smhd_core.mediation.intervals import t_interval
+from smhd_core.mediation.result import Estimate
+from smhd_core.study.upstream import MICROBIOME, REST, through_microbiome
+
+
+def paths(fit: Fit) -> dict[str, Estimate]:
+    """Parts of ODM that sum to it: two for each block, and two more.
+
+    With Δ a block's gap, γ the outcome's slopes on it given the microbiome, Γ the features' slopes
+    on it and b the outcome's on the features, the block alone gives γ'Δ, and b'ΓΔ through the
+    microbiome. The microbiome's own part is MDM less the latter; the rest is what remains of ODM.
+
+    References
+    ----------
+    Jackson and VanderWeele (2018), Epidemiology 29:825.
+    """
+    data, linear = fit.data, linearised(fit)
+    assert data.upstream is not None
+    model = _Model(linear)
+    alone, through = zip(*map(model.of_block, range(len(data.upstream.blocks))), strict=True)
+    mdm, odm, found = model.mdm(), model.odm(), {}
+    for block, own, mediated in zip(data.upstream.blocks, alone, through, strict=True):
+        found |= {block.name: own, through_microbiome(block.name): mediated}
+    found[MICROBIOME] = mdm - reduce(add, through)
+    found[REST] = odm - mdm - reduce(add, alone)
+    return {name: model.estimate(each) for name, each in found.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class _Sum:
+    """An estimate with the sources of its error, so that sums of estimates have intervals too."""
+
+    value: float
+    influence: Array  # of every sample, through the gaps and the slopes on the blocks
+    noise: Array  # its weights on the outcome model's noise
+    contrast: Array  # of the microbiome's slopes, whose penalty leaves a bias
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+    def __mul__(self, factor: float) -> Self:
+        return type(self)(*(getattr(self, f.name) * factor for f in fields(self)))
+
+    def __sub__(self, other: Self) -> Self:
+        return self + other * -1
+
+
+@dataclass(frozen=True, eq=False)
+class _Model:
+    linear: LinearFit
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return self.linear.fit.unit * self.linear.fit.slopes.penalised().value
+
+    @cached_property
+    def _features(self) -> Array:
+        values = self.linear.fit.data.features.values[self.linear.rows]
+        return self.linear.row_scale[:, None] * (values - values.mean(axis=0))
+
+    def total(self, contrast: Array) -> _Sum:
+        """contrast @ slopes, as if the contrast were known."""
+        fit, weights = self.linear.fit, self.linear.weights_of(contrast)
+        value = fit.unit * weights @ fit.slopes.model.outcome
+        return _Sum(float(value), np.zeros(len(fit.data.y)), weights, contrast)
+
+    def of_block(self, number: int) -> tuple[_Sum, _Sum]:
+        """γ'Δ and b'ΓΔ. Their sum is the least-squares effect of Δ, which needs no penalty."""
+        linear, data = self.linear, self.linear.fit.data
+        assert data.upstream is not None
+        own = data.upstream.block == number
+        terms = svd(linear.row_scale[:, None] * data.terms(linear.rows))
+        coefficients = (terms.right / terms.values)[-len(own) :][own] @ terms.left.T
+        gap = data.contrast.gap(data.upstream.values[:, own])
+        weights = gap.value @ coefficients
+
+        mediated = self._features @ self._slopes
+        unfed = mediated - terms.left @ (mediated @ terms.left)
+        by_block = gap.influence @ (coefficients @ mediated)
+        by_block[linear.rows] += weights * unfed
+        known = self.total(weights @ self._features)
+        through = replace(known, influence=by_block)
+        by_gap = gap.influence @ (coefficients @ (linear.response - mediated))
+        whole = _Sum(float(weights @ linear.response), by_gap, weights, 0 * known.contrast)
+        return self._in_outcome(whole - known), self._in_outcome(through)
+
+    def _in_outcome(self, path: _Sum) -> _Sum:
+        """Where the model is curved, a path is what would close if it alone were closed."""
+        return path * self.linear.outcome_per_unit(path.value)
+
+    def mdm(self) -> _Sum:
+        fit = self.linear.fit
+        straight = replace(
+            self.total(fit.shifts.value), influence=fit.shifts.influence @ self._slopes
+        )
+        return replace(self._in_outcome(straight), value=fit.measures.mdm.estimate)
+
+    def odm(self) -> _Sum:
+        fit = self.linear.fit
+        influence = fit.data.contrast.gap(fit.data.y[:, None]).influence[:, 0]
+        nothing = np.zeros(self.linear.rows.sum()), np.zeros(len(self._slopes))
+        return _Sum(fit.measures.odm.estimate, influence, *nothing)
+
+    def estimate(self, path: _Sum) -> Estimate:
+        fit, slopes = self.linear.fit, self.linear.fit.slopes
+        weights = slopes.model.among_all(path.noise[:, None])
+        noise = slopes.design.linear(np.zeros(1), weights, slopes.residuals).times(fit.unit)
+        targets = slopes.fit.targets(path.contrast[None])
+        bias = fit.unit**2 * slopes.fit.bias_variance((path.noise @ slopes.fit.left)[None], targets)
+        sampled = slopes.design.variance(noise.influence + path.influence[:, None]).item()
+        variance, of_noise = sampled + bias.item() + TINY, min(noise.variance.item(), sampled)
+        of_gaps = (sampled - of_noise) ** 2 / np.median(fit.shifts.df)
+        df = variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY)  # Satterthwaite's
+        return t_interval(path.value, np.sqrt(variance), df)
