@@ -154,11 +154,10 @@ def _on_named_covariates(
 def _screened(
     candidates: Candidates, people: Participants, columns: tuple[str, ...], settings: Screen
 ) -> tuple[Participants, tuple[Screened, ...]]:
-    subjects = people.subjects()
+    samples, subjects = candidates.samples, people.subjects()
     ids = subjects.group.index
-    unassigned = replace(candidates.samples, **dict.fromkeys(ROLES))
     passed, screening = screen_covariates(
-        replace(unassigned, sheet=candidates.samples.sheet.loc[ids, list(columns)]),
+        Samples(samples.sheet.loc[ids, list(columns)], columns=samples.columns),
         subjects.outcome,
         candidates.groups.in_comparison(subjects.group),
         settings,

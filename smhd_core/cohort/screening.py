@@ -10,7 +10,7 @@ from scipy.special import fdtrc
 from smhd_core.cohort.proxies import explained, outcome_proxies, within_levels
 from smhd_core.cohort.result import Screened
 from smhd_core.cohort.subjects import names_a_subject
-from smhd_core.columns.cells import fold, is_categorical
+from smhd_core.columns.cells import fold, is_categorical, parse_numbers
 from smhd_core.columns.extremes import far_values
 from smhd_core.columns.reading import read_covariate
 from smhd_core.errors import InputError
@@ -74,7 +74,7 @@ def screen_covariates(
         if name in proxies:
             refused[name] = f"stands in for the outcome: {proxies[name]}"
         elif _has_far_values(variables[name], samples.declared(name)):
-            refused[name] = "holds values far from the rest"
+            refused[name] = "holds far values, which may stand for no answer"
         elif _gives_the_group(variables[name], complete[name], in_comparison):
             refused[name] = "stands in for the group"
         elif _is_nearly_constant(values):
@@ -116,6 +116,10 @@ def univariate_p(outcome: pd.Series, variable: pd.Series) -> float:
 
 def _clean(samples: Samples, name: str, in_comparison: NDArray[np.bool_]) -> pd.Series:
     cells = samples.column(name)
+    numbers, is_text = parse_numbers(cells)
+    is_free_text = is_text.sum() > numbers.count() and cells[is_text].nunique() > is_text.sum() / 3
+    if is_free_text and samples.declared(name).type is None:  # addresses and birth dates too
+        raise _Unusable(FREE_TEXT)
     try:
         values = read_covariate(samples, name, is_checked=False)
     except InputError:

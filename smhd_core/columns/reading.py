@@ -16,7 +16,12 @@ from smhd_core.columns.cells import (
 )
 from smhd_core.columns.dates import as_years, holds_dates
 from smhd_core.columns.extremes import refuse_extremes
-from smhd_core.columns.vocabulary import is_yes_or_no, refuse_short_forms, with_one_yes_and_no
+from smhd_core.columns.vocabulary import (
+    is_yes_or_no,
+    refuse_numbers_among_words,
+    refuse_short_forms,
+    with_one_yes_and_no,
+)
 from smhd_core.errors import FEWEST_PUBLISHED, InputError, listing
 from smhd_core.study.columns import Column, ColumnType
 from smhd_core.table import Samples
@@ -109,6 +114,7 @@ def read_cells(cells: pd.Series, column: Column) -> pd.Series:
     if is_categorical(values):
         values = with_one_yes_and_no(values)
         refuse_short_forms(values)
+        refuse_numbers_among_words(values)
     return values
 
 

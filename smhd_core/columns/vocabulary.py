@@ -6,7 +6,7 @@ from itertools import permutations
 
 import pandas as pd
 
-from smhd_core.columns.cells import as_labels, fold
+from smhd_core.columns.cells import MOST_CODES, as_labels, fold
 from smhd_core.errors import InputError, listing
 
 _YES, _NO = ("yes", "true", "y", "1"), ("no", "false", "n", "0")
@@ -51,6 +51,21 @@ def refuse_short_forms(labels: pd.Series) -> None:
     for short, word in permutations(levels if len(levels) <= 8 else (), 2):
         if _abbreviates(fold(short), fold(word)):
             raise _two_spellings(labels, short, word)
+
+
+def refuse_numbers_among_words(labels: pd.Series) -> None:
+    """Codes 1 and 2 beside `Female` and `Male`, or measurements among many `not detected`."""
+    levels = labels.cat.categories
+    numbers = levels[pd.to_numeric(levels, errors="coerce").notna()]
+    words = levels[levels.str.match(r"[^\W\d]")]
+    if len(numbers) > MOST_CODES or min(len(numbers), len(words)) > 1:
+        name = str(labels.name)
+        raise InputError(
+            f"The column {name!r} mixes numbers and text.",
+            f"It holds {listing(numbers, most=3)} beside {listing(levels.drop(numbers), most=3)}. "
+            f"Under the dataset's `columns: {{{name!r}: …}}`, name the codes with `levels`, list "
+            "what is `missing`, or set `type: category` if they are right as they are.",
+        )
 
 
 def without_refusals(labels: pd.Series, literal: Iterable[str] = ()) -> pd.Series:

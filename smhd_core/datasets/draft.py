@@ -107,7 +107,7 @@ def _dataset(
 def _without(found: Suggestions, *taken: str | None) -> Suggestions:
     """No column is offered for a role of the dataset if the question uses it."""
     used = {fold(name) for name in taken if name}
-    free = {
+    free: dict[str, Any] = {
         role: tuple(name for name in getattr(found, role) if fold(name) not in used)
         for role in ROLES
     }

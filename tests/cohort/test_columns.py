@@ -99,6 +99,16 @@ def test_a_few_whole_values_are_levels_unless_declared_a_number():
     assert read(cohort)["origin"]["quartiles"] == [1, 2, 3]
 
 
+@pytest.mark.parametrize(
+    ("name", "cells"), [("sex", ["1", "2"] * 20), ("age", ["not detected"] * 150)]
+)
+def test_numbers_among_words_never_become_levels_unasked(name, cells):
+    sheet = with_cells(SHEET, name, cells)
+    with pytest.raises(InputError, match=f"'{name}' mixes numbers and text"):
+        Source(sheet).check(adjust=name)
+    assert Source(sheet, columns={name: {"type": "category"}}).build(adjust=name).adjusted_for
+
+
 def test_dates_are_years():
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(7 * np.arange(200), "D")
     cohort = Source(SHEET.assign(seen=days.strftime("%d/%m/%Y"))).build(adjust="seen")

@@ -100,3 +100,10 @@ def test_many_covariates_swamp_neither_the_score_nor_the_models(match):
         assert cohort.adjusted_for[-1] == "propensity score" and len(used) == 860
     else:
         assert cohort.matching.pairs >= 40 and cohort.matching.smd_after < 0.1
+
+
+@pytest.mark.parametrize("form", ["{0} Mill Lane, flat {0}", "19{0}-03-01"])
+def test_addresses_and_birth_dates_are_set_aside_as_free_text(form):
+    sheet = people(80).assign(private=[form.format(at) for at in range(20, 100)])
+    (found,) = Source(sheet).build(screen="private").screening
+    assert found.reason == "an ID or free text"

@@ -45,6 +45,7 @@ def test_every_built_in_adapter_checks_its_settings_without_numerical_libraries(
     file = write(tmp_path, "data", "")
     names = sorted(distribution("smhd").entry_points.select(group=GROUP).names)
     special = {"bundle": {"folder": tmp_path}, "cmd": {"metadata": file}, "simulated": {}}
+    special["nhanes"] = {}
     sound = [(name, special.get(name, {"abundance": file})) for name in names]
     misspelt = [(name, {**settings, "subjetc": "id"}) for name, settings in sound]
 
