@@ -38,6 +38,7 @@ def cost(folder, replicates):
     print("design: samples, seconds for the analysis and for its checks, ratio")
     shares, people = adults(folder)
     gap = {"group": "country", "reference": "CHN", "comparison": "USA", "outcome": "BMI"}
+    gap["repeats"] = "independent"  # some people are in two studies, which costs no time
     for name, (design, batch) in CELLS.items():
         samples = Samples(people, batch=batch)
         cohort = build_cohort(Source(shares), samples, CohortSettings(**gap, **design), seed=1)

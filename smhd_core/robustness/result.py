@@ -66,9 +66,8 @@ class Retested:
 class LeftOut:
     rerun: Rerun
     odm: Estimate | None
-    reference: (
-        int | None
-    )  # the batch's analysed people; None if any batch has one to four of a group
+    # The batch's analysed people; None if any batch has one to four of a group.
+    reference: int | None
     comparison: int | None
     stands_out: tuple[str, ...]  # of "odm" and "mdm", those that it moves more than chance would
 

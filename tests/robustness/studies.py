@@ -91,7 +91,12 @@ class Named(Source):
 
 
 def specified(sheet, counts, roles=None, **settings):
-    source = Named(sheet, counts, **({"batch": "lab"} if roles is None else roles))
+    source = Named(
+        sheet,
+        counts,
+        columns={"bmi": {"extremes": "real"}},
+        **({"batch": "lab"} if roles is None else roles),
+    )
     return Specification(source.build(**settings), None, "auto")
 
 
