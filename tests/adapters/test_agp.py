@@ -59,7 +59,8 @@ def test_the_extract_gives_the_stated_cohort(shared):
 @pytest.mark.slow
 def test_the_early_table_joins_by_barcode_and_gives_species(shared):
     cohort = api_and_caucasian(shared, "otu_table_even10k.biom.gz", taxa={"rank": "species"})
-    assert cohort.flow[0].reference + cohort.flow[0].comparison == 570
+    joined = next(step for step in cohort.flow if step.reference is not None)
+    assert joined.reference + joined.comparison == 570
     assert cohort.taxa.rank == "species"
     assert any("joined to the survey by barcode" in note for note in cohort.table.notes)
 

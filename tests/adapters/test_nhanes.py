@@ -47,7 +47,7 @@ def mirror(tmp_path, monkeypatch):
 
 def test_the_files_are_joined_by_participant(mirror):
     samples = Nhanes(mirror=mirror).read_samples()
-    assert samples.sheet[["bmi", "months", "dead", "cause", "WTMEC4YR"]].fillna(
+    assert samples.sheet[["bmi", "months", "dead", "cause", "WTMEC4YR"]].astype(object).fillna(
         ""
     ).to_numpy().tolist() == [
         [20, 111, 0, "alive", 5],

@@ -171,8 +171,8 @@ def test_short_lineages_that_sum_to_one_are_bins(tmp_path):
 
 
 def test_what_is_left_out_is_counted_in_the_results(tmp_path, clean):
-    table = COUNTS.assign(Total=DEPTH, Blautia=7, **{"Homo sapiens": 3 * (DEPTH + 7)})
-    run = analyze(tmp_path, table.T, taxa="{exclude: [Blautia]}")
+    table = COUNTS.assign(Total=DEPTH, **{"Blautia x": 7, "Homo sapiens": 3 * (DEPTH + 7)})
+    run = analyze(tmp_path, table.T, taxa="{exclude: [Blautia x]}")
     assert same(run, clean)
     left_out = {each["reason"]: each["share"] for each in run.result["left_out"]}
     assert list(left_out) == ["totals", "host, animal or plant reads", "excluded in the study file"]
