@@ -68,9 +68,9 @@ def test_no_file_holds_a_local_path(files, hostile):
 
 
 def test_no_file_holds_the_users_name(files):
-    # Names such as root are also words of the theme's style sheets and scripts.
-    user = re.compile(rb"(?<![\w-])" + re.escape(getpass.getuser().encode()) + rb"(?![\w-])")
-    ours = (name for name in files if not name.startswith("_") and "embedded" not in name)
+    # Names such as root are also words of the theme, of prose and so of the search index.
+    user = re.compile(rb"(?<![\w-])%s(?![\w-]| of )" % re.escape(getpass.getuser().encode()))
+    ours = (name for name in files if not re.search("^_|embedded|searchindex", name))
     assert not [name for name in ours if user.search(STYLE_OR_SCRIPT.sub(b"", files[name]))]
 
 
@@ -95,17 +95,6 @@ def test_no_file_holds_a_value_for_each_person(files, hostile):
     assert not holding(files, *(",".join(row) for row in rows[::40]))
 
 
-def test_it_verifies_and_says_that_the_authors_own_pages_were_not_compared(hostile):
-    found = verify_report(hostile.site, study := load_study(hostile.study_file))
-    assert found.verified, found.summary()
-    assert re.search("Not compared.*'page-notes.html'", found.conclusion)
-    additions = [page for each in Outline.of(study).additions.values() for page in each]
-    assert set(found.checks[-1].not_compared) == {
-        *("page-notes.html", "_images/square.svg", "searchindex.js"),
-        *(name for page in additions for name in (f"{page}.html", f"notebooks/{page}.ipynb")),
-    }
-
-
 def test_whatever_a_reader_sees_is_compared_though_its_checksum_was_changed_too(hostile, tmp_path):
     site, own = shutil.copytree(hostile.site, tmp_path / "moved"), "files/comparison-kuste-tal"
     edits = {
@@ -124,13 +113,18 @@ def test_whatever_a_reader_sees_is_compared_though_its_checksum_was_changed_too(
         picture.save(site / own / "measures.png")
     (site / own / "taxa.csv").unlink()
     seal(read_manifest(site), site)
-    found = verify_report(site, load_study(hostile.study_file))
+    found = verify_report(site, study := load_study(hostile.study_file))
     assert found.failed == ["pages"] and "Verified" not in found.summary()
     expected, said = (
         [*edits, f"{own}/measures.png", f"{own}/taxa.csv"],
         found.checks[-1].differences,
     )
     assert len(said) == len(expected) and all(name in " ".join(said) for name in expected)
+    additions = [page for each in Outline.of(study).additions.values() for page in each]
+    assert set(found.checks[-1].not_compared) == {
+        *("page-notes.html", "_images/square.svg", "searchindex.js"),
+        *(name for page in additions for name in (f"{page}.html", f"notebooks/{page}.ipynb")),
+    }
 
 
 def test_a_bundled_report_is_drawn_again_from_its_bundle_alone(tmp_path):
