@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import zlib
 from base64 import b64decode
 from collections.abc import Iterator
 from io import BytesIO
@@ -17,7 +18,10 @@ from smhd_core.report.provenance.differences import ABSOLUTE_TOLERANCE, RELATIVE
 _EMBEDDED = re.compile(r"data:\w+/(\w+)[\w+;=-]*;base64,([\w+/=\s]*)")
 _FRACTION = re.compile(r"(-?\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]\d+))")
 _DIGEST_ID = re.compile(r"(?<=[\"#])[a-zA-Z]\w*?[0-9a-f]{10}(?=[\")])")  # matplotlib's, of floats
-_SVG_POINTS = 1e-3
+_COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?)")
+_PDF_STREAM = re.compile(rb"(?<=\nstream\n).*?(?=\nendstream)", re.S)
+_PDF_OFFSETS = re.compile(rb"/Length \d+|obj\n\d+\nendobj|\d{10} \d{5} n|startxref\n\d+")
+_POINTS = 2e-6  # drawings give positions to six decimals or more
 _SHADES = 32  # of 255
 
 
@@ -30,7 +34,7 @@ def unlikeness(kind: str, stored: bytes, drawn: bytes) -> str | None:
         return None
     try:
         return next(_differences(kind, stored, drawn), None)
-    except (ValueError, LookupError, TypeError, OSError, RecursionError, BadZipFile):
+    except (ValueError, LookupError, TypeError, OSError, RecursionError, BadZipFile, zlib.error):
         return "it has other content"
 
 
@@ -39,6 +43,8 @@ def _differences(kind: str, stored: bytes, drawn: bytes) -> Iterator[str]:
         return
     if kind == "png":
         yield from _pixel_differences(stored, drawn)
+    elif kind == "pdf" and len(stored) > 2 * len(drawn):  # it might unpack to any size
+        yield "it has other content"
     elif drawn.startswith(b"PK\3\4"):
         yield from _member_differences(ZipFile(BytesIO(stored)), ZipFile(BytesIO(drawn)))
     else:
@@ -52,6 +58,9 @@ def _differences(kind: str, stored: bytes, drawn: bytes) -> Iterator[str]:
 
 
 def _text(kind: str, content: bytes) -> str:
+    if kind == "pdf":  # its line breaks, lengths and offsets change with a number's digits
+        unpacked = _PDF_STREAM.sub(lambda stream: zlib.decompress(stream[0]), content)
+        return b" ".join(_PDF_OFFSETS.sub(b"", unpacked).split()).decode("latin-1")
     text = content.decode().replace("\r\n", "\n")
     if kind == "ipynb":  # its metadata name the version of Python
         return json.dumps(json.loads(text)["cells"], ensure_ascii=False)
@@ -62,8 +71,9 @@ def _text(kind: str, content: bytes) -> str:
 
 
 def _text_differences(kind: str, stored: str, drawn: str) -> Iterator[str]:
-    near = _SVG_POINTS if kind == "svg" else ABSOLUTE_TOLERANCE
-    pieces = zip_longest(_FRACTION.split(stored), _FRACTION.split(drawn), fillvalue="")
+    is_drawing = kind in ("svg", "pdf")
+    numbers, near = (_COORDINATE, _POINTS) if is_drawing else (_FRACTION, ABSOLUTE_TOLERANCE)
+    pieces = zip_longest(numbers.split(stored), numbers.split(drawn), fillvalue="")
     at_stored = at_drawn = 0
     for number, (then, now) in enumerate(pieces):
         if then != now and not (number % 2 and then and now and _are_close(then, now, near)):

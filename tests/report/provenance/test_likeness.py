@@ -10,7 +10,7 @@ from smhd_core.report.provenance.likeness import unlikeness
 
 
 @styled()
-def drawn(kind, point=0.5, label="0.51", margin=0.2):
+def drawn(kind, point=0.5, label="0.0001", margin=0.2):
     figure = Figure(figsize=(2, 1))
     axes = figure.add_axes((margin, 0.3, 0.7, 0.6), xlim=(0, 1), ylim=(0, 1))
     axes.plot([point], [0.5], "o")
@@ -25,11 +25,13 @@ def zipped(text):
     return packed.getvalue()
 
 
-@pytest.mark.parametrize("kind", ["svg", "png"])
+@pytest.mark.parametrize("kind", ["svg", "png", "pdf"])
 def test_a_figure_may_differ_by_rounding_but_not_by_a_point_or_a_digit(kind):
-    assert not unlikeness(kind, drawn(kind, 0.5 + 1e-11, margin=0.2 + 1e-12), drawn(kind))
+    rounded = drawn(kind, 0.5 + 1e-11, margin=0.2 + 1e-11)
+    assert kind == "png" or rounded != drawn(kind)
+    assert not unlikeness(kind, rounded, drawn(kind))
     assert unlikeness(kind, drawn(kind, point=0.52), drawn(kind))
-    assert unlikeness(kind, drawn(kind, label="0.57"), drawn(kind))
+    assert unlikeness(kind, drawn(kind, label="0.0007"), drawn(kind))
 
 
 @pytest.mark.parametrize(
