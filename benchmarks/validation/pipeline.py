@@ -92,11 +92,16 @@ def _analysed(people, slope, design, rng):
     sheet = sheet.assign(
         group=np.where(group, "B", "A"),
         outcome=expected + drawn.noise(effects, design.likeness, rng),
-        subject=drawn.subject,
         family=drawn.unit,
     )
-    samples = Samples(sheet, subject="subject", cluster="family")
-    settings = CohortSettings(group="group", reference="A", outcome="outcome", **design.settings)
+    samples = Samples(sheet, cluster="family")
+    settings = CohortSettings(
+        group="group",
+        reference="A",
+        outcome="outcome",
+        repeats="independent",  # people are drawn with replacement
+        **design.settings,
+    )
     cohort = build_cohort(InMemory(drawn.table), samples, settings, seed=1)
     kept = cohort.analysed.group.index
     weights = cohort.overlap.weights if cohort.overlap else pd.Series(2 / len(kept), kept)

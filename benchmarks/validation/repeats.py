@@ -2,7 +2,6 @@
 
 from benchmarks.validation import scenarios
 from benchmarks.validation.oracles import least_squares_rejects
-from benchmarks.validation.pipeline import MATCH, TAXA, Design, design_row, linear
 from benchmarks.validation.profiles import census
 from benchmarks.validation.scoring import rates, score, streams
 from benchmarks.validation.studies import clustered
@@ -25,13 +24,6 @@ def repeats(source, replicates):
         for visits, countries in COUNTRIES.items()
         for scenario in SCENARIOS
     ]
-    people = census(source, *COUNTRIES["1–4 visits"], TAXA, "all")
-    settings = {"repeats": "all", "match": MATCH}
-    for label, mdm in {"age alone": 0, "four mediators, and age": MDM}.items():
-        design = Design(
-            mdm, age_effect=linear, settings=settings, sizes=SUBJECTS, likeness=LIKENESS
-        )
-        rows.append(design_row(f"1–4 visits, pipeline: {label}", people, design, replicates))
     return Results(rows, (*USUAL[:6], "oracle", *USUAL[6:]))
 
 
