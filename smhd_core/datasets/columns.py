@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from smhd_core.cohort.subjects import names_a_subject
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.errors import InputError
-from smhd_core.table import Samples, Table
+from smhd_core.table import ROLES, Samples, Table
 
 MOST_LEVELS = 60
 _MOST_CODES = 6  # a number with no more values than this may be a code for groups
@@ -29,6 +29,12 @@ _WORDS = {
     "outcome": r"bmi|outcome|glucose|hba1c|cholesterol|hdl|ldl|triglycerides|crp|pressure|score",
     "covariate": r"age|sex|gender|smok\w*|alcohol|diet|education",
 }
+_WEIGHT = re.compile(
+    r"(?i)^wt[a-z]+\d+yr$|^(p|fin|ps?)w(eigh|g)?t$"
+    r"|(survey|svy|sampling|design|person|final|exam\w*|ipw?)[\W_]?w(eigh|g)?ts?(?![a-z])"
+)
+_STRATUM = re.compile(r"(?i)strat(um|a)|^\w*v(ar)?stra?t?$")
+_SAMPLING_UNIT = re.compile(r"(?i)psu([\W_]?id)?$|^cluster([\W_]?id)?$")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,8 @@ class Suggestions:
     cluster: tuple[str, ...]
     batch: tuple[str, ...]
     depth: tuple[str, ...] = ()
+    weight: tuple[str, ...] = ()  # a survey's; its sampling units are under `cluster`
+    stratum: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -59,11 +67,9 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
     def likeliest(part: str, names: list[str]) -> tuple[str, ...]:
         return tuple(sorted(names, key=lambda n: (-_likeness(part, n), -answers[n])))
 
-    def named(
-        part: str, names: list[str], declared: str | None, least: float = 0.5
-    ) -> tuple[str, ...]:
+    def named(part: str, names: list[str], least: float = 0.5) -> tuple[str, ...]:
         alike = [name for name in names if _likeness(part, name) >= least]
-        return (declared,) if declared else likeliest(part, alike)
+        return likeliest(part, alike)
 
     personal = [name for name, values in variables.items() if names_a_subject(values)]
     people = [name for name in personal if name in recurring and distinct[name] > 3]
@@ -72,7 +78,7 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
         found = find_recurrence(table.samples.sheet, sketch(table), everyone)
         people = [found.column] if found and found.is_person else []
     subject = (samples.subject,) if samples.subject else likeliest("label", people)
-    time = named("time", varying, samples.time)
+    time = (samples.time,) if samples.time else named("time", varying)
     measured = [
         name
         for name in variables
@@ -94,16 +100,31 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
         for name in recurring
         if names_a_batch(name) and name not in time and looks_like_a_batch(samples.sheet[name])
     ]
-    return Suggestions(
+    weights = [name for name in quantities if _is_a_survey_weight(variables[name])]
+    strata, units = (
+        tuple(name for name in recurring if weights and pattern.search(name))
+        for pattern in (_STRATUM, _SAMPLING_UNIT)
+    )
+    found = Suggestions(
         groups={name: levels[name] for name in likeliest("group", groups)},
         outcomes=likeliest("outcome", quantities) + likeliest("outcome", binary),
         covariates=likeliest("covariate", list(dict.fromkeys(quantities + factors))),
         subject=subject,
         time=time,
-        cluster=named("cluster", small_sets, samples.cluster),
-        depth=() if table and table.is_counts else named("depth", reads, samples.depth, 1),
-        batch=(samples.batch,) if samples.batch else tuple(batches),
+        cluster=units or named("cluster", small_sets),
+        batch=tuple(batches),
+        depth=() if table and table.is_counts else named("depth", reads, least=1),
+        # Specimens come from the examination, whose weights allow for those who did not attend.
+        weight=tuple(sorted(weights, key=lambda name: not re.search("mec|exam", name, re.I))),
+        stratum=strata,
     )
+    declared: dict[str, Any] = {role: (name,) for role in ROLES if (name := getattr(samples, role))}
+    return replace(found, **declared)
+
+
+def _is_a_survey_weight(values: pd.Series) -> bool:
+    """By its name. One that is called just "weight" is taken for a body's or a specimen's."""
+    return bool(_WEIGHT.search(str(values.name)) and values.min() >= 0)
 
 
 def how_it_is_read(samples: Samples, name: str) -> str:

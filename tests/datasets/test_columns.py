@@ -1,4 +1,6 @@
+import numpy as np
 import pandas as pd
+import pytest
 
 from smhd_core.datasets.columns import suggest_columns
 from smhd_core.table import Samples
@@ -35,3 +37,16 @@ def test_what_the_source_declares_is_not_second_guessed():
     found = suggest_columns(Samples(sheet, subject="who", time="when"))
     assert (found.subject, found.time) == (("who",), ("when",))
     assert "who" not in found.groups
+
+
+@pytest.mark.parametrize(
+    "names", [("WTMEC2YR", "SDMVSTRA", "SDMVPSU"), ("survey_weight", "stratum", "psu")]
+)
+def test_a_surveys_design_is_recognised_and_a_bodys_weight_is_not(names):
+    rows = np.arange(60)
+    design = dict(zip(names, (900.5 + rows**2, rows // 10, rows % 2), strict=True))
+    sheet = pd.DataFrame({"Weight": 60.5 + rows, "wt_kg": 61.5 + rows, **design})
+    found = suggest_columns(Samples(sheet))
+    assert found.weight + found.stratum + found.cluster == names
+    trial = suggest_columns(Samples(sheet.drop(columns=names[0])))
+    assert trial.weight + trial.stratum + trial.cluster == ()
