@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time
+from itertools import zip_longest
 from math import isfinite
 from pathlib import Path
 
@@ -34,4 +35,7 @@ def write_workbook(
                         sheet.write_string(row, column, str(value), None if row else header)
                     else:
                         sheet.write_number(row, column, value)
-            sheet.autofit(400)
+            # By the text alone: a number's length changes with a machine's rounding.
+            for column, values in enumerate(zip_longest(*rows)):
+                lengths = [len(value) for value in values if isinstance(value, str)]
+                sheet.set_column(column, column, min(max([12, *lengths]) + 2, 56))

@@ -16,9 +16,8 @@ from PIL import Image, ImageChops, ImageFilter
 from smhd_core.report.provenance.differences import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
 
 _EMBEDDED = re.compile(r"data:\w+/(\w+)[\w+;=-]*;base64,([\w+/=\s]*)")
-_FRACTION = re.compile(r"(-?\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]\d+))")
+_NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:[eE][+-]\d+)?)")
 _DIGEST_ID = re.compile(r"(?<=[\"#])[a-zA-Z]\w*?[0-9a-f]{10}(?=[\")])")  # matplotlib's, of floats
-_COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?)")
 _PDF_STREAM = re.compile(rb"(?<=\nstream\n).*?(?=\nendstream)", re.S)
 _PDF_OFFSETS = re.compile(rb"/Length \d+|obj\n\d+\nendobj|\d{10} \d{5} n|startxref\n\d+")
 _POINTS = 2e-6  # drawings give positions to six decimals or more
@@ -71,9 +70,8 @@ def _text(kind: str, content: bytes) -> str:
 
 
 def _text_differences(kind: str, stored: str, drawn: str) -> Iterator[str]:
-    is_drawing = kind in ("svg", "pdf")
-    numbers, near = (_COORDINATE, _POINTS) if is_drawing else (_FRACTION, ABSOLUTE_TOLERANCE)
-    pieces = zip_longest(numbers.split(stored), numbers.split(drawn), fillvalue="")
+    near = _POINTS if kind in ("svg", "pdf") else ABSOLUTE_TOLERANCE
+    pieces = zip_longest(_NUMBER.split(stored), _NUMBER.split(drawn), fillvalue="")
     at_stored = at_drawn = 0
     for number, (then, now) in enumerate(pieces):
         if then != now and not (number % 2 and then and now and _are_close(then, now, near)):
@@ -84,6 +82,8 @@ def _text_differences(kind: str, stored: str, drawn: str) -> Iterator[str]:
 
 
 def _are_close(one: str, other: str, near: float) -> bool:
+    if (one + other).replace("-", "").isdecimal():  # counts never differ
+        return int(one) == int(other)
     return math.isclose(float(one), float(other), rel_tol=RELATIVE_TOLERANCE, abs_tol=near)
 
 

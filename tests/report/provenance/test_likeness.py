@@ -39,6 +39,7 @@ def test_a_figure_may_differ_by_rounding_but_not_by_a_point_or_a_digit(kind):
     [
         ("MDM,1.2345678901,-1e-17,120\r\n", True),
         ("MDM,1.2345678902,0.0,120\n", True),
+        ("MDM,1.234567890099999,1.1E-16,119.9999999999999\n", True),
         ("MDM,1.2346,0.0,120\n", False),
         ("MDM,-1.2345678901,0.0,120\n", False),
         ("MDM,1.2345678901,0.0,121\n", False),
