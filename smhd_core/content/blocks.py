@@ -1,7 +1,7 @@
 """What a page is made of. Every string in a block is plain text; `markup` alone makes HTML."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from io import StringIO
 
@@ -66,7 +66,7 @@ class DataTable:
         records = [_record(row) for row in self.rows]
         keys = sorted(dict.fromkeys(key for record in records for key in record), key=_column)
         header = [f"{self.columns[column]} {suffix}".strip() for column, suffix in keys]
-        context = self.context or [{}] * len(records)
+        context: Sequence[Mapping[str, str]] = self.context or [{}] * len(records)
         further = [name for name in (context[0] if context else ()) if name not in header]
         return [
             [*header, *further, "Table"],

@@ -50,11 +50,11 @@ def _merged(analyses: Sequence[Analysis], sentences: Mapping[str, Sequence[str]]
         if is_common:
             passages.append("For all comparisons: " * is_open + " ".join(run))
             continue
-        own: dict[str, list[str]] = {}
+        shared: dict[str, list[str]] = {}
         for text in run:
-            own.setdefault(_holders(holders[text], analyses), []).append(text)
-        passages += [f"For {who}: {' '.join(texts)}" for who, texts in own.items()]
-        is_open = any(len(texts) > 1 for texts in own.values())
+            shared.setdefault(_holders(holders[text], analyses), []).append(text)
+        passages += [f"For {who}: {' '.join(texts)}" for who, texts in shared.items()]
+        is_open = any(len(texts) > 1 for texts in shared.values())
     return " ".join(passages)
 
 

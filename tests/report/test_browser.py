@@ -216,3 +216,16 @@ def test_the_single_file_stands_alone_and_prints(hostile, visit, tmp_path):
     assert tab.pdf(format="A4").count(b"/Type /Page\n") >= 10
     tab.emulate_media(media="screen")
     assert_sound(tab)
+
+
+def test_a_finding_quotes_its_tables_estimates_and_their_file_stands_alone(hostile, visit):
+    tab = visit(hostile.site.as_uri())
+    tab.goto((hostile.site / "comparison-kuste-tal.html").as_uri())
+    finding = tab.locator(".finding").first.inner_text()
+    assert f"the {labels.REFERENCE} group" in finding
+    quoted = re.findall(r"(\S+) <b>kg</b> \(95% CI (\S+ to \S+?)\)", finding)
+    measures = tab.locator("figure.data", has_text="Remaining gap (RDM)").first
+    cells = [" ".join(text.split()) for text in measures.locator("td").all_inner_texts()]
+    assert len(quoted) == 2 and all(f"{value} ({ends})" in cells for value, ends in quoted)
+    file = hostile.site / measures.locator(".downloads a").get_attribute("href")
+    assert all(words in file.read_text("utf-8") for words in (labels.SECOND, labels.OUTCOME))

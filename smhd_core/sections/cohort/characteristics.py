@@ -93,7 +93,7 @@ def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
     everyone = pd.DataFrame(titled).loc[people.group.index].set_axis(people.subject)
     for level in cohort.reference, cohort.comparison:
         own = everyone[(people.group == level).to_numpy(bool)]
-        subgroup = settings.family and settings.family.subgroup
+        subgroup = settings.family.subgroup if settings.family else None
         group = _Group(settings.dataset, group_label(cohort, level), subgroup)
         yield group, own[~own.index.duplicated()]
 

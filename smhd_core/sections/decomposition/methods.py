@@ -22,7 +22,8 @@ def depth(analysis: Analysis) -> str:
         "under both 10% and 1,000 reads. The groups were then compared at one depth, the 5th "
         "percentile of the shallower group's reads. Each feature of a deeper sample was replaced "
         "by its expected value under binomial thinning to that depth, so nothing was drawn at "
-        "random."
+        "random. The detection limit was one read at that depth, or more where the table had "
+        "dropped singletons."
     )
 
 

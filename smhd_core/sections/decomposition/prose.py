@@ -123,6 +123,16 @@ def mediators(analysis: Analysis) -> str:
     return " ".join(sentences)
 
 
+def untested(analysis: Analysis) -> str:
+    """Why fewer are tested than are modelled."""
+    tested = sum(part.kind == "taxon" for part in analysis.decomposition.calibrated.taxa)
+    rare, noun = analysis.cohort.taxa.shares.shape[1] - tested, features(analysis.cohort)
+    return (
+        f"The comparison group carries {plural(rare, *noun)} of those modelled too rarely for a "
+        f"slope. Such ones are not tested, and count among all other {noun.many}."
+    ) * (rare > 0)
+
+
 def mediator_labels(analysis: Analysis) -> list[Label]:
     parts = sorted(analysis.decomposition.calibrated.taxa, key=weakness)
     return [taxon_label(part.taxon, analysis.cohort) for part in parts if part.mediator]
@@ -249,7 +259,7 @@ def _mediated(analysis: Analysis) -> str:
     if reading_of(result) == "little":
         return (
             f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}: it may "
-            f"be zero, and the data rule out a large one.{against}"
+            f"be zero, and the data rule out that it explains more.{against}"
         )
     if reading_of(result) == "inconclusive":
         much = "all" if share.upper >= 1 else at_most(share)

@@ -36,7 +36,7 @@ class DecompositionSection(Section):
             Heading("Mediators"),
             Paragraph(
                 "A call needs evidence on both paths: a shift between the groups, and a slope "
-                "with the outcome."
+                f"with the outcome. {prose.untested(analysis)}".strip()
             ),
             taxon_figures.shift_against_slope(analysis),
             taxon_figures.taxon_forest(analysis),

@@ -17,8 +17,8 @@ class Binary(Outcome):
     summary = "proportion"
     has_residuals = False
     model = (
-        "The log odds of the event are linear in the log shares and any covariates, and covariates "
-        "move the log shares linearly and alike in both groups."
+        "The log odds of the event are linear in the microbiome's features and the covariates' "
+        "terms, which move those features alike in both groups."
     )
     unpenalised = "the fit ends with a step that has no penalty"
     product = "their product as a difference in risk, plus what a difference in spread adds"

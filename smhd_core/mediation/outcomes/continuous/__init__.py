@@ -10,8 +10,8 @@ class Continuous(Outcome):
     summary = "mean"
     has_residuals = True
     model = (
-        "The outcome is linear in the log shares, and any covariates act linearly and alike in "
-        "both groups. The noise need not be normal or equal."
+        "In the comparison group, the outcome is linear in the microbiome's features and the "
+        "covariates' terms. The noise need not be normal or equal."
     )
     unpenalised = "the whole sample is fitted without a penalty"
     product = "their product"
