@@ -165,7 +165,7 @@ def test_repeated_samples_are_counted_apart_from_people_and_never_split(tmp_path
     valley = sheet[sheet["region"] == "Valley"]
     assert f"{len(valley)} samples of {valley['person'].nunique()} people" in design(found)
     assert found.decomposition.published is None
-    assert "one person's samples in both halves" in prose.published_result(found)
+    assert prose.published_result(found) == ""
 
 
 def test_the_number_of_comparisons_has_a_limit(tmp_path):
