@@ -19,6 +19,7 @@ from smhd_core.cohort.observing import observations
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.simulation.outcomes import sparse_slope
 from smhd_core.study.cohort import CohortSettings
+from smhd_core.study.columns import Column
 from smhd_core.table import Samples, Table
 
 MATCH = {"covariates": ["age", "gender"], "exact": ["gender"]}
@@ -94,7 +95,7 @@ def _analysed(people, slope, design, rng):
         outcome=expected + drawn.noise(effects, design.likeness, rng),
         family=drawn.unit,
     )
-    samples = Samples(sheet, cluster="family")
+    samples = Samples(sheet, cluster="family", columns={"outcome": Column(extremes="real")})
     settings = CohortSettings(
         group="group",
         reference="A",

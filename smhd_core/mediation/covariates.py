@@ -1,6 +1,6 @@
 """Covariates as the columns of a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -30,11 +30,23 @@ def encode(
 
     A number's first column is the number itself. Unless `curved`, it is the only one.
     """
+    straight = _encoded(covariates, in_comparison, exposure, df=1)
+    used = covariates.loc[:, [str(name) in straight.owners for name in covariates]]
+    if not (curved and used.size) or (df := spline_df(used, in_comparison)) == 1:
+        return straight
+    return replace(_encoded(used, in_comparison, exposure, df), notes=straight.notes)
+
+
+def _encoded(
+    covariates: pd.DataFrame,
+    in_comparison: NDArray[np.bool_],
+    exposure: NDArray[np.float64] | None,
+    df: int,
+) -> Encoded:
     size = len(in_comparison)
     basis = np.full((size, 1), size**-0.5)
     group = _standardise(in_comparison.astype(float) if exposure is None else exposure)
     columns, owners, notes = [], [], []
-    df = spline_df(covariates, in_comparison) if curved and covariates.size else 1
     for name, values in covariates.items():
         candidates = _numeric_columns(str(name), values, df)
         for column in map(_standardise, candidates):
