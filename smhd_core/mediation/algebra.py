@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.bool_]  # a mask of samples
@@ -39,3 +40,10 @@ def orthonormal_basis(*columns: Array) -> Array:
 def residualise(columns: Array, basis: Array) -> Array:
     """The residuals of least squares on an orthonormal basis."""
     return columns - basis @ (basis.T @ columns)
+
+
+def totals(values: Array, codes: Codes | None) -> Array:
+    """The sum of the rows that have each code. Without codes, each row is its own."""
+    if codes is None:
+        return values
+    return sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1))) @ values

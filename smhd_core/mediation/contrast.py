@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from smhd_core.mediation.algebra import Array, residualise, svd
+from smhd_core.mediation.algebra import Array, svd
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.gradient import GradientContrast
@@ -21,7 +21,7 @@ class GroupContrast:
 
     With e the propensity to be in the comparison group, its samples weigh 1 - e and the others e.
     Both groups then stand for the population with density e (1 - e): people who could be in either.
-    Without covariates the weights are equal.
+    Without covariates the weights are equal. Survey weights multiply them, and enter the fit of e.
 
     References
     ----------
@@ -40,25 +40,25 @@ class GroupContrast:
     leverage_on_population: Array  # how far each sample moves the overlap population towards itself
     terms: Array  # the intercept and the covariates
     basis: Array  # orthonormal, of the terms within each group
-    inverses: tuple[Array, Array]  # terms x samples: each group's own least squares
+    inverses: tuple[Array, Array]  # terms x samples: each group's own weighted least squares
 
     @classmethod
     def of(cls, design: Design, covariates: Array | None = None) -> Self:
-        group = design.in_comparison
+        group, weight, root = design.in_comparison, design.weights, design.root[:, None]
         terms = np.ones((len(group), 1))
-        propensity = np.full(len(group), group.mean())
+        propensity = np.full(len(group), design.mean(group.astype(float)))
         if covariates is not None and covariates.size:
             terms = np.column_stack([terms, whitened(covariates)])
             scaled = terms * np.r_[1, np.full(terms.shape[1] - 1, _VAGUE)]
-            propensity = expit(scaled @ penalised_fit(group.astype(float), scaled))
-        apart = group - propensity
+            propensity = expit(scaled @ penalised_fit(group.astype(float), scaled, weight))
+        apart = weight * (group - propensity)
         totals = np.where(group, apart[group].sum(), -apart[~group].sum())
-        fits = [svd(terms * side[:, None]) for side in (~group, group)]
-        reference, comparison = ((fit.right / fit.values) @ fit.left.T for fit in fits)
+        fits = [svd(root * terms * side[:, None]) for side in (~group, group)]
+        reference, comparison = ((fit.right / fit.values) @ (root * fit.left).T for fit in fits)
         return cls(
             design=design,
             weights=apart / totals,
-            leverage_on_population=apart**2 / totals,
+            leverage_on_population=apart**2 / weight / totals,
             terms=terms,
             basis=np.hstack([fit.left for fit in fits]),
             inverses=(reference, comparison),
@@ -73,8 +73,7 @@ class GroupContrast:
     def gap(self, responses: Array) -> Estimates:
         """Of each column: comparison less reference."""
         responses = responses - self.design.mean(responses)
-        residuals = self.design.residuals(residualise(responses, self.basis), self.basis)
-        gap = self.design.linear(self.weights @ responses, self.weights[:, None], residuals)
+        gap = self.design.weighted_sum(self.weights, responses, self.basis)
         if self.terms.shape[1] == 1:
             return gap
         at_each = self.terms @ ((self.inverses[1] - self.inverses[0]) @ responses)

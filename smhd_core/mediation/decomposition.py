@@ -10,9 +10,10 @@ import pandas as pd
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.calibrated.absorption import absorption
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.observations import Observations, observe
 from smhd_core.mediation.published import published
-from smhd_core.mediation.result import Calibrated, Decomposition, Model
+from smhd_core.mediation.result import Calibrated, Decomposition, Model, SurveyDesign
 from smhd_core.runtime import workers
 from smhd_core.study.cohort import Missing, beyond_the_paper
 from smhd_core.study.inference import Estimator, Inference, InferenceSettings
@@ -37,6 +38,8 @@ def decompose(
     missing: Missing | None = None,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
+    weight: pd.Series | None = None,
+    stratum: pd.Series | None = None,
     batch: pd.Series | None = None,
     depth: pd.Series | None = None,
     taxa: Sequence[str] | None = None,
@@ -78,6 +81,9 @@ def decompose(
         refused. Outcomes and groups are never imputed.
     cluster, pair
         Labels of samples that are not independent: households or subjects, and matched pairs.
+    weight, stratum
+        A survey's design, with `cluster` nested in `stratum`. The measures are then those of the
+        population, with design-based variances. For a subgroup, give everyone else a weight of 0.
     batch
         Labels of studies, runs or sites. Slopes are fitted within them.
     depth
@@ -132,6 +138,8 @@ def decompose(
         seed=seed,
         cluster=cluster,
         pair=pair,
+        weight=weight,
+        stratum=stratum,
         batch=batch,
         depth=depth,
         taxa=taxa,
@@ -142,6 +150,7 @@ def decompose(
     if settings.inference == "published":
         refuse_published(data.outcome.beyond_the_paper)
         refuse_published(beyond_the_paper(per, upstream, missing))
+        refuse_published("a survey design" if _survey(data.design) else None)
         paper = data.paper
     with workers(jobs):
         return decompose_observations(data, settings, seed, order, paper)
@@ -195,4 +204,14 @@ def _model(data: Observations, result: Calibrated) -> Model:
         upstream=data.upstream.blocks if data.upstream else (),
         imputations=len(data.imputations),
         absorption=absorption(data, result),
+        survey=_survey(data.design),
+    )
+
+
+def _survey(design: Design) -> SurveyDesign | None:
+    weighted, strata = design.weight is not None, design.strata
+    if strata is None:
+        return SurveyDesign(weighted) if weighted else None
+    return SurveyDesign(
+        weighted, *strata.counts(design.clusters), strata.lonely, int(design.most_df)
     )

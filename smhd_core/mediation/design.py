@@ -5,16 +5,26 @@ sampling is added here alone.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from smhd_core.mediation.algebra import TINY, Array, Codes, Rows, orthonormal_basis, residualise
+from smhd_core.mediation.algebra import (
+    TINY,
+    Array,
+    Codes,
+    Rows,
+    orthonormal_basis,
+    residualise,
+    totals,
+)
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.survey import Strata
 
 _FITTED_EXACTLY = 1e-6  # of 1 - leverage
 _ROUNDING = 1e-9
+_LARGEST_HOUSEHOLD = 5  # on average; a survey's larger clusters are places
 _PER_SKEWNESS = 0.89  # 2 (z⁴ + 2z² - 3) / 9 (z² + 1), at z = 1.96
 
 
@@ -46,12 +56,36 @@ class Design:
 
     With a numeric exposure, its lower and upper half stand in for the groups wherever samples are
     only sorted: for the spread of the noise, the common depth and the least size.
+
+    Under survey weights, a regression's rows are multiplied by `root`. Its `residuals`, and the
+    weights that `linear` puts on them, are on that scale.
     """
 
     in_comparison: Rows
     cluster: Codes | None = None  # households or subjects
     pair: Codes | None = None  # of matched samples
     exposure: Array | None = None  # in the steps that the measures are given for
+    weight: Array | None = None  # in proportion to the people that each sample stands for
+    strata: Strata | None = None  # of a survey, in which the clusters are nested
+
+    @cached_property
+    def weights(self) -> Array:
+        """`weight` with a mean of one, or else ones."""
+        if self.weight is None:
+            return np.ones(len(self.in_comparison))
+        return self.weight / self.weight.mean()
+
+    @cached_property
+    def root(self) -> Array:
+        return np.sqrt(self.weights)
+
+    @cached_property
+    def most_df(self) -> float:
+        """A survey's clusters less its strata. No variance of it has more degrees of freedom."""
+        if self.strata is None:
+            return np.inf
+        strata, clusters = self.strata.counts(self.clusters)
+        return max(clusters - strata, 1)
 
     @property
     def modelled(self) -> Rows:
@@ -66,16 +100,31 @@ class Design:
     def within(self, rows: Rows) -> Self:
         """For a model of these rows alone, in which no pair is whole."""
         cluster = None if self.cluster is None else self.cluster[rows]
-        return replace(self, in_comparison=rows[rows], cluster=cluster, pair=None, exposure=None)
+        own = self.take(np.flatnonzero(rows), cluster)
+        return replace(own, in_comparison=rows[rows], exposure=None)
+
+    def take(self, rows: Codes, cluster: Codes | None = None, pair: Codes | None = None) -> Self:
+        """These rows in new clusters and pairs. If any repeats, they are no longer a domain."""
+        exposure, weight = (None if c is None else c[rows] for c in (self.exposure, self.weight))
+        is_domain = self.strata is not None and np.bincount(rows).max(initial=0) <= 1
+        strata = self.strata.take(rows) if self.strata and is_domain else None
+        return type(self)(self.in_comparison[rows], cluster, pair, exposure, weight, strata)
 
     def mean(self, values: Array, rows: Rows | None = None) -> Array:
         """Of each column, over all samples or over `rows`."""
-        return (values if rows is None else values[rows]).mean(axis=0)
+        chosen = slice(None) if rows is None else rows
+        if self.weight is None:
+            return values[chosen].mean(axis=0)
+        return self.weight[chosen] @ values[chosen] / self.weight[chosen].sum()
 
     def residualise(self, values: Array, covariates: Array) -> Array:
         """The residuals of least squares on the group or exposure, and the covariates."""
+        return (residualise((values.T * self.root).T, self._basis(covariates)).T / self.root).T
+
+    def _basis(self, *covariates: Array) -> Array:
         group = self.in_comparison.astype(float) if self.exposure is None else self.exposure
-        return residualise(values, orthonormal_basis(np.ones(len(group)), group, covariates))
+        terms = np.column_stack([np.ones(len(group)), group, *covariates])
+        return orthonormal_basis(self.root[:, None] * terms)
 
     def units(self, rows: Rows) -> int:
         """The number of independent subjects, clusters or pairs among one group's rows."""
@@ -89,14 +138,20 @@ class Design:
         return "subject" if self.units(rows) == rows.sum() else "independent cluster"
 
     def unrelated_to(self, rows: Rows) -> Rows:
-        """The rows that share no cluster with `rows`."""
-        return ~rows if self.cluster is None else ~np.isin(self.cluster, self.cluster[rows])
+        """The rows that share no cluster with `rows`. Sharing a place of a survey is no tie."""
+        if self.cluster is None:
+            return ~rows
+        if self.strata and len(rows) > _LARGEST_HOUSEHOLD * self.strata.counts(self.cluster)[1]:
+            return ~rows
+        return ~np.isin(self.cluster, self.cluster[rows])
 
     def residuals(self, raw: Array, basis: Array, least: Array | None = None) -> AdjustedResiduals:
         """(I - H)^(-1/2) e within each cluster, for the hat matrix H = basis basis'.
 
         This is Bell and McCaffrey's (2002) CR2, which is HC2 where there are no clusters.
         """
+        if self.strata is not None:  # their n / (n - 1) already allows for the crude fit
+            basis = residualise(basis, self._basis())
         leverage = np.einsum("ij,ij->i", basis, basis)
         values = raw * _enlargement(leverage)[:, None]
         of_cluster = leverage.copy()
@@ -108,11 +163,12 @@ class Design:
 
         seen = 1 - leverage > _FITTED_EXACTLY
         sides = np.stack([~self.in_comparison, self.in_comparison]) & seen
-        sizes, squares = sides.sum(axis=1, keepdims=True), values * values
+        noise = values if self.weight is None else values / self.root[:, None]
+        sizes, squares = sides.sum(axis=1, keepdims=True), noise * noise
         sd = np.sqrt(sides @ squares / np.maximum(sizes, 1))
-        spread = sd[self.in_comparison.astype(int)]
+        spread = sd[self.in_comparison.astype(int)] * self.root[:, None]
         sizes = sizes * (sd > _ROUNDING * sd.max(axis=0))  # a group outside the model has none
-        cubes = (sizes > 0) * (sides @ (squares * values)) / (sd**3 + TINY)
+        cubes = (sizes > 0) * (sides @ (squares * noise)) / (sd**3 + TINY)
         own, pooled = cubes / np.maximum(sizes, 1), cubes.sum(axis=0) / (sizes.sum(axis=0) + TINY)
         # A small group may have missed its long tail by chance, which the other group then shows.
         skewness = np.where(np.abs(own) > np.abs(pooled), own, pooled)
@@ -127,8 +183,17 @@ class Design:
         df = self._df(weights * residuals.spread, residuals)
         return Estimates(value, influence, self.variance(influence), df)
 
+    def weighted_sum(self, weights: Array, responses: Array, basis: Array) -> Estimates:
+        """weights' y for each column y, whose noise is what a regression on `basis` leaves."""
+        root = self.root[:, None]
+        scaled = responses if self.weight is None else root * responses
+        residuals = self.residuals(residualise(scaled, basis), basis)
+        return self.linear(weights @ responses, weights[:, None] / root, residuals)
+
     def variance(self, influence: Array) -> Array:
         """The sandwich variance of each column's sum, two-way as in Cameron et al. (2011)."""
+        if self.strata is not None:
+            return self.strata.variance(influence, self.clusters)
         if self.cluster is None or self.pair is None:
             return _squared_totals(influence, self.pair if self.cluster is None else self.cluster)
         both = np.unique(self.cluster * len(self.pair) + self.pair, return_inverse=True)[1]
@@ -138,7 +203,7 @@ class Design:
         return np.maximum(by_cluster + by_pair - overlap, np.minimum(by_cluster, by_pair))
 
     def by_cluster(self, influence: Array) -> Array:
-        return _totals(influence, self.cluster)
+        return totals(influence, self.cluster)
 
     def _df(self, weights: Array, residuals: AdjustedResiduals) -> Array:
         """Satterthwaite's degrees of freedom for the variance of each column's weighted sum.
@@ -148,16 +213,16 @@ class Design:
         the second term of the studentised sum's Edgeworth expansion (Hall 1992, section 2.6).
         """
         squares = weights**2
-        unevenness = _concentration(_totals(squares, self.pair))
-        if self.cluster is not None:
+        unevenness = _concentration(totals(squares, self.pair))
+        if self.cluster is not None and self.strata is None:
             # Each cluster's variance, were its members correlated by a half.
-            parts = _totals(squares, self.cluster) + _totals(weights, self.cluster) ** 2
+            parts = totals(squares, self.cluster) + totals(weights, self.cluster) ** 2
             unevenness = np.maximum(unevenness, _concentration(parts))
         variance = squares.sum(axis=0) + TINY
         coupled = (residuals.coupling @ squares / variance) ** 2
         cubes = np.stack([~self.in_comparison, self.in_comparison]) @ (squares * weights)
         skewed = _PER_SKEWNESS * (np.sum(cubes * residuals.skewness, axis=0) / variance**1.5) ** 2
-        return np.maximum(1 / (unevenness + coupled + skewed + TINY), 1)
+        return np.clip(1 / (unevenness + coupled + skewed + TINY), 1, self.most_df)
 
 
 def design_effect(scores: Array, cluster: Codes | None) -> float:
@@ -184,12 +249,6 @@ def _clusters_by_size(cluster: Codes | None) -> list[Codes]:
     return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
 
 
-def _totals(values: Array, codes: Codes | None) -> Array:
-    if codes is None:
-        return values
-    return sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1))) @ values
-
-
 def _squared_totals(values: Array, codes: Codes | None) -> Array:
-    totals = _totals(values, codes)
-    return np.einsum("ij,ij->j", totals, totals)
+    sums = totals(values, codes)
+    return np.einsum("ij,ij->j", sums, sums)

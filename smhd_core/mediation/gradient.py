@@ -42,10 +42,11 @@ class GradientContrast:
         terms = np.ones((len(design.exposure), 1))
         if covariates is not None and covariates.size:
             terms = np.column_stack([terms, whitened(covariates)])
-        others = orthonormal_basis(terms)
-        apart = residualise(design.exposure, others)
+        others = orthonormal_basis(design.root[:, None] * terms)
+        apart = residualise(design.root * design.exposure, others)
         length = np.linalg.norm(apart)
-        return cls(design, apart / length**2, terms, np.column_stack([others, apart / length]))
+        basis = np.column_stack([others, apart / length])
+        return cls(design, design.root * apart / length**2, terms, basis)
 
     @property
     def effective_sizes(self) -> tuple[float, float]:
@@ -57,5 +58,4 @@ class GradientContrast:
     def gap(self, responses: Array) -> Estimates:
         """Of each column: its slope on the exposure."""
         responses = responses - self.design.mean(responses)
-        residuals = self.design.residuals(residualise(responses, self.basis), self.basis)
-        return self.design.linear(self.weights @ responses, self.weights[:, None], residuals)
+        return self.design.weighted_sum(self.weights, responses, self.basis)

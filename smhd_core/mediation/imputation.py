@@ -54,6 +54,8 @@ def imputations(
     position = design.in_comparison if design.exposure is None else design.exposure
     along_shift = ratios @ ((position - position.mean()) @ ratios)
     always = np.column_stack([y, along_shift, position])
+    if np.ptp(design.weights):  # or the weighted sums of imputed values would be biased
+        always = np.column_stack([always, np.log(design.weights)])
     donors = np.tile(np.arange(len(y)), (count, len(variables), 1))
     for number, rows in enumerate(groups.values()):
         own = [each.within(rows) for each in variables]

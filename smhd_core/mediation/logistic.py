@@ -14,19 +14,20 @@ def whitened(covariates: Array) -> Array:
     return orthonormal_basis(covariates) * np.sqrt(len(covariates))
 
 
-def penalised_fit(events: Array, matrix: Array) -> Array:
+def penalised_fit(events: Array, matrix: Array, weights: Array | float = 1.0) -> Array:
     """The posterior mode under a standard normal prior on all but the first coefficient."""
     penalty = (np.arange(matrix.shape[1]) >= 1).astype(float)
 
     def loss(coefficients: Array) -> float:
         log_odds = matrix @ coefficients
-        return penalty @ coefficients**2 / 2 - np.sum(events * log_odds + log_expit(-log_odds))
+        likelihood = np.sum(weights * (events * log_odds + log_expit(-log_odds)))
+        return penalty @ coefficients**2 / 2 - likelihood
 
     coefficients = np.zeros(matrix.shape[1])
     for _ in range(_MOST_STEPS):
         risk = expit(matrix @ coefficients)
-        score = (events - risk) @ matrix - penalty * coefficients
-        scaled = matrix * np.sqrt(risk * (1 - risk))[:, None]
+        score = (weights * (events - risk)) @ matrix - penalty * coefficients
+        scaled = matrix * np.sqrt(weights * risk * (1 - risk))[:, None]
         step = np.linalg.solve(scaled.T @ scaled + np.diag(penalty), score)
         # Far from the answer a whole step can overshoot.
         while score @ step > 1 and loss(coefficients + step) > loss(coefficients):

@@ -21,6 +21,7 @@ from smhd_core.mediation.design import Design
 from smhd_core.mediation.features import Features, microbiome_features, paper_features
 from smhd_core.mediation.logistic import whitened
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
+from smhd_core.mediation.survey import NO_MATCHING, checked_weights, read_strata
 from smhd_core.mediation.upstream import Upstream, aligned_blocks, summarise
 from smhd_core.study.cohort import Missing
 
@@ -104,11 +105,10 @@ class Observations:
 
     def take(self, rows: Codes, cluster: Codes | None = None, pair: Codes | None = None) -> Self:
         """These rows, which may repeat, in new clusters and pairs."""
-        exposure = None if self.design.exposure is None else self.design.exposure[rows]
         return replace(
             self,
             features=self.features.take(rows),
-            design=Design(self.in_comparison[rows], cluster, pair, exposure),
+            design=self.design.take(rows, cluster, pair),
             y=self.y[rows],
             covariates=self.covariates[rows],
             batch=None if self.batch is None else self.batch[rows],
@@ -134,6 +134,9 @@ def observe(
     seed: int = 1,
     cluster: pd.Series | None = None,
     pair: pd.Series | None = None,
+    weight: pd.Series | None = None,
+    stratum: pd.Series | None = None,
+    stratum_size: pd.Series | None = None,
     batch: pd.Series | None = None,
     depth: pd.Series | None = None,
     taxa: Sequence[str] | None = None,
@@ -149,8 +152,10 @@ def observe(
     abundance
         A frame, as in `decompose`, or the `Abundances` of a cohort, which has no failed library.
     group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
-    pseudocount, upstream, missing, seed
+    pseudocount, upstream, missing, seed, weight, stratum
         As in `decompose`.
+    stratum_size
+        The clusters in each sample's stratum, where the samples are only a domain of the survey.
     kind
         The outcome's kind, where it has been decided. Otherwise it is decided here: an outcome
         that is 0 or 1 throughout is binary.
@@ -182,11 +187,24 @@ def observe(
     blocks = aligned_blocks(upstream, index)
     lacking = incomplete_rows(known, blocks, missing)
 
-    rows, notes = np.arange(len(index)), []
+    if pair is not None and (weight is not None or stratum is not None):
+        raise InputError(
+            NO_MATCHING, "Leave out `pair`, and give what was matched on as covariates."
+        )
+    strata, cluster = read_strata(stratum, cluster, stratum_size, index)
+    rows, notes, weights = np.arange(len(index)), [], None
+    if weight is not None:
+        weights = checked_weights(columns.aligned("weight", weight, index)).to_numpy()
+        rows = np.flatnonzero(weights)
+        if outside := len(index) - len(rows):
+            notes.append(f"Left out for a weight of zero: {counted(outside, 'sample')}.")
+        if len(np.unique(in_comparison[rows])) < 2:
+            raise InputError("The weight is zero throughout one group, so nobody is compared.")
     if table.reads is not None and not logs_only and not isinstance(abundance, Abundances):
-        rows = np.flatnonzero(~failed_libraries(table.reads, in_comparison))
-        if failed := len(index) - len(rows):
-            notes.append(f"Left out as failed libraries: {counted(failed, 'sample')}.")
+        failed = failed_libraries(table.reads[rows], in_comparison[rows])
+        rows = rows[~failed]
+        if failed.any():
+            notes.append(f"Left out as failed libraries: {counted(int(failed.sum()), 'sample')}.")
     if missing == "drop" and lacking[rows].any():
         notes.append(f"Left out for missing values: {counted(int(lacking[rows].sum()), 'sample')}.")
         rows = rows[~lacking[rows]]
@@ -222,6 +240,8 @@ def observe(
             columns.numbered("cluster", cluster, index, rows),
             columns.numbered("pair", pair, index, rows),
             exposure,
+            None if weights is None else weights[rows],
+            strata and strata.take(rows),
         ),
         y=values[rows],
         outcome=kind if exposure is None else kind.along_a_gradient(),

@@ -203,6 +203,17 @@ class Published:
 
 
 @dataclass(frozen=True)
+class SurveyDesign:
+    """The part of a survey's design that the analysed samples lie in."""
+
+    weighted: bool
+    strata: int | None = None  # these are None without strata
+    clusters: int | None = None
+    lonely_strata: int | None = None  # with one cluster in the whole survey
+    df: int | None = None
+
+
+@dataclass(frozen=True)
 class Model:
     """What was fitted, in enough detail to fit it again."""
 
@@ -214,6 +225,7 @@ class Model:
     upstream: tuple[UpstreamBlock, ...] = ()
     imputations: int = 0
     absorption: Absorption | None = None
+    survey: SurveyDesign | None = None
 
 
 @dataclass(frozen=True)

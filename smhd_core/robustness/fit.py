@@ -23,6 +23,7 @@ def residual_checks(linear: LinearFit) -> ResidualChecks:
     curvature_p = _score_test(linear, curve, slopes.model.outcome, noise)
     if not linear.fit.data.outcome.has_residuals:
         return ResidualChecks(skewness=None, curvature_p=curvature_p, spread_p=None)
+    noise = noise / linear.row_scale
     centred = noise - noise.mean()
     return ResidualChecks(
         skewness=float(np.mean(centred**3) / (centred.std() ** 3 + TINY)),

@@ -24,7 +24,9 @@ def absorption(data: Observations, result: Calibrated) -> Absorption | None:
     if (share := 1 - result.odm.estimate / crude.estimate) < _MUCH:
         return None
     within = data.design.residualise(covariates, covariates[:, :0])
-    each = np.linalg.lstsq(within, data.y)[0] * (contrast_of(data.design).weights @ covariates)
+    root = data.design.root
+    slopes = np.linalg.lstsq(root[:, None] * within, root * data.y)[0]
+    each = slopes * (contrast_of(data.design).weights @ covariates)
     taken = pd.Series(each / crude.estimate).groupby(list(data.covariate_owners)).sum().round(9)
     named = taken[taken >= min(_NAMED, taken.max())].sort_values(ascending=False)
     return Absorption(tuple(named.index), share)

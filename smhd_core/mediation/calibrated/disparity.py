@@ -35,6 +35,8 @@ def mdm_and_rdm(
         variance = np.maximum(variance - excess, variance / 2) + first.squared_bias
         share = np.minimum(first.variance / (variance + TINY), 1)
         df = 1 / (share**2 / first.df + (1 - share) ** 2 / other_df)  # Satterthwaite's
+        sampled = 1 - first.squared_bias / (variance + TINY)
+        df = np.minimum(df, design.most_df / (sampled**2 + TINY))
         return Estimates(value, influence, variance, df, first.squared_bias)
 
     mdm = measure(
@@ -43,7 +45,8 @@ def mdm_and_rdm(
         first.influence,
         np.median(shifts.df, keepdims=True),
     )
-    noise = first.influence - odm_weights * slopes.residuals.values  # in -RDM = MDM - ODM
+    per_residual = odm_weights * slopes.model.among_all(1 / slopes.model.root[:, None])
+    noise = first.influence - per_residual * slopes.residuals.values  # in -RDM = MDM - ODM
     return mdm, measure(odm.value - mdm.value, odm.influence - mdm.influence, noise, odm.df)
 
 

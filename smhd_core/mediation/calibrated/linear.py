@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from smhd_core.mediation.algebra import Array, Rows
 from smhd_core.mediation.calibrated.fit import Fit
 
@@ -25,7 +23,7 @@ class LinearFit:
     @property
     def row_scale(self) -> Array:
         """The root of each row's weight in the regression."""
-        return np.ones(self.rows.sum())
+        return self.fit.slopes.model.root
 
     @property
     def risk(self) -> float | None:
@@ -43,7 +41,7 @@ class LinearFit:
 
     @cached_property
     def weights(self) -> Array:
-        """MDM = weights @ outcome. Under least squares they are Z (Z'Z)⁻¹ δ."""
+        """MDM = weights @ response. Under least squares they are Z (Z'Z)⁻¹ δ."""
         return self.weights_of(self.multipliers)
 
     def weights_of(self, contrast: Array) -> Array:
@@ -62,7 +60,7 @@ class LinearFit:
     @property
     def response(self) -> Array:
         """What is regressed, times `row_scale`."""
-        return self.fit.data.y[self.rows]
+        return self.row_scale * self.fit.data.y[self.rows]
 
     @property
     def fitted(self) -> Array:
@@ -77,7 +75,7 @@ class LinearFit:
 
     def change(self, y: Array) -> Array:
         """How far MDM would move, at these weights, for each row of other outcomes of everyone."""
-        return (y - self.fit.data.y)[:, self.rows] @ self.weights
+        return (y - self.fit.data.y)[:, self.rows] @ (self.weights * self.row_scale)
 
 
 def linearised(fit: Fit) -> LinearFit:

@@ -31,7 +31,7 @@ def q_values(fit: Fit) -> Array:
     shifts = leading_shifts(features, fit.shifts)
     relative = relative_shifts(features, shifts, design)
     # A bloom lowers every other share, so a shift must also differ from the typical taxon's.
-    shift_p = np.maximum(*(_shift_p(each, design.in_comparison) for each in (shifts, relative)))
+    shift_p = np.maximum(*(_shift_p(each, design) for each in (shifts, relative)))
     by_shift = _shift_weights(relative, is_share)
     sharpened = pooled_columns([_sharpened(each, by_shift) for each in fit.imputations or (fit,)])
     tails = upper_tail(np.stack([sharpened.t, -sharpened.t]), sharpened.df)
@@ -82,13 +82,14 @@ def step_down(p: Array, weights: Array) -> Array:
     return np.minimum(q, 1)
 
 
-def _shift_p(shifts: Estimates, in_comparison: Rows) -> Array:
+def _shift_p(shifts: Estimates, design: Design) -> Array:
     """With the variance that pooling the groups gives, where that is the larger.
 
     A small group that lacks a taxon by chance shows a large shift and no variance at all.
     """
-    sides = np.stack([~in_comparison, in_comparison])
-    sizes, separate = sides.sum(axis=1), sides @ shifts.influence**2
+    sides = np.stack([~design.in_comparison, design.in_comparison])
+    sizes = (sides @ design.weights) ** 2 / (sides @ design.weights**2)  # Kish's
+    separate = sides @ shifts.influence**2
     pooled = sizes**2 @ separate / sizes.prod()
     inflation = np.maximum(pooled / (separate.sum(axis=0) + TINY), 1)
     return p_values(replace(shifts, variance=shifts.variance * inflation))

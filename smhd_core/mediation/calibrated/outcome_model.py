@@ -1,6 +1,6 @@
 """The outcome model, reduced to one group's slopes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ _ROUNDING = 1e-18  # of a variance, where the outcome's is 1
 class OutcomeModel:
     """outcome = features @ slopes + noise, once the model's other terms are taken out of both.
 
-    Its arrays have only the samples marked in `rows`.
+    Its arrays have only the samples marked in `rows`. Each row is multiplied by its `root`.
     """
 
     features: Array
@@ -28,6 +28,12 @@ class OutcomeModel:
     others: Array  # an orthonormal basis of the other terms
     rows: Rows
     cluster: Codes | None
+    weight: Array | None = field(default=None, kw_only=True)  # of a survey
+
+    @cached_property
+    def root(self) -> Array:
+        """Of each row's survey weight, where their mean is one."""
+        return Design(self.rows[self.rows], weight=self.weight).root
 
     @cached_property
     def least_squares(self) -> Ridge:
@@ -37,8 +43,13 @@ class OutcomeModel:
     def df(self) -> int:
         return len(self.others) - self.others.shape[1]
 
-    @cached_property
+    @property
     def design_effect(self) -> float:
+        """That of the clusters, times Kish's of unequal weights."""
+        return self._clustering * float(np.mean(self.root**4))
+
+    @cached_property
+    def _clustering(self) -> float:
         if self.cluster is None:
             return 1.0
         return design_effect(self.features * self.outcome[:, None], self.cluster)
@@ -79,16 +90,22 @@ class OutcomeModel:
         """Features, outcome, degrees of freedom and relative noise, for a likelihood.
 
         Visits of one subject would let the taxa explain the outcome by recognising the subject, so
-        clusters of like samples count once, by their mean.
+        clusters of like samples count once, by their mean. Survey weights are taken off, as the
+        larger noise of a heavy row would pass for a signal.
         """
+        features, outcome, others = self.features, self.outcome, self.others
+        if self.weight is not None:
+            others = orthonormal_basis(others / self.root[:, None])
+            features = residualise(features / self.root[:, None], others)
+            outcome = residualise(outcome / self.root, others)
         if self.cluster is not None:
             codes = np.unique(self.cluster, return_inverse=True)[1]
             sizes = np.bincount(codes)
-            if self.design_effect - 1 > _ALIKE * (sizes @ sizes / len(codes) - 1):
+            if self._clustering - 1 > _ALIKE * (sizes @ sizes / len(codes) - 1):
                 sums = sparse.csr_array((sizes[codes] ** -0.5, (codes, np.arange(len(codes)))))
-                df = len(sizes) - np.sum((sums @ self.others) ** 2)
-                return sums @ self.features, sums @ self.outcome, df, self.design_effect
-        return self.features, self.outcome, self.df, 1.0
+                df = len(sizes) - np.sum((sums @ others) ** 2)
+                return sums @ features, sums @ outcome, df, self._clustering
+        return features, outcome, self.df, 1.0
 
     def prior_explaining(self, variance: float, relative: Array) -> Array:
         """Prior variances of slopes, in the given proportions, that would add `variance` to Y."""
@@ -108,7 +125,7 @@ class OutcomeModel:
         taken = fit.left * np.sqrt(fit.kept * (2 - fit.kept))
         raw = self.outcome - fit.fitted(self.outcome)
         basis = self.among_all(np.column_stack([self.others, taken]))
-        least = self.known_noise and np.sqrt(self.known_noise) * self.rows[:, None]
+        least = self.known_noise and np.sqrt(self.known_noise) * self.among_all(self.root[:, None])
         return design.residuals(self.among_all(raw[:, None]), basis, least)
 
 
@@ -116,13 +133,16 @@ def linear_model(data: Observations, rows: Rows, columns: Rows | None = None) ->
     """For the slopes among `rows`, given their own terms for covariates and batches."""
     features = data.features
     used = slice(None) if columns is None else columns
-    others = orthonormal_basis(data.terms(rows))
+    design = data.design.within(rows)
+    root = design.root[:, None]
+    others = orthonormal_basis(root * data.terms(rows))
     values, y = features.values[rows][:, used], data.y[rows]
     return OutcomeModel(
-        features=residualise(values - values.mean(axis=0), others),
+        features=residualise(root * (values - values.mean(axis=0)), others),
         zero_sum=features.zero_sum[used],
-        outcome=residualise(y - y.mean(), others),
+        outcome=residualise(design.root * (y - y.mean()), others),
         others=others,
         rows=rows,
-        cluster=data.design.within(rows).cluster,
+        cluster=design.cluster,
+        weight=design.weight,
     )

@@ -123,4 +123,5 @@ class _Model:
         variance, of_noise = sampled + bias.item() + TINY, min(noise.variance.item(), sampled)
         of_gaps = (sampled - of_noise) ** 2 / np.median(fit.shifts.df)
         df = variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY)  # Satterthwaite's
+        df = min(df, slopes.design.most_df * (variance / (sampled + TINY)) ** 2)
         return t_interval(path.value, np.sqrt(variance), df)

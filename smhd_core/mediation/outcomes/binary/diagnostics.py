@@ -17,7 +17,7 @@ class LogisticFit(LinearFit):
 
     @property
     def row_scale(self) -> Array:
-        return self._model.irls.sd
+        return self._model.irls.scale
 
     @cached_property
     def risk(self) -> float:
@@ -47,7 +47,9 @@ class LogisticFit(LinearFit):
 
     def change(self, y: Array) -> Array:
         weights = self.weights_of(self._swapped.gradient) + self._swapped.constant_weights
-        return (y - self.fit.data.y)[:, self.rows] @ (weights / self.row_scale)
+        return (y - self.fit.data.y)[:, self.rows] @ (
+            weights * self._model.root / self._model.irls.sd
+        )
 
     @property
     def _model(self) -> WorkingModel:

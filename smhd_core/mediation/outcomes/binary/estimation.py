@@ -14,7 +14,7 @@ from smhd_core.mediation.calibrated.fit import Fit, Measures
 from smhd_core.mediation.calibrated.parts import mdm_parts
 from smhd_core.mediation.calibrated.slopes import fit_slopes
 from smhd_core.mediation.calibrated.variance_components import VarianceComponents
-from smhd_core.mediation.contrast import GroupContrast
+from smhd_core.mediation.contrast import Contrast, GroupContrast
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.intervals import p_values, risk_difference, t_intervals
@@ -52,7 +52,7 @@ def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fi
 
     own = logit(np.clip(prevalences.risks[1], _NEGLIGIBLE, 1 - _NEGLIGIBLE))
     per_log_odds = secant(own, own - mdm.value.item())
-    gap, mediated = _gap(prevalences, design), per_log_odds * mdm.value.item()
+    gap, mediated = _gap(prevalences, data.y, contrast), per_log_odds * mdm.value.item()
     measures = Measures(
         odm=gap,
         mdm=_difference(mediated, prevalences.comparison, mdm, design, "comparison"),
@@ -69,15 +69,16 @@ def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fi
 
 def crude_gap(y: Array, design: Design) -> RiskDifference:
     """The difference in prevalence."""
-    return _gap(fit_prevalences(y, GroupContrast.of(design)), design)
+    contrast = GroupContrast.of(design)
+    return _gap(fit_prevalences(y, contrast), y, contrast)
 
 
 def _with_the_rarer_value(data: Observations) -> tuple[Rows, str]:
     """The part of the comparison group whose size limits a logistic model, and words for it."""
     design, group = data.design, data.in_comparison
     sides = (
-        (group & (data.y == 1), " with the event"),
-        (group & (data.y == 0), " without the event"),
+        (group & (data.y > 1 - _NEGLIGIBLE), " with the event"),
+        (group & (data.y < _NEGLIGIBLE), " without the event"),
     )
     rows, which = min(sides, key=lambda side: design.units(side[0]))
     if design.units(rows) < FEWEST_EVENTS:
@@ -90,11 +91,15 @@ def _with_the_rarer_value(data: Observations) -> tuple[Rows, str]:
     return rows, which
 
 
-def _gap(prevalences: Prevalences, design: Design) -> RiskDifference:
-    reference, comparison = prevalences.risks
-    return _difference(
+def _gap(prevalences: Prevalences, y: Array, contrast: Contrast) -> RiskDifference:
+    (reference, comparison), design = prevalences.risks, contrast.design
+    gap = _difference(
         comparison - reference, prevalences.reference, prevalences.gap, design, "reference"
     )
+    if design.strata is None:
+        return gap
+    # A survey's standard error is the linearised one, which its other programs give too.
+    return replace(gap, se=contrast.gap(y[:, None]).se.item() or gap.se)
 
 
 def _difference(

@@ -35,7 +35,9 @@ def g_computation(data: Observations, model: WorkingModel) -> GComputation:
     covariates = data.contrast.terms[:, 1:]
     drift = np.zeros((terms.shape[1], len(slopes)))
     if width := covariates.shape[1]:
-        drift[1 : width + 1] = np.linalg.pinv(np.c_[covariates, group, ~group])[:width] @ features
+        root = data.design.root
+        inverse = np.linalg.pinv(root[:, None] * np.c_[covariates, group, ~group]) * root
+        drift[1 : width + 1] = inverse[:width] @ features
     profiles = features - covariates @ drift[1 : width + 1]
     combined = model.coefficients + drift @ slopes
     sides = profiles[~group], profiles[group]
@@ -48,7 +50,7 @@ def g_computation(data: Observations, model: WorkingModel) -> GComputation:
     by_slopes = own.derivative.sum(axis=1) @ sides[1] - swapped.derivative.sum(axis=1) @ sides[0]
     # As the slopes move, the other terms' coefficients move to keep the fit.
     weights = at.weights(by_terms)
-    gradient = by_slopes + by_terms @ drift - (weights * at.sd) @ features[group]
+    gradient = by_slopes + by_terms @ drift - (weights * at.scale) @ features[group]
     constant = own.log_odds - swapped.log_odds + weights @ at.residuals - gradient @ slopes
     relative = np.r_[swapped.relative, own.relative]  # the reference group's rows come first
     shifts = partial(effective_shifts, sides, overlap, slopes, backgrounds)

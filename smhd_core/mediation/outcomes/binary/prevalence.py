@@ -30,8 +30,9 @@ def fit_prevalences(events: Array, contrast: GroupContrast) -> Prevalences:
     at_each = [contrast.terms @ (inverse @ events) for inverse in contrast.inverses]
     sizes = np.where(group, *contrast.effective_sizes[::-1])
     fitted = _with_halves(np.clip(np.where(group, at_each[1], at_each[0]), 0, 1), sizes)
-    binomial = np.sqrt(fitted * (1 - fitted))[:, None]
-    residuals = design.residuals((events - fitted)[:, None], contrast.basis, least=binomial)
+    root = design.root[:, None]
+    binomial = root * np.sqrt(fitted * (1 - fitted))[:, None]
+    residuals = design.residuals(root * (events - fitted)[:, None], contrast.basis, least=binomial)
 
     def standardised(side: int) -> tuple[float, Estimates, Array]:
         weights = np.abs(contrast.weights) * (group == side)
@@ -39,11 +40,11 @@ def fit_prevalences(events: Array, contrast: GroupContrast) -> Prevalences:
         centre = _with_halves(np.array([risk]), contrast.effective_sizes[side])
         per_risk = 1 / (centre * (1 - centre))
         scaled = per_risk * weights[:, None]
-        noise = design.linear(logit(centre), scaled, residuals)
+        noise = design.linear(logit(centre), scaled / root, residuals)
         return risk, contrast.with_population(noise, per_risk * at_each[side][:, None]), scaled
 
     (low, reference, less), (high, comparison, more) = standardised(0), standardised(1)
-    gap = design.linear(comparison.value - reference.value, more - less, residuals)
+    gap = design.linear(comparison.value - reference.value, (more - less) / root, residuals)
     influence = comparison.influence - reference.influence
     gap = replace(gap, influence=influence, variance=design.variance(influence))
     return Prevalences((low, high), reference, comparison, gap, more - less)

@@ -30,7 +30,7 @@ class Events:
         data = linear.fit.data
         group, event = data.in_comparison, data.y
         noise = data.design.residualise(event, data.covariates)
-        risks = float(event[~group].mean()), float(event[group].mean())
+        risks = float(data.design.mean(event, ~group)), float(data.design.mean(event, group))
         return cls(risks, _tetrachoric(likeness(noise, data.design.clusters), float(event.mean())))
 
     def mdm_after(self, move: float) -> float:

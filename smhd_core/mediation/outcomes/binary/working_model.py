@@ -24,10 +24,11 @@ _ROUNDS = 2  # of learning the variances and refitting; the first sees the model
 
 @dataclass(frozen=True, eq=False)
 class IRLS:
-    """One step of iteratively reweighted least squares, with rows scaled to unit noise."""
+    """One step of iteratively reweighted least squares, with rows scaled to their weights."""
 
     sd: Array  # of each outcome
-    residuals: Array  # Pearson's
+    scale: Array  # of each row: that, times the root of its survey weight
+    residuals: Array  # Pearson's, times that root
     basis: Array  # orthonormal, of the scaled terms
     inverse: Array  # terms x basis: turns coordinates in the basis into coefficients
 
@@ -36,11 +37,11 @@ class IRLS:
         return self.basis @ (gradient @ self.inverse)
 
 
-def linearise(events: Array, log_odds: Array, terms: Array) -> IRLS:
+def linearise(events: Array, log_odds: Array, terms: Array, root: Array) -> IRLS:
     risk = expit(log_odds)
     sd = np.sqrt(np.maximum(risk * (1 - risk), _SURE))
-    basis, values, right = svd(sd[:, None] * terms)
-    return IRLS(sd, (events - risk) / sd, basis, right / values)
+    basis, values, right = svd((root * sd)[:, None] * terms)
+    return IRLS(sd, root * sd, root * (events - risk) / sd, basis, right / values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class WorkingModel(OutcomeModel):
     terms: Array  # the intercept, covariates and batches
     coefficients: Array  # of the terms
     slopes: Array
+    beyond_binary: float  # the mean of y (y - 1): the noise that estimated events add
 
     @property
     def scale(self) -> float:
@@ -59,11 +61,11 @@ class WorkingModel(OutcomeModel):
 
     @property
     def row_weight(self) -> float:
-        return float(np.mean(self.irls.sd**2))
+        return float(np.mean(self.irls.scale**2))
 
     @property
     def known_noise(self) -> float:
-        return 1.0
+        return 1 + self.beyond_binary / self.row_weight
 
 
 def working_model(
@@ -71,23 +73,27 @@ def working_model(
 ) -> tuple[WorkingModel, VarianceComponents]:
     """Penalised quasi-likelihood: in turn, learn the variances and fit the slopes under them."""
     rows, zero_sum = data.in_comparison, data.features.zero_sum
-    events, terms, cluster = data.y[rows], data.terms(rows), data.design.within(rows).cluster
+    events, terms, design = data.y[rows], data.terms(rows), data.design.within(rows)
+    beyond_binary = max(float(design.mean(events * (events - 1))), 0)
     centred = data.features.values[rows] - data.design.mean(data.features.values, rows)
 
     def near(coefficients: Array, slopes: Array) -> WorkingModel:
-        at = linearise(events, terms @ coefficients + centred @ slopes, terms)
-        features = residualise(at.sd[:, None] * centred, at.basis)
+        at = linearise(events, terms @ coefficients + centred @ slopes, terms, design.root)
+        features = residualise(at.scale[:, None] * centred, at.basis)
         outcome = features @ slopes + residualise(at.residuals, at.basis)
+        linear = features, zero_sum, outcome, at.basis, rows, design.cluster
         return WorkingModel(
-            features, zero_sum, outcome, at.basis, rows, cluster, at, terms, coefficients, slopes
+            *linear, at, terms, coefficients, slopes, beyond_binary, weight=design.weight
         )
 
-    model = near(penalised_fit(events, terms), np.zeros(len(zero_sum)))
+    model = near(penalised_fit(events, terms, design.weights), np.zeros(len(zero_sum)))
     require_information(data, model)
     for _ in range(_ROUNDS if learn else 1):
         components = components.scored(model) if learn else components
-        free = ridge(centred, components.prior(model) / model.design_effect, zero_sum, noise=0)
-        fitted = penalised_fit(events, np.column_stack([terms, free.left * free.values]))
+        prior = components.prior(model) / (model.design_effect * model.known_noise)
+        free = ridge(centred, prior, zero_sum, noise=0)
+        columns = np.column_stack([terms, free.left * free.values])
+        fitted = penalised_fit(events, columns, design.weights)
         coefficients, rest = np.split(fitted, [terms.shape[1]])
         model = near(coefficients, free.loadings @ rest)
     return model, components.scored(model) if learn else components

@@ -22,7 +22,8 @@ class Numbers:
     def of(cls, linear: LinearFit) -> Self:
         data = linear.fit.data
         group, noise = data.in_comparison, data.design.residualise(data.y, data.covariates)
-        noise[linear.rows] = linear.noise - linear.noise.mean()
+        fitted = linear.noise / linear.row_scale
+        noise[linear.rows] = fitted - fitted.mean()
         return cls((noise[~group], noise[group]), likeness(noise, data.design.clusters))
 
     @property
