@@ -82,7 +82,7 @@ def independence(table):
     sheet = table.samples.sheet
     outcome = "BMI" if "BMI" in sheet and sheet["BMI"].count() else sheet.columns[-1]
     ids = sheet.index.to_series()
-    people = Participants(pd.Series("", sheet.index), sheet[outcome].map(str), sheet[[]], ids)
+    people = Participants(pd.Series("", sheet.index), sheet[outcome], sheet[[]], ids)
     check_independence(replace(table.samples, subject=None), table, people, outcome)
     return people
 

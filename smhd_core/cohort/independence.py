@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import bdtrc
 
 from smhd_core.cohort.result import Participants, Remarks
 from smhd_core.columns.cells import as_labels, parse_numbers
-from smhd_core.errors import InputError, counted
+from smhd_core.errors import FEWEST_PUBLISHED, InputError
 from smhd_core.randomness import fixed_hashes
 from smhd_core.table import Samples, Table
 
@@ -28,7 +29,7 @@ _MOST_PAIRS, _PAIRS_A_LEVEL, _MOST_QUERIES = 300, 3, 300
 _BEYOND_CHANCE = 5  # standard errors
 # In public cohorts, likeness is up to 0.2 for twins and 0.3 to 0.8 for one person's visits.
 _RELATED, _RECURRING, _HIGH, _UNMISTAKABLE = 0.2, 0.3, 0.5, 0.6
-_TELLING = 0.1  # a trait tells people apart if two share its value by chance less often
+_TELLING = 0.1  # strangers share a telling trait less often, unless there are very few of them
 _LARGEST_HOUSEHOLD, _SMALLEST_CLINIC = 6, 15
 _FEWEST_TAXA = 8  # in fewer, strangers' profiles can be close by chance
 _COPY = 0.15  # of the squared distance to the tenth nearest sample
@@ -108,7 +109,7 @@ def find_recurrence(
             continue
         sizes = np.bincount(level[level >= 0])
         size = np.median(sizes[sizes > 1])
-        traits = set(_fixed_traits(codes, first, second)) - {name}
+        traits = set(_fixed_traits(codes, first, second, max(_TELLING, 1.5 / len(sizes)))) - {name}
         # Twins share their age and their home, but not the exact value of a measurement.
         has_traits = bool(traits) if size > 2 else outcome in traits or len(traits) > 3
         unaided = _UNMISTAKABLE if size <= 2 else _HIGH if size < _SMALLEST_CLINIC else 1
@@ -140,15 +141,19 @@ def _on_copies(
 ) -> Remarks:
     unit = pd.factorize(people.subject if people.cluster is None else people.cluster)[0]
     copies, originals, tried = find_copies(table, profiles, unit)
-    if (share := len(copies) / tried) < _SOME_COPIES:
+    if (share := len(copies) / tried) < _SOME_COPIES or len(copies) < FEWEST_PUBLISHED:
         return Remarks()
-    traits = pd.concat([people.group, people.outcome, people.covariates], axis=1).to_numpy()
-    agreeing = (traits[copies] == traits[originals]).all(axis=1).sum() / tried
+    traits = pd.concat([people.group, people.outcome, people.covariates], axis=1, ignore_index=True)
+    kind = traits.groupby(list(traits), dropna=False, observed=True).ngroup().to_numpy()
+    agreeing = int(np.sum(kind[copies] == kind[originals]))
+    by_chance = np.sum((np.bincount(kind) / len(kind)) ** 2)
+    # Each pair may be among the copies twice, once from either side.
+    is_chance = bdtrc(agreeing // 2 - 1, len(copies) // 2, by_chance) > 0.001
     found = (
-        f"About {counted(round(share * len(unit)), 'sample')} of {len(unit):,} have a nearly "
+        f"About {round(share * len(unit)):,} samples of {len(unit):,} have a nearly "
         "identical profile in another sample, as when one is listed or sequenced twice."
     )
-    if share < _MOSTLY_COPIES and (subject or agreeing < _SOME_COPIES):
+    if share < _MOSTLY_COPIES and (subject or is_chance or agreeing < _SOME_COPIES * tried):
         return Remarks.caution(f"{found} If they are copies, the intervals are too narrow.")
     one, other = (repr(people.group.index[at[0]]) for at in (copies, originals))
     mend = (
@@ -192,13 +197,15 @@ def _squared_distances(one: Sketch, other: Sketch) -> Sketch:
     return distances
 
 
-def _fixed_traits(codes: dict[str, Codes], first: Codes, second: Codes) -> Iterator[str]:
-    """The columns that tell people apart, and that nearly all the pairs agree in."""
+def _fixed_traits(
+    codes: dict[str, Codes], first: Codes, second: Codes, chance: float
+) -> Iterator[str]:
+    """The columns that nearly all the pairs agree in, and strangers with less than `chance`."""
     for name, trait in codes.items():
         known = (trait[first] >= 0) & (trait[second] >= 0)
         one, other = trait[first[known]], trait[second[known]]
         is_fixed = known.mean() > 0.5 and np.mean(one == other) >= 0.8
-        if is_fixed and np.sum((np.bincount(one) / len(one)) ** 2) < _TELLING:
+        if is_fixed and np.sum((np.bincount(one) / len(one)) ** 2) < chance:
             yield name
 
 

@@ -30,6 +30,11 @@ def test_relatives_are_no_one_person_and_are_pointed_to_cluster(size, likeness, 
     assert not said(Source(sheet, counts, cluster="tag").build().cautions, "similar profiles")
 
 
+def test_a_few_people_with_many_samples_each_stop_the_run():
+    with pytest.raises(InputError, match="8 values for 160 samples"):
+        Source(*related(20, 0.8, sets=8, shared=("age", "sex"))).build()
+
+
 def test_clinics_and_strangers_are_left_alone():
     for sheet, counts in related(25, 0.5, sets=12, shared=()), related(3, 0):
         assert not said(

@@ -21,6 +21,7 @@ from tests.report.provenance.reports import (
 
 TABLE = "data/tables/gap"
 FILES = {"abundance": "taxa.csv", "metadata": "samples.csv", "subject": "person"}
+COLUMNS = {"BMI": {"transform": "log"}, "band": {"from": "age", "cut": [40, 55]}}
 ROLES = FILES | {"time": "visit", "cluster": "household", "batch": "run", "depth": "reads"}
 
 
@@ -30,12 +31,13 @@ ROLES = FILES | {"time": "visit", "cluster": "household", "batch": "run", "depth
     [
         {"dataset": ROLES, "repeats": "all"},
         {"dataset": ROLES, "repeats": "average", "outcome": "bmi"},
+        {"dataset": FILES | {"columns": COLUMNS}, "adjust": ["band", "sex"]},
         {"repeats": "random", "event": {"at_least": 25}},
         {"dataset": ROLES, "screen": {"exclude": ["antibiotics"]}},
         {"include": ["adults", {"column": "sample_id", "is_not": ["S000001"]}]},
         {"dataset": FILES | {"time": "visit"}, "follow_up": {}, "match": None, "taxa": {"top": 2}},
     ],
-    ids=["all", "average", "random, binary", "screened", "preset and ID", "follow-up"],
+    ids=["all", "average", "columns", "random, binary", "screened", "preset and ID", "follow-up"],
 )
 def test_every_design_verifies_from_its_bundle_alone(tmp_path, monkeypatch, settings):
     monkeypatch.setattr(Csv, "presets", {"adults": (Rule(column="age", at_least=18),)})
