@@ -64,6 +64,7 @@ class Samples:
     simulated: bool = False
     columns: dict[str, Column] = field(default_factory=dict)  # what is stated about some
     body_site: str = ""  # as in "the oral microbiome", where it is known
+    sheets: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each file's own columns
 
     def __post_init__(self) -> None:
         refuse_repeats(self.sheet.index, "sample ID")

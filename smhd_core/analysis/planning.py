@@ -12,7 +12,7 @@ from smhd_core.errors import InputError, concerning
 from smhd_core.robustness.power import PowerCurve, power_curve
 from smhd_core.robustness.specification import Specification
 from smhd_core.runtime import workers
-from smhd_core.study.schema import Comparison, Study
+from smhd_core.study.schema import NO_SIMULATED_GRADIENT, Comparison, Study
 
 MOST_SAMPLES = 200_000
 _MULTIPLES = (0.5, 1, 2, 4, 8)
@@ -36,6 +36,8 @@ def plan_study(
     if totals and max(totals) > MOST_SAMPLES:
         raise InputError(f"Studies of up to {MOST_SAMPLES:,} samples can be simulated.")
     settings, seed = written_out(study, name), study.seed
+    if settings.exposure:
+        raise InputError(NO_SIMULATED_GRADIENT)
     with concerning(f"Comparison {name!r}"), workers(None):
         cohort = build_cohort(read_dataset(study, settings.dataset), settings, seed)
         if mistake := cohort.outcome.impossible_gap(mdm or 0):

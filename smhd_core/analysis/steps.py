@@ -263,7 +263,7 @@ def _decomposition_call(cohort: Cohort, settings: Comparison, seed: int) -> part
 
 
 def _robustness_call(cohort: Cohort, settings: Comparison, seed: int) -> partial[Robustness]:
-    enrolment = replace(cohort.enrolment, table=cohort.enrolment.table.without_sheet())
+    enrolment = cohort.enrolment.without_sheet()
     return partial(check, enrolment, cohort.plan, settings.pseudocount, settings.estimator, seed)
 
 

@@ -48,7 +48,7 @@ def rebuild(cohort: Cohort, **changes: Any) -> Cohort:
 
 
 def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
-    groups = Groups(enrolment.reference, enrolment.comparison)
+    groups = Groups(enrolment.reference, enrolment.comparison, enrolment.middle)
     eligible, flow, remarks = enrolment.people, enrolment.flow, enrolment.remarks
     if plan.without_batch is not None and eligible.batch is not None:
         eligible = eligible.only(eligible.batch != find_level(plan.without_batch, eligible.batch))
@@ -72,7 +72,7 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
         refuse_few_pairs(matched.pair.nunique(), eligible.subjects().group, match, columns)
     terms = {each.name: each.term for each in enrolment.readings}
     labels = {name: terms.get(name, name) for name in adjusted_for}
-    overlap, on_overlap = overlap_of(analysed, groups, labels)
+    overlap, on_overlap = overlap_of(analysed, groups, {} if groups.middle else labels)
     subjects = eligible.subjects()
     balances, matching, on_balance = _assess(subjects, analysed, groups, match, score, overlap)
     remarks += on_balance + on_adjustment + on_overlap + on_taxa
@@ -131,7 +131,8 @@ def select_taxa(
     table = _rows(table, people)
     rank = choose_rank(table, settings.rank)
     community = aggregate(table, rank)
-    shares, absent, remarks = filter_taxa(community, groups.in_comparison(people.group), settings)
+    modelled = people.design(groups.comparison).modelled
+    shares, absent, remarks = filter_taxa(community, modelled, settings)
     if settings.rank not in (None, "feature") and not rank:
         remarks += Remarks.caution(
             f"The table has no lineages, so it was used as it is, not summed to {settings.rank}."
@@ -139,14 +140,13 @@ def select_taxa(
     taxonomy = community.taxonomy.loc[shares.columns]
     community = without_unseen(community)
     kept = shares.sum(axis="columns")
-    in_comparison = groups.in_comparison(people.group)
     selection = TaxonSelection(
         shares=shares,
         taxonomy=taxonomy,
         rank=rank,
         available=len(community.taxonomy),
-        kept_reference=float(kept[~in_comparison].mean()),
-        kept_comparison=float(kept[in_comparison].mean()),
+        kept_reference=float(kept[people.group == groups.reference].mean()),
+        kept_comparison=float(kept[people.group == groups.comparison].mean()),
         absent=absent,
         is_whole=settings.is_whole,
     )
@@ -163,6 +163,8 @@ def _assess(
 ) -> tuple[tuple[Balance, ...], Matching | None, Remarks]:
     """The balance of the eligible subjects, and of those in pairs, or else as they are weighted."""
     in_comparison = groups.in_comparison(subjects.group)
+    if subjects.exposure is not None:  # the participants' table shows each third's covariates
+        return (), None, Remarks()
     if match is None or score is None:
         weights = None
         if overlap is not None:

@@ -23,6 +23,7 @@ _SERIAL = re.compile(r"([a-z]{1,3})\W?\d+")
 def on_batches(group: pd.Series, batch: pd.Series | None, groups: Groups) -> Remarks:
     if batch is None or batch.nunique() < 2:
         return Remarks()
+    group, batch = (each[group != groups.middle] for each in (group, batch))
     in_comparison = pd.Series(groups.in_comparison(group), group.index)
     is_mixed = in_comparison.groupby(batch, observed=True).nunique() > 1
     both = f"{groups.reference} and {groups.comparison}"

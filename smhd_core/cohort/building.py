@@ -1,6 +1,8 @@
 """From a source and its settings to a cohort."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from smhd_core.adapter import Adapter
 from smhd_core.cohort import cautions
@@ -9,10 +11,12 @@ from smhd_core.cohort.batches import on_undeclared_batches
 from smhd_core.cohort.candidates import Candidates, find_candidates
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
 from smhd_core.cohort.independence import check_independence
+from smhd_core.cohort.missing import on_imputation
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
 from smhd_core.columns.reading import read_covariate, reading_of
+from smhd_core.errors import InputError
 from smhd_core.mediation.covariates import encode
 from smhd_core.microbes import only_microbes
 from smhd_core.study.cohort import CohortSettings, Screen
@@ -28,7 +32,8 @@ def check_cohort(adapter: Adapter, samples: Samples, settings: CohortSettings) -
     people = participants_of(candidates, ids, settings.repeats)
     known = people.covariates
     adjusted = [name for name in dict.fromkeys(settings.adjust or ()) if name in known]
-    encode(known[adjusted], candidates.groups.in_comparison(people.group))
+    design = people.design(candidates.groups.comparison)
+    encode(known[adjusted], design.in_comparison, exposure=design.exposure)
     if not settings.screen and (match := completed_match(settings.match, known, ())):
         match_participants(people, candidates.groups, match)
 
@@ -82,7 +87,27 @@ def enrol(
     candidates = find_candidates(samples, settings, adapter.presets, named)
     if candidates.usable.empty:
         choose_samples(candidates, settings, seed)  # says which step lost them
-    table = adapter.read_table(candidates.samples.only(candidates.usable))
+    table = adapter.read_table(candidates.samples.only(candidates.readable))
+    enrolled = partial(_enrolled, table, settings, named, adapter.candidates, seed)
+    enrolment = enrolled(candidates)
+    other = candidates.under("drop" if candidates.missing == "impute" else "impute")
+    if not other.usable.equals(candidates.usable):
+        with suppress(InputError):  # the robustness check then says that it cannot be made
+            enrolment = replace(enrolment, otherwise=enrolled(other))
+    return enrolment
+
+
+def _enrolled(
+    table: Table,
+    settings: CohortSettings,
+    named: tuple[str, ...],
+    offered: tuple[str, ...],
+    seed: int,
+    candidates: Candidates,
+) -> Enrolment:
+    samples = candidates.samples
+    if len(table.samples.sheet) > len(usable := candidates.usable):
+        table = table.only(usable[usable.isin(table.samples.sheet.index)])
     table = only_microbes(table, settings.taxa.exclude)
     candidates = with_reads(candidates, table)
     ids, flow, remarks = choose_samples(candidates, settings, seed)
@@ -92,11 +117,13 @@ def enrol(
 
     remarks = candidates.remarks + remarks + _on_named_covariates(candidates, people, named)
     doubts, suspects = _doubts(candidates, table, people, settings)
+    remarks += on_imputation(people)
     remarks += doubts + Remarks(notes=tuple(each.in_words() for each in table.omissions))
     screening: tuple[Screened, ...] = ()
     readings = candidates.readings
     if settings.screen is not None:
-        columns = columns_to_screen(samples, settings, adapter.candidates, named)
+        upstream = (str(name) for block in candidates.upstream.values() for name in block)
+        columns = columns_to_screen(samples, settings, offered, (*named, *upstream))
         people, screening = _screened(candidates, people, columns, settings.screen)
         remarks += _on_screening(screening)
         readings += tuple(
@@ -105,11 +132,12 @@ def enrol(
             )
             for name in (each.covariate for each in screening if each.kept)
         )
+    kind = candidates.outcome.kind
     return Enrolment(
         reference=candidates.groups.reference,
         comparison=candidates.groups.comparison,
         people=people,
-        outcome=candidates.outcome.kind,
+        outcome=kind if settings.exposure is None else kind.along_a_gradient(),
         table=table,
         flow=flow,
         matched_on=settings.matched_on,
@@ -118,6 +146,9 @@ def enrol(
         remarks=remarks,
         readings=readings,
         suspects=suspects,
+        middle=candidates.groups.middle,
+        per=settings.step,
+        seed=seed,
     )
 
 
@@ -137,7 +168,7 @@ def _doubts(
 def _on_named_covariates(
     candidates: Candidates, people: Participants, named: tuple[str, ...]
 ) -> Remarks:
-    known = people.subjects().covariates.filter(named)
+    known = people.subjects().recorded.filter(named)
     faults = [
         f"The covariate {name!r} is missing for everyone in {group}, so it was left out, and "
         "the result does not allow for it."
@@ -146,6 +177,7 @@ def _on_named_covariates(
     if not faults:
         return Remarks()
     outcome = candidates.outcome.kind
+    outcome = outcome if people.exposure is None else outcome.along_a_gradient()
     gap = outcome.signed(people.crude_gap(outcome, candidates.groups.comparison).estimate)
     crude = f"Without matching or adjustment, the gap is {gap}."
     return Remarks(cautions=tuple(f"{fault} {crude}" for fault in faults))

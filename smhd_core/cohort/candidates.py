@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from smhd_core.cohort.exposure import THIRDS, read_exposure, thirds
 from smhd_core.cohort.groups import Groups, group_labels, name_groups
 from smhd_core.cohort.inclusion import (
     AppliedRule,
@@ -15,15 +16,17 @@ from smhd_core.cohort.inclusion import (
     remark_on_unanswered,
 )
 from smhd_core.cohort.losses import first_steps, on_strays, on_unjoined
+from smhd_core.cohort.missing import choose_missing, passing_all
 from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
 from smhd_core.cohort.result import Remarks, Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
+from smhd_core.cohort.upstream import read_blocks
 from smhd_core.cohort.visits import as_times, later_visits, time_of
 from smhd_core.columns.cells import spelling
 from smhd_core.columns.reading import Reading, read_covariate, reading_of
 from smhd_core.columns.vocabulary import refuse_short_forms
 from smhd_core.errors import listing
-from smhd_core.study.cohort import CohortSettings, FollowUp
+from smhd_core.study.cohort import CohortSettings, FollowUp, Missing
 from smhd_core.study.rules import Rule
 from smhd_core.table import Samples
 
@@ -45,14 +48,25 @@ class Candidates:
     requirements: dict[str, pd.Index]  # further steps of the flow, with the samples that pass each
     readings: tuple[Reading, ...]  # of the group, the outcome and the named covariates
     remarks: Remarks
+    exposure: pd.Series | None  # in steps of `per`
+    upstream: dict[str, pd.DataFrame]
+    missing: Missing
+    imputable: dict[str, pd.Index]  # the requirements that imputing lifts
 
     @property
     def usable(self) -> pd.Index:
-        """The samples that meet every requirement, and so the only ones whose profile is read."""
-        ids = self.group.index
-        for passing in self.requirements.values():
-            ids = ids[ids.isin(passing)]
-        return ids
+        """The samples that meet every requirement."""
+        return passing_all(self.group.index, self.requirements.values())
+
+    @property
+    def readable(self) -> pd.Index:
+        """The only samples whose profile is read: those that are usable, imputing or not."""
+        return self.under("impute").usable
+
+    def under(self, missing: Missing) -> "Candidates":
+        fixed = {step: ids for step, ids in self.requirements.items() if step not in self.imputable}
+        requirements = fixed | (self.imputable if missing == "drop" else {})
+        return replace(self, missing=missing, requirements=requirements)
 
 
 def find_candidates(
@@ -63,19 +77,20 @@ def find_candidates(
 ) -> Candidates:
     samples, subject = _in_order(samples)
     refuse_missing_roles(samples, settings)
-    labels = group_labels(samples.column(settings.group), (settings.reference, settings.comparison))
     applied = _applied(samples, expand_presets(settings.include, presets, samples))
-    left = [labels.index, *(step.kept.index[step.kept] for step in applied)]
-    groups = name_groups(labels, left[-1], settings)
+    left = [samples.sheet.index, *(step.kept.index[step.kept] for step in applied)]
+    labels, groups, exposure = _contrasted(samples, settings, left[-1], subject)
     flow, remarks = list(first_steps(samples, groups.count("All samples", labels))), Remarks()
     for step, ids in zip(applied, left[1:], strict=True):
         unknown = int((step.kept & step.unanswered).sum())
         flow.append(groups.count(step.label, labels[ids], unknown))
         remarks += remark_on_unanswered(step, labels, groups)
+    if exposure is not None:  # the thirds are those of the samples that pass the rules
+        flow[:-1] = [replace(step, reference=None, comparison=None) for step in flow[:-1]]
     groups.refuse_empty(tuple(flow))
 
     group = labels[left[-1]]
-    if samples.declared(settings.group).type is None:
+    if exposure is None and samples.declared(settings.group).type is None:
         refuse_short_forms(group)
     ours = group.index[groups.hold(group)]
     visits = subject[subject.isin(subject[ours])]  # with those that the rules exclude
@@ -99,8 +114,22 @@ def find_candidates(
         outcome = replace(outcome, measure=later[ours])
         requirements[f"With a later {settings.outcome}"] = later.dropna().index
         remarks += _follow_up_note(settings.outcome, settings.follow_up)
-    for name, values in known.items():
-        requirements[f"{samples.label(str(name))} present"] = values.dropna().index
+    blocks, on_blocks = read_blocks(samples, settings, ours)
+    named = (
+        each
+        for block in blocks.values()
+        for each in block.filter(settings.upstream_entries).items()
+    )
+    readings += [reading_of(samples, str(name), values) for name, values in named]
+    having = {str(name): values.dropna().index for name, values in known.items()}
+    fixed = {name: having.pop(name) for name in (*settings.matched_on, baseline) if name in having}
+    imputable = {f"{samples.label(name)} present": ids for name, ids in having.items()}
+    imputable |= {f"All of {name} present": each.dropna().index for name, each in blocks.items()}
+    people = pd.DataFrame({"group": group, "subject": subject})
+    people = people.loc[passing_all(ours, requirements.values())]
+    missing = choose_missing(settings, people, imputable, fixed)
+    requirements |= {f"{samples.label(name)} present": ids for name, ids in fixed.items()}
+    contrasted = reading_of(samples, settings.group, group if exposure is None else exposure)
     return Candidates(
         samples=samples,
         groups=groups,
@@ -113,9 +142,28 @@ def find_candidates(
         left_out=left_out,
         baseline=baseline,
         requirements=requirements,
-        readings=(reading_of(samples, settings.group, group), outcome.reading, *readings),
-        remarks=on_unjoined(samples) + remarks + on_strays(group, groups) + on_covariates,
-    )
+        readings=(contrasted, outcome.reading, *readings),
+        remarks=on_unjoined(samples)
+        + remarks
+        + on_strays(group, groups)
+        + on_covariates
+        + on_blocks,
+        exposure=None if exposure is None else exposure / settings.step,
+        upstream=blocks,
+        missing=missing,
+        imputable=imputable,
+    ).under(missing)
+
+
+def _contrasted(
+    samples: Samples, settings: CohortSettings, included: pd.Index, subject: pd.Series
+) -> tuple[pd.Series, Groups, pd.Series | None]:
+    """Each sample's label, the groups, and any exposure of which they are the thirds."""
+    if settings.exposure is not None:
+        exposure = read_exposure(samples, settings.exposure, included)
+        return thirds(exposure, subject).reindex(subject.index), THIRDS, exposure
+    labels = group_labels(samples.column(settings.group), (settings.reference, settings.comparison))
+    return labels, name_groups(labels, included, settings), None
 
 
 # These two are the same for every member of a family, and take half of each one's time.

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from smhd_core.cohort.candidates import Candidates
+from smhd_core.cohort.missing import with_stand_ins
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.result import Participants, Remarks, Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
@@ -65,14 +66,21 @@ def participants_of(candidates: Candidates, ids: pd.Index, repeats: Repeats) -> 
     depth = _depths(samples, ids)
     if repeats == "average" and depth is not None:
         depth = depth.groupby(subject).transform("sum")
+    exposure = None if candidates.exposure is None else candidates.exposure[ids]
+    if repeats == "average" and exposure is not None:
+        exposure = exposure.groupby(subject).transform("mean")
+    known, blocks = candidates.covariates.loc[ids], candidates.upstream
     people = Participants(
         group=candidates.group[ids].astype(str),
         outcome=outcome.values(measure),
-        covariates=candidates.covariates.loc[ids],
+        covariates=with_stand_ins(known, candidates.group[ids]),
         subject=subject,
         cluster=clusters_of(samples, subject, repeats),
         batch=None if samples.batch is None else as_labels(samples.column(samples.batch)[ids]),
         depth=depth,
+        exposure=exposure,
+        upstream=pd.concat(blocks, axis="columns").loc[ids] if blocks else None,
+        unrecorded=known.isna() if known.isna().any(axis=None) else None,
     )
     people = people.subjects() if repeats == "average" else people
     refuse_constant(people.outcome, outcome.kind)
@@ -106,7 +114,7 @@ def _best_first(candidates: Candidates, repeats: Repeats, seed: int) -> pd.Index
     if candidates.subject.is_unique:
         return ids
     keys = pd.DataFrame({"subject": candidates.subject})
-    for step, passing in enumerate(candidates.requirements.values()):
+    for step, passing in enumerate((candidates.requirements | candidates.imputable).values()):
         keys[step] = ~ids.isin(passing)
     keys["preference"] = preference(candidates.time, repeats, seed)
     return keys.sort_values(list(keys.columns)).index

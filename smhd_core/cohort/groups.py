@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from smhd_core.cohort.result import Step
-from smhd_core.columns.cells import as_labels, fold
+from smhd_core.columns.cells import MOST_CODES, as_labels, fold
 from smhd_core.errors import InputError, Insufficient, counted, listing, unknown
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.study.rules import levels_in
@@ -21,9 +21,14 @@ FEWEST_SUBJECTS = 2
 class Groups:
     reference: str
     comparison: str
+    middle: str | None = None  # where they are the thirds of a numeric exposure
+
+    @property
+    def levels(self) -> list[str]:
+        return list(filter(None, [self.reference, self.middle, self.comparison]))
 
     def hold(self, labels: pd.Series) -> NDArray[np.bool_]:
-        return labels.isin([self.reference, self.comparison]).to_numpy()
+        return labels.isin(self.levels).to_numpy()
 
     def in_comparison(self, labels: pd.Series) -> NDArray[np.bool_]:
         return labels.isin([self.comparison]).to_numpy()
@@ -71,6 +76,13 @@ def group_name(named: Any) -> str:
 def name_groups(labels: pd.Series, included: pd.Index, settings: CohortSettings) -> Groups:
     """The two groups, in the sheet's spelling. One left unnamed is the only other one included."""
     levels = labels.cat.categories
+    is_open = settings.reference is None or settings.comparison is None
+    if is_open and len(levels) > MOST_CODES and pd.to_numeric(levels, "coerce").notna().all():
+        raise InputError(
+            f"The group {settings.group!r} is a number with {len(levels):,} different values.",
+            "To follow the outcome along it, name it as the `exposure`, with `per`. To compare "
+            "bands of it, make them with `cut`, under the dataset's `columns`.",
+        )
     if settings.reference is None:
         raise InputError(
             "Name the `reference` group, which the other is measured from. The levels of "

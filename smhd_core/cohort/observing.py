@@ -21,11 +21,15 @@ def observations(
     people, taxa = cohort.analysed, cohort.taxa
     return observe(
         Abundances.of_table(cohort.community),
-        people.group,
+        people.group if people.exposure is None else people.exposure * cohort.per,
         people.outcome,
-        reference=cohort.reference,
+        reference=None if cohort.per else cohort.reference,
+        per=cohort.per,
         kind=cohort.outcome,
-        covariates=people.covariates[list(cohort.adjusted_for)],
+        covariates=people.recorded[list(cohort.adjusted_for)],
+        upstream=people.blocks,
+        missing="impute",
+        seed=cohort.enrolment.seed,
         cluster=people.cluster,
         pair=people.pair,
         batch=people.batch,

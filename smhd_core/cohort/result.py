@@ -7,6 +7,7 @@ import pandas as pd
 
 from smhd_core.columns.reading import Reading
 from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.columns import halves
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate
@@ -60,6 +61,27 @@ class Participants:
     batch: pd.Series | None = None
     pair: pd.Series | None = None
     depth: pd.Series | None = None  # reads, where a column gives them
+    exposure: pd.Series | None = None  # in steps of `per`; `group` then holds its thirds
+    upstream: pd.DataFrame | None = None  # its columns are by block, and then by name
+    unrecorded: pd.DataFrame | None = None  # marks the cells of `covariates` that are stand-ins
+
+    @property
+    def recorded(self) -> pd.DataFrame:
+        """The covariates, with the gaps that are to be imputed."""
+        if self.unrecorded is None:
+            return self.covariates
+        return self.covariates.mask(self.unrecorded.reindex_like(self.covariates).eq(True))
+
+    @property
+    def blocks(self) -> dict[str, pd.DataFrame]:
+        if self.upstream is None:
+            return {}
+        return {name: self.upstream[name] for name in self.upstream.columns.unique(0)}
+
+    @property
+    def incomplete(self) -> pd.Series:
+        """Whether each sample has a value that is to be imputed."""
+        return pd.concat([self.recorded, *self.blocks.values()], axis=1).isna().any(axis=1)
 
     def only(self, kept: Any) -> Self:
         """The rows that a mask or a list of sample IDs picks."""
@@ -74,13 +96,19 @@ class Participants:
         """For each sample, the ID of its subject's row in `subjects`."""
         return self.subject.index[~self.subject.duplicated()][pd.factorize(self.subject)[0]]
 
+    def design(self, comparison: str) -> Design:
+        """Without the pairs."""
+        cluster = None if self.cluster is None else pd.factorize(self.cluster)[0]
+        if self.exposure is None:
+            return Design((self.group == comparison).to_numpy(bool), cluster)
+        exposure = self.exposure.to_numpy(float)
+        return Design(halves(exposure)[0], cluster, exposure=exposure)
+
     def crude_gap(self, outcome: Outcome, comparison: str) -> Estimate:
         """The gap between the groups, with nothing adjusted for."""
         from smhd_core.mediation.calibrated import crude_gap
 
-        cluster = None if self.cluster is None else pd.factorize(self.cluster)[0]
-        design = Design((self.group == comparison).to_numpy(bool), cluster)
-        return crude_gap(outcome, self.outcome.to_numpy(float), design)
+        return crude_gap(outcome, self.outcome.to_numpy(float), self.design(comparison))
 
 
 @dataclass(frozen=True)
@@ -166,6 +194,15 @@ class Enrolment:
     remarks: Remarks
     readings: tuple[Reading, ...] = ()  # how each column that was named was read
     suspects: tuple[str, ...] = ()  # columns without a role that a caution rests on
+    middle: str | None = None  # with a numeric exposure, the third between the two groups
+    per: float | None = None  # the exposure's step
+    seed: int = 1  # of imputations
+    otherwise: "Enrolment | None" = None  # under the other choice of `missing`, where that matters
+
+    def without_sheet(self) -> Self:
+        """As `Table.without_sheet`."""
+        otherwise = self.otherwise and self.otherwise.without_sheet()
+        return replace(self, table=self.table.without_sheet(), otherwise=otherwise)
 
     @property
     def screened(self) -> tuple[str, ...]:
@@ -204,6 +241,16 @@ class Cohort:
     enrolment: Enrolment  # with `plan`, what `rebuild` starts from
     plan: Plan
     overlap: Overlap | None = None  # None without covariates
+
+    @property
+    def per(self) -> float | None:
+        """The step of the exposure, if the groups are the outer thirds of one."""
+        return self.enrolment.per
+
+    @property
+    def levels(self) -> list[str]:
+        """The groups, or the thirds, from the reference up."""
+        return list(filter(None, [self.reference, self.enrolment.middle, self.comparison]))
 
     @property
     def columns(self) -> tuple[Reading, ...]:
@@ -263,6 +310,10 @@ class Cohort:
                 },
             },
         }
+        if self.per is not None:
+            result["n"] = self._sizes(self.analysed)
+        if self.analysed.upstream is not None:
+            result["upstream"] = {name: list(each) for name, each in self.analysed.blocks.items()}
         if matching is not None:
             result["matching"] = {
                 "pairs": matching.pairs,
@@ -274,5 +325,6 @@ class Cohort:
         return result
 
     def _sizes(self, people: Participants) -> dict[str, int]:
-        comparison = int((people.group == self.comparison).sum())
-        return {"reference": len(people.group) - comparison, "comparison": comparison}
+        sides = {"reference": self.reference, "middle": self.enrolment.middle}
+        sides["comparison"] = self.comparison
+        return {side: int((people.group == level).sum()) for side, level in sides.items() if level}

@@ -1,20 +1,21 @@
 """Missing covariates, drawn several times by chained equations."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from statsmodels.imputation.mice import MICEData
 
+from smhd_core.columns.cells import MOST_CODES
 from smhd_core.errors import Insufficient, counted
 from smhd_core.mediation.algebra import TINY, Array, Codes, Rows, svd
 from smhd_core.mediation.covariates import indicators
 from smhd_core.mediation.design import Design
 from smhd_core.randomness import generator
 
-DONORS = 5
+DONORS = 10
 MOST_INCOMPLETE = 60  # columns, of which those of a block that are missing together count as one
 _FEWEST_KNOWN = 10  # values of a column, in each group
 _MANY_SAMPLES = 1_000
@@ -35,12 +36,15 @@ def imputations(
 ) -> list[list[pd.DataFrame]]:
     """Completed copies of `frames`: the covariates, and then each upstream block.
 
-    Within each group, a missing value is copied from one of the five people whose predicted value
-    is nearest. The prediction uses the outcome, the other columns and three scores of the
-    microbiome: its place along the shift, and its ridge predictions of the outcome and the column.
+    Within each group, a missing value is copied from one of the ten people whose predicted value
+    is nearest, in a bootstrap sample of those who have one. A measurement is then moved by the
+    difference of the two predictions, as those who lack it may lie beyond every donor. The
+    prediction uses the outcome, the other columns and three scores of the microbiome: its place
+    along the shift, and its ridge predictions of the outcome and of the column.
 
     References
     ----------
+    Morris, White and Royston (2014), BMC Medical Research Methodology 14:75.
     van Buuren (2018), Flexible Imputation of Missing Data, sections 3.4 and 4.5.
     """
     count = 10 if len(y) < _MANY_SAMPLES else 5
@@ -57,13 +61,15 @@ def imputations(
     if np.ptp(design.weights):  # or the weighted sums of imputed values would be biased
         always = np.column_stack([always, np.log(design.weights)])
     donors = np.tile(np.arange(len(y)), (count, len(variables), 1))
+    moves = np.zeros(donors.shape)
     for number, rows in enumerate(groups.values()):
         own = [each.within(rows) for each in variables]
         chain = _Chain(own, always[rows], ratios[rows], generator(seed, "imputation", number))
         for draw in range(count):
             chain.update_all(_CYCLES * (1 if draw else 2) if len(incomplete) > 1 else 1)
             donors[draw][:, rows] = np.flatnonzero(rows)[chain.donors]
-    return [_copied(frames, variables, each) for each in donors]
+            moves[draw][:, rows] = chain.moves
+    return [_copied(frames, variables, *each) for each in zip(donors, moves, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,7 @@ class _Variable:
     places: Codes  # of its columns in that frame
     values: Array  # as numbers and indicators; zero where missing
     missing: Rows
+    sd: float  # of a measurement; otherwise 0
 
     @classmethod
     def all_of(cls, number: int, frame: pd.DataFrame) -> list[Self]:
@@ -88,11 +95,14 @@ class _Variable:
                 coded = np.hstack([indicators(str(name), each) for name, each in known.items()])
                 values = np.zeros((len(frame), coded.shape[1]))
                 values[~missing] = coded
-                found.append(cls(str(known.columns[0]), number, places, values, missing))
+                first = known.iloc[:, 0]
+                is_measured = coded.shape[1] == 1 and first.nunique() > MOST_CODES
+                sd = float(first.std(ddof=0)) if is_measured else 0
+                found.append(cls(str(first.name), number, places, values, missing, sd))
         return found
 
     def within(self, rows: Rows) -> Self:
-        return type(self)(self.name, self.frame, self.places, self.values[rows], self.missing[rows])
+        return replace(self, values=self.values[rows], missing=self.missing[rows])
 
     def score(self, predictors: Array) -> Array:
         """One number for each sample: the sum of its columns that goes most with the predictors."""
@@ -112,6 +122,7 @@ class _Chain(MICEData):
     ) -> None:
         self.variables = variables
         self.donors = np.tile(np.arange(len(always)), (len(variables), 1))
+        self.moves = np.zeros(self.donors.shape)
         everyone = np.ones(len(always), bool)
         self.always = np.column_stack([always, _predicted(ratios, always[:, 0], everyone)])
         self.scores, self.by_microbiome = {}, {}
@@ -127,7 +138,8 @@ class _Chain(MICEData):
     def get_fitting_data(self, vname: str) -> tuple[Array, Array, dict[str, Any], dict[str, Any]]:
         at, score = int(vname), self.scores[vname]
         known = ~self.variables[at].missing
-        completed = [v.values[rows] for v, rows in zip(self.variables, self.donors, strict=True)]
+        drawn = zip(self.variables, self.donors, self.moves, strict=True)
+        completed = [each.values[rows] + moves[:, None] for each, rows, moves in drawn]
         completed[at] = np.zeros((len(known), 0))
         others = np.hstack(completed)
         room = known.sum() // _KNOWN_PER_PREDICTOR - self.always.shape[1]
@@ -144,13 +156,16 @@ class _Chain(MICEData):
     def get_split_data(self, vname: str) -> tuple[Any, ...]:
         """Rows stand for their values, so that what is imputed is the donor itself."""
         missing = self.variables[int(vname)].missing
-        rows = np.flatnonzero(~missing).astype(float)
-        return rows, self.predictors[~missing], self.predictors[missing], {}, {}
+        rows = self.rng.choice(np.flatnonzero(~missing), np.sum(~missing))
+        return rows.astype(float), self.predictors[rows], self.predictors[missing], {}, {}
 
     def update(self, vname: str) -> None:
         super().update(vname)
-        missing = self.variables[int(vname)].missing
-        self.donors[int(vname), missing] = self.data[vname].to_numpy()[missing]
+        at, predicted = int(vname), self.predictors @ self.params[vname]
+        missing = self.variables[at].missing
+        self.donors[at, missing] = self.data[vname].to_numpy()[missing]
+        if self.variables[at].sd:
+            self.moves[at] = predicted - predicted[self.donors[at]]
 
 
 def _predicted(ratios: Array, values: Array, known: Rows) -> Array:
@@ -170,12 +185,14 @@ def _standardised(columns: Array) -> Array:
 
 
 def _copied(
-    frames: Sequence[pd.DataFrame], variables: list[_Variable], donors: Codes
+    frames: Sequence[pd.DataFrame], variables: list[_Variable], donors: Codes, moves: Array
 ) -> list[pd.DataFrame]:
     copies = [frame.copy() for frame in frames]
-    for each, rows in zip(variables, donors, strict=True):
+    for each, rows, move in zip(variables, donors, moves, strict=True):
         for place in each.places.tolist() if each.missing.any() else ():
-            copies[each.frame].isetitem(place, frames[each.frame].iloc[rows, place].array)
+            drawn = frames[each.frame].iloc[rows, place]
+            drawn = drawn.astype(float) + each.sd * move if each.sd else drawn
+            copies[each.frame].isetitem(place, drawn.array)
     return copies
 
 

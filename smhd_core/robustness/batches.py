@@ -43,7 +43,7 @@ def batches(base: Specification, linear: LinearFit, seed: int) -> Batches | Skip
     by_batch = people.subject.groupby([own, people.group], observed=True).nunique()
     if (by_batch < FEWEST_PUBLISHED).any():
         left_out = (_without_counts(each) for each in left_out)
-    shared = int((people.group.groupby(own).nunique() == 2).sum())
+    shared = int((people.group.groupby(own).nunique() > 1).sum())
     return Batches(
         column=str(people.batch.name),
         count=own.nunique(),
@@ -79,7 +79,7 @@ def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) 
         return base.without(inside)
 
     found = rerun(base, "Without", str(sizes.name), without)
-    reference, comparison = int(sizes[data.reference]), int(sizes[data.comparison])
+    reference, comparison = int(sizes[base.cohort.reference]), int(sizes[base.cohort.comparison])
     if found.skipped:
         return LeftOut(found, None, reference, comparison, ())
     moved = moved_measures(base.fit, without(), FALSE_ALARMS / (2 * tried))
@@ -130,8 +130,8 @@ def _variation(cohort: Cohort, batch: pd.Series, seed: int) -> Variation:
     group = (cohort.analysed.group == cohort.comparison).to_numpy()
     rows = ordinated_rows(batch.index, group, seed)
     products = gower(bray_curtis(cohort.community.shares()[rows]))
-    batches, groups = pd.factorize(batch.iloc[rows])[0], group[rows].astype(np.intp)
-    cells = pd.factorize(2 * batches + groups)[0]
+    batches, groups = (pd.factorize(each.iloc[rows])[0] for each in (batch, cohort.analysed.group))
+    cells = pd.factorize(3 * batches + groups)[0]
     by_batch, by_group, by_both = (
         explained_share(products, each) for each in (batches, groups, cells)
     )
@@ -139,7 +139,9 @@ def _variation(cohort: Cohort, batch: pd.Series, seed: int) -> Variation:
         batch=by_batch,
         group=by_group,
         batch_within_groups=round(by_both - by_group, 12) + 0.0,
-        by_chance=float((1 - by_group) * (cells.max() - 1) / (len(rows) - 2)),
+        by_chance=float(
+            (1 - by_group) * (cells.max() - groups.max()) / (len(rows) - groups.max() - 1)
+        ),
         group_within_batches=round(by_both - by_batch, 12) + 0.0,
         samples=len(rows),
     )

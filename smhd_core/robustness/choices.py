@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.assembly import rebuild, select_taxa
+from smhd_core.cohort.assembly import assemble, rebuild, select_taxa
 from smhd_core.cohort.groups import Groups
 from smhd_core.errors import InputError
 from smhd_core.mediation.calibrated.fit import Fit
@@ -39,6 +39,8 @@ def choices(base: Specification) -> tuple[Rerun, ...]:
         "Ties in matching": _ties,
         "Extreme outcomes": _extremes,
     }
+    if base.data.imputations or base.cohort.enrolment.otherwise:
+        kinds["Missing values"] = _missing
     found: list[Rerun] = []
     for choice, variants in track(kinds.items(), "Other choices", len(kinds)):
         try:
@@ -51,6 +53,8 @@ def choices(base: Specification) -> tuple[Rerun, ...]:
 def other_direction(base: Specification) -> Rerun:
     """The same subjects and taxa, with the reference group's slopes."""
     cohort = base.cohort
+    if cohort.per:
+        return Rerun("Other direction", "", skipped="Along an exposure, the slopes are everyone's.")
     swapped = replace(cohort, reference=cohort.comparison, comparison=cohort.reference)
     label = f"{cohort.reference} given the microbiome of {cohort.comparison}"
     return rerun(base, "Other direction", label, partial(base.varied, cohort=swapped))
@@ -143,6 +147,14 @@ def _extremes(base: Specification) -> Iterator[Variant]:
     reach = _FENCE * (high - low) + 1e-9 * y.std()
     inside = data.only(y.between(low - reach, high + reach).to_numpy())
     yield "outliers left out", partial(fit_paths, inside, base.estimator)
+
+
+def _missing(base: Specification) -> Iterator[Variant]:
+    other = base.cohort.enrolment.otherwise
+    if other is None:
+        raise InputError("Too few people have every value.")
+    label = "complete cases only" if base.data.imputations else "imputed"
+    yield label, lambda: base.varied(cohort=assemble(other, base.cohort.plan))
 
 
 def _match(base: Specification) -> Match:

@@ -3,10 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from smhd_core.study.rules import Bounds, Event, Inclusion, InnerLevels, Levels
 from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
+from smhd_core.study.upstream import refuse_block_names
 
 Rank = Literal["kingdom", "phylum", "class", "order", "family", "genus", "species"]
 RANKS: tuple[Rank, ...] = get_args(Rank)
@@ -137,7 +145,7 @@ def beyond_the_paper(per: float | None, upstream: object, missing: Missing | Non
 
 
 class CohortSettings(Settings):
-    group: ColumnName = Field(description="The column that holds the groups.")
+    group: ColumnName = Field(description="The column that holds the groups; or give `exposure`.")
     reference: Levels | None = Field(
         None, description="The group that the other is measured from. A list merges levels."
     )
@@ -174,7 +182,52 @@ class CohortSettings(Settings):
         description="Covariates of both models. By default, what was matched on; the splits of "
         "`inference: published` then take none, as in the paper.",
     )
+    upstream: dict[str, ColumnNames] = Field(
+        {},
+        description="Blocks that differ by group and feed the microbiome, by name: "
+        "`{diet: [fibre, fat]}`. The gap is split among them. A sheet's file name stands for its "
+        "columns.",
+    )
+    missing: Missing | None = Field(
+        None,
+        description="`impute` missing covariates and upstream columns, or `drop` those people. By "
+        "default they are imputed where dropping would cost over a twentieth of a group, unless "
+        "under `match`.",
+    )
+    exposure: ColumnName | None = Field(
+        None, description="A numeric column, such as years or income, in place of `group`."
+    )
+    per: float | None = Field(
+        None, gt=0, description="The step of `exposure` that measures are given for. By default 1."
+    )
     taxa: Taxa = Field(Taxa(), description="Which taxa enter the models.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _an_exposure_takes_the_groups_place(cls, given: Any) -> Any:
+        """So `group` is always the column that people are contrasted by."""
+        if not (isinstance(given, dict) and given.get("exposure")):
+            return given
+        if given.get("group", given["exposure"]) != given["exposure"]:
+            raise ValueError("Give either a `group` or a numeric `exposure`, not both.")
+        return {**given, "group": given["exposure"]}
+
+    @model_serializer(mode="wrap")
+    def _as_it_was_written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {k: v for k, v in dump(self).items() if k != "group" or self.exposure is None}
+
+    @property
+    def step(self) -> float | None:
+        """Of the exposure, if there is one."""
+        return None if self.exposure is None else self.per or 1.0
+
+    @property
+    def upstream_entries(self) -> tuple[str, ...]:
+        return tuple(entry for block in self.upstream.values() for entry in block)
+
+    @property
+    def imputes_by_default(self) -> bool:
+        return self.match is None
 
     @property
     def modelled_taxa(self) -> Taxa:
@@ -203,7 +256,8 @@ class CohortSettings(Settings):
             "several samples from a subject": self.repeats == "all",
             "an outcome from a later visit": self.follow_up is not None,
         }
-        return " or ".join(design for design, asked in designs.items() if asked) or None
+        further = beyond_the_paper(self.step, self.upstream, self.missing)
+        return " or ".join(filter(None, [*(k for k in designs if designs[k]), further])) or None
 
     @field_validator("event")
     @classmethod
@@ -211,6 +265,30 @@ class CohortSettings(Settings):
         if isinstance(event, Bounds) and not event.limits:
             raise ValueError("Give a level, or one of above, at_least, below and at_most.")
         return event
+
+    @model_validator(mode="after")
+    def _gradient_has_no_groups(self) -> Self:
+        if self.exposure is None and self.per is not None:
+            raise ValueError("`per` is the step of a numeric `exposure`, and none is named.")
+        for name in ("reference", "comparison", "match") if self.exposure else ():
+            if getattr(self, name) is not None:
+                advice = " Use `adjust` to hold covariates equal." * (name == "match")
+                raise ValueError(f"`{name}` needs two groups, and an `exposure` has none.{advice}")
+        return self
+
+    @model_validator(mode="after")
+    def _blocks_stand_apart(self) -> Self:
+        refuse_block_names(list(self.upstream))
+        for name in (name for name, block in self.upstream.items() if not block):
+            raise ValueError(f"The upstream block {name!r} needs at least one column.")
+        entries = self.upstream_entries
+        used = [name.casefold() for name in (self.group, self.outcome, *self.covariates, *entries)]
+        for entry in (entry for entry in entries if used.count(entry.casefold()) > 1):
+            raise ValueError(
+                f"{entry!r} is upstream, so it cannot also be in another block, be adjusted for or "
+                "matched on, or be the group or the outcome."
+            )
+        return self
 
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:

@@ -19,6 +19,11 @@ from smhd_core.study.settings import Settings
 _FOLDER_NAME = re.compile(r"\w([\w .+–-]{0,98}\w)?")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
+NO_SIMULATED_GRADIENT = (
+    "`self_check` and `smhd power` draw new studies from each of two groups, so they do not cover "
+    "a numeric `exposure`. To plan a study, compare two bands of it, made with `cut`."
+)
+
 
 def refuse_published(design: str | None) -> None:
     if design is not None:
@@ -59,6 +64,10 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
     def _design_is_possible(self) -> Self:
         if self.inference == "published":
             refuse_published(self.beyond_the_paper)
+        if self.exposure and self.compare:
+            raise ValueError("`compare` needs groups, and an `exposure` has none.")
+        if self.exposure and self.self_check:
+            raise ValueError(NO_SIMULATED_GRADIENT)
         if self.compare is None and (self.levels or self.min_subjects):
             raise ValueError(
                 "`levels` and `min_subjects` need `compare: each` or `compare: pairs`."
@@ -69,7 +78,10 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
             raise ValueError("Name the `reference` group, which each other is compared with.")
         if len(self.outcomes) > 1 and self.unit:
             raise ValueError("Give each outcome its own `unit`, under the dataset's `columns`.")
-        used = [name.casefold() for name in (self.group, *self.covariates, *self.outcomes)]
+        used = [
+            name.casefold()
+            for name in (self.group, *self.covariates, *self.outcomes, *self.upstream_entries)
+        ]
         for outcome in self.outcomes:
             if used.count(outcome.casefold()) > 1:
                 raise ValueError(f"The outcome {outcome!r} is listed twice, or has another role.")
@@ -99,6 +111,10 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
     def unit_among(self, units: Mapping[str, str]) -> str | None:
         """The outcome's unit: the user's, or else the one that the source gives its column."""
         return self.unit or super().unit_among(units)
+
+    @property
+    def imputes_by_default(self) -> bool:
+        return self.match is None and self.inference != "published"
 
     @property
     def modelled_taxa(self) -> Taxa:

@@ -113,6 +113,14 @@ def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
         ("unit", "Convert one, or if they are the same, set `unit` on both."): (
             outcome.unit or "not given"
         ),
+        ("contrast", "Pool gradients apart, and give them one `exposure` and `per`."): (
+            f"{analysis.cohort.per:g} of {analysis.settings.exposure}"
+            if analysis.cohort.per
+            else "two groups"
+        ),
+        ("list of upstream blocks", "MDM is net of them, so give both the same."): (
+            ", ".join(sorted(analysis.settings.upstream)) or "empty"
+        ),
         ("table's content", "Pool taxa and pathways apart."): analysis.cohort.table.kind,
         ("mediator", "Choose `taxa` in both, or in neither."): (
             "the whole microbiome" if analysis.cohort.taxa.is_whole else "a chosen set"

@@ -1,5 +1,6 @@
 """An adapter's files, parsed once and joined by sample ID."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,15 +45,25 @@ def _parse(
     own = pd.DataFrame(index=ids) if profiles.sheet is None else profiles.sheet.set_axis(ids)
     losses = profiles.losses
     notes: list[str] = []
+    of_sheets: dict[str, tuple[str, ...]] = {}
     if sheets:
         sheet, id_column = next(iter(sheets.values())), adapter.id_column
         if len(sheets) > 1:
             sheet, notes = side_by_side(sheets, ids, id_column)
             sheet, id_column = sheet.reset_index(), str(sheet.index.name)
+            holders = Counter(name for each in sheets.values() for name in each)
+            of_sheets = {
+                path.name: tuple(
+                    n for n in each if holders[n] == 1 and n != id_column and n in sheet
+                )
+                for path, each in sheets.items()
+            }
         sheet, unjoined = join(sheet, ids, id_column)
         own = sheet.join(own.drop(columns=sheet.columns, errors="ignore"))
         losses += unjoined
-    samples = Samples(own, sources=sources, losses=losses, description=adapter.description)
+    samples = Samples(
+        own, sources=sources, losses=losses, description=adapter.description, sheets=of_sheets
+    )
     return samples, replace(profiles, ids=ids, sheet=None, notes=(*profiles.notes, *notes))
 
 

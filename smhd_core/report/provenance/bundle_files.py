@@ -53,6 +53,7 @@ class StoredTable(Record):
     taxonomy: StoredFrame  # their columns
     columns: dict[str, Column] = Field({})
     body_site: str = ""
+    sheets: dict[str, tuple[str, ...]] = Field({})
     omissions: tuple[Omission, ...] = ()
 
     def read_samples(self, folder: Path) -> Samples:
@@ -64,6 +65,7 @@ class StoredTable(Record):
             **self.model_dump(include={"units", "description", "citation", "simulated"}),
             columns=dict(self.columns),
             body_site=self.body_site,
+            sheets=dict(self.sheets),
             **roles,
         )
 
@@ -128,6 +130,10 @@ def write_bundle(
         notes=table.notes,
         omissions=table.omissions,
         body_site=table.samples.body_site,
+        sheets={
+            name: tuple(column for column in columns if column in samples.sheet)
+            for name, columns in samples.sheets.items()
+        },
         units={name: unit for name, unit in samples.units.items() if name in samples.sheet},
         columns={name: each for name, each in samples.columns.items() if name in samples.sheet},
         roles={role: getattr(samples, role) for role in ROLES},

@@ -60,7 +60,7 @@ def _write(adapter: Adapter, analysis: Analysis, folder: Path) -> None:
     rules = expand_presets(settings.include, adapter.presets, samples)
     write_bundle(
         folder,
-        adapter.read_table(samples.only(candidates.usable)),
+        adapter.read_table(samples.only(candidates.readable)),
         replace(samples, sheet=_needed_cells(candidates, analysis, rules, named)),
         {name: steps for name, steps in adapter.presets.items() if name in settings.include},
         adapter.candidates if settings.screen else (),
@@ -77,17 +77,18 @@ def _needed_cells(
     visits = everyone[subject.isin(subject[included])] if settings.follow_up else included
     needs: list[tuple[Iterable[str | None], pd.Index]] = [
         (settings.screen.exclude if settings.screen else (), everyone[:0]),
-        ((each.covariate for each in screening), candidates.usable),
+        ((each.covariate for each in screening), candidates.readable),
         (analysis.cohort.enrolment.suspects, included),
         ((*named, *(getattr(samples, role) for role in ROLES)), included),
         (settings.table1.columns, included),
+        ((str(name) for block in candidates.upstream.values() for name in block), included),
         ((settings.outcome, samples.time), visits),
         ((settings.group, samples.subject, *_columns(rules)), everyone),
     ]
     rows = {name: ids for names, ids in needs for name in _in_sheet(names, samples.sheet)}
     cells = {name: samples.sheet[name].where(everyone.isin(ids)) for name, ids in rows.items()}
     for name in (each.covariate for each in screening if each.reason == FREE_TEXT):
-        if name in rows and rows[name].equals(candidates.usable):  # it may hold names or addresses
+        if name in rows and rows[name].equals(candidates.readable):  # it may hold addresses
             codes = as_labels(cells[name]).cat.codes
             cells[name] = ("answer " + codes.astype(str)).where(codes >= 0)
     return pd.DataFrame({name: cells[name] for name in samples.sheet if name in cells})
