@@ -41,7 +41,8 @@ class Analysis:
     @property
     def outcome(self) -> Contrast:
         """The analysed groups' mean outcomes, with Welch's t-test."""
-        return welch(self.cohort.analysed.outcome.to_numpy(), *groups_and_clusters(self.cohort))
+        values = self.cohort.analysed.outcome.to_numpy()
+        return welch(values, *groups_and_clusters(self.cohort), self.cohort.in_the_middle)
 
     @property
     def corrected(self) -> Calibrated:

@@ -249,7 +249,13 @@ def slow_calls(cohort: Cohort, settings: Comparison, seed: int) -> list[partial[
 
 def _community_call(cohort: Cohort, seed: int) -> partial[Community]:
     table = cohort.community.without_sheet()
-    return partial(description.describe_community, table, *groups_and_clusters(cohort), seed)
+    return partial(
+        description.describe_community,
+        table,
+        *groups_and_clusters(cohort),
+        seed,
+        cohort.in_the_middle,
+    )
 
 
 def _decomposition_call(cohort: Cohort, settings: Comparison, seed: int) -> partial[Decomposition]:

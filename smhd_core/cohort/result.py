@@ -7,6 +7,7 @@ import pandas as pd
 
 from smhd_core.columns.reading import Reading
 from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.mediation.algebra import Rows
 from smhd_core.mediation.columns import halves
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Outcome
@@ -251,6 +252,11 @@ class Cohort:
     def levels(self) -> list[str]:
         """The groups, or the thirds, from the reference up."""
         return list(filter(None, [self.reference, self.enrolment.middle, self.comparison]))
+
+    @property
+    def in_the_middle(self) -> Rows:
+        """The analysed samples in the middle third of an exposure."""
+        return ~self.analysed.group.isin([self.reference, self.comparison]).to_numpy()
 
     @property
     def columns(self) -> tuple[Reading, ...]:

@@ -8,8 +8,9 @@ import pandas as pd
 from smhd_core.cohort.result import Remarks
 from smhd_core.columns.cells import fold, is_categorical
 from smhd_core.columns.dates import holds_dates
+from smhd_core.columns.extremes import far_values
 from smhd_core.columns.reading import read_covariate
-from smhd_core.errors import InputError, concerning
+from smhd_core.errors import InputError, concerning, listing
 from smhd_core.study.cohort import CohortSettings
 from smhd_core.table import ROLES, Samples
 
@@ -35,11 +36,17 @@ def read_blocks(
                 found = dict(_usable(samples, free, ids))
                 if not found:
                     raise InputError(f"{sheet} has no measurement or category of its own.")
-            columns |= found
+            capped = {name: _capped(samples, each) for name, each in found.items()}
+            columns |= capped
             remarks += Remarks.note(
                 f"The block {block!r} takes {len(found):,} columns from {sheet}: the measurements "
                 "and categories that no other sheet holds, and that most of its samples have."
             )
+            if far := [name for name in found if not capped[name].equals(found[name])]:
+                remarks += Remarks.note(
+                    f"In {listing(far)}, values far from the rest were moved to the nearest of the "
+                    "others. To keep them, declare `extremes: real` under `columns`."
+                )
         blocks[block] = pd.DataFrame(columns, ids)
     return blocks, remarks
 
@@ -62,4 +69,12 @@ def _usable(samples: Samples, names: list[str], ids: pd.Index) -> Iterator[tuple
         is_text = is_categorical(values) and values.nunique() > values.count() / _SAMPLES_PER_LEVEL
         is_sparse = 2 * values.count() <= listed
         if not (is_text or is_sparse or holds_dates(samples.column(name)[ids])):
-            yield name, read_covariate(samples, name, ids)
+            yield name, values
+
+
+def _capped(samples: Samples, values: pd.Series) -> pd.Series:
+    """Among hundreds of foods some always have far values, whether feasts or codes."""
+    if is_categorical(values) or samples.declared(str(values.name)).extremes:
+        return values
+    rest = values[~values.isin(far_values(values))]
+    return values.clip(rest.min(), rest.max())

@@ -19,9 +19,17 @@ DISSIMILARITIES = {"bray_curtis": bray_curtis, "jensen_shannon": jensen_shannon}
 
 
 def describe_community(
-    table: Table, in_comparison: NDArray[np.bool_], cluster: NDArray[np.intp], seed: int
+    table: Table,
+    in_comparison: NDArray[np.bool_],
+    cluster: NDArray[np.intp],
+    seed: int,
+    middle: NDArray[np.bool_] | None = None,
 ) -> Community:
-    """Alpha diversity with t-tests, and an ordination with PERMANOVA for each dissimilarity."""
+    """Alpha diversity with t-tests, and an ordination with PERMANOVA for each dissimilarity.
+
+    The `middle` third of an exposure is described, and stays out of the tests.
+    """
+    middle = np.zeros_like(in_comparison) if middle is None else middle
     alpha, depth = alpha_diversity(table), None
     if table.is_counts:
         alpha["depth"] = table.abundance.sum(axis=1)
@@ -36,13 +44,18 @@ def describe_community(
     return Community(
         alpha=alpha,
         contrasts={
-            name: welch(alpha[name].to_numpy()[has], in_comparison[has], cluster[has])
+            name: welch(alpha[name].to_numpy()[has], in_comparison[has], cluster[has], middle[has])
             for name, has in known.items()
         },
         equal_depth=depth,
         ordinations={
             name: _ordinate(
-                gower(measure(shares)), alpha.index[rows], in_comparison[rows], clusters, seed
+                gower(measure(shares)),
+                alpha.index[rows],
+                in_comparison[rows],
+                clusters,
+                seed,
+                ~middle[rows],
             )
             for name, measure in DISSIMILARITIES.items()
         },
@@ -66,15 +79,21 @@ def _ordinate(
     in_comparison: NDArray[np.bool_],
     cluster: NDArray[np.intp],
     seed: int,
+    tested: NDArray[np.bool_],
 ) -> Ordination:
     if products.trace() < 1e-20:
         raise InputError("Every sample has the same profile, so there is nothing to compare.")
     values, coordinates = pcoa(products)
     # An axis has no direction of its own: point it towards the comparison group.
     coordinates *= np.where(coordinates[in_comparison].sum(axis=0) < 0, -1, 1)
+    explained = tuple((values / products.trace()).tolist())
+    if not tested.all():
+        products, cluster = products[np.ix_(tested, tested)], pd.factorize(cluster[tested])[0]
+        means = products.mean(axis=0)
+        products = products - means - means[:, None] + means.mean()
     return Ordination(
         coordinates=pd.DataFrame(coordinates, ids, ["PCo1", "PCo2"]),
         eigenvalues=tuple(values.tolist()),
-        explained=tuple((values / products.trace()).tolist()),
-        permanova=permanova(products, in_comparison, cluster, seed),
+        explained=explained,
+        permanova=permanova(products, in_comparison[tested], cluster, seed),
     )

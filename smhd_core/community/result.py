@@ -17,6 +17,27 @@ class Contrast:
     t: float | None
     p: float | None
 
+    @property
+    def summaries(self) -> list[tuple[float, float]]:
+        """Each group's mean and SD, from the reference up."""
+        return [
+            (self.mean_reference, self.sd_reference),
+            (self.mean_comparison, self.sd_comparison),
+        ]
+
+
+@dataclass(frozen=True)
+class ContrastOfThirds(Contrast):
+    """The test is of the highest third of an exposure against the lowest."""
+
+    mean_middle: float
+    sd_middle: float
+
+    @property
+    def summaries(self) -> list[tuple[float, float]]:
+        lowest, highest = super().summaries
+        return [lowest, (self.mean_middle, self.sd_middle), highest]
+
 
 @dataclass(frozen=True)
 class Permanova:

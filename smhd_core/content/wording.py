@@ -137,9 +137,31 @@ def capitalised(phrase: str) -> str:
 
 
 def contrast(cohort: Cohort) -> str:
-    """The direction of every difference."""
+    """The direction of every difference, or the step that it is for."""
+    if cohort.per is not None:
+        return f"per increase of {number(cohort.per, 6)} in {exposure_label(cohort)}"
     column = f"{_group_column(cohort)}: " * _has_coded_groups(cohort)
     return f"{column}{cohort.comparison} − {cohort.reference}"
+
+
+def direction_of(cohorts: Iterable[Cohort]) -> str:
+    """As `contrast`, for several comparisons."""
+    groups = "comparison group less reference group"
+    return " or ".join(dict.fromkeys(contrast(each) if each.per else groups for each in cohorts))
+
+
+def exposure_label(cohort: Cohort) -> str:
+    return _group_column(cohort)
+
+
+def modelled(cohort: Cohort) -> str:
+    """Whose outcomes the taxa's slopes come from."""
+    return "the whole sample" if cohort.per else group_phrases(cohort)[1]
+
+
+def between(cohort: Cohort) -> str:
+    """Completes "a shift"."""
+    return "along the exposure" if cohort.per else "between the groups"
 
 
 def column_label(cohort: Cohort, name: str) -> str:
@@ -163,6 +185,7 @@ def group_labels(cohort: Cohort) -> tuple[str, str]:
 def group_phrases(cohort: Cohort) -> tuple[str, str]:
     """The same for a sentence, in which a label must not stand for its people."""
     form = "the group with {}" if _has_coded_groups(cohort) else "the {} group"
+    form = "the {}" if cohort.per else form
     reference, comparison = map(form.format, group_labels(cohort))
     return reference, comparison
 

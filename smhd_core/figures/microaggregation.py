@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
-from smhd_core.content.wording import group_labels, is_few, proportion
+from smhd_core.content.wording import group_label, is_few, proportion
 from smhd_core.figures.chart import Limits, limits
 from smhd_core.figures.palette import INK, Palette, Style
 
@@ -90,14 +90,14 @@ class Side:
         return {"color": self.colour, "ls": self.dashes, "lw": 1.4}
 
 
-Sides = tuple[Side, Side]  # the reference group first
+Sides = tuple[Side, ...]  # from the reference group to the comparison group
 
 
 def sides(cohort: Cohort, palette: Palette) -> Sides:
-    reference, comparison = group_labels(cohort)
-    return (
-        Side(cohort.reference, reference, palette[cohort.reference], "o", "-"),
-        Side(cohort.comparison, comparison, palette[cohort.comparison], "^", "--"),
+    marks = {cohort.reference: ("o", "-"), cohort.comparison: ("^", "--")}
+    return tuple(
+        Side(level, group_label(cohort, level), palette[level], *marks.get(level, ("s", ":")))
+        for level in cohort.levels
     )
 
 

@@ -27,7 +27,7 @@ _GROUPS = (
 
 def group_colours(cohorts: Iterable[Cohort]) -> Palette:
     """One colour for each group of a study. Past seven, some look alike: figures name them too."""
-    groups = dict.fromkeys(group for c in cohorts for group in (c.reference, c.comparison))
+    groups = dict.fromkeys(group for c in cohorts for group in c.levels)
     colours = list(_GROUPS)
     if len(groups) > len(colours):
         from seaborn import husl_palette

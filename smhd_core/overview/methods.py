@@ -5,7 +5,7 @@ from itertools import groupby
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Section, sections_of
-from smhd_core.content.wording import column_label, group_phrases, series
+from smhd_core.content.wording import column_label, exposure_label, group_phrases, series
 from smhd_core.overview.consensus import families
 from smhd_core.sections.cohort.methods import overlap_result
 from smhd_core.sections.cohort.prose import among, group_size
@@ -89,7 +89,9 @@ def _family_question(name: str, members: Sequence[Analysis]) -> str:
     references = {each.cohort.reference for each in members}
     groups = listed(each.cohort.comparison for each in members)
     who = f"each of {groups} and the reference group, {min(references)}"
-    if len(references) > 1:
+    if members[0].cohort.per:
+        who = "its lower and higher values, as a slope"
+    elif len(references) > 1:
         both = ((each.cohort.reference, each.cohort.comparison) for each in members)
         who = f"pairs of {listed(group for pair in both for group in pair)}"
     return (
@@ -103,6 +105,11 @@ def _family_question(name: str, members: Sequence[Analysis]) -> str:
 
 def question(analysis: Analysis) -> str:
     cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
+    if cohort.per:
+        return (
+            f"The outcome {_measured(analysis)} was followed along {exposure_label(cohort)}, in "
+            f"{group_size(analysis, None, 'samples')}{among(analysis)}."
+        )
     return (
         f"The outcome {_measured(analysis)} was compared by "
         f"{column_label(cohort, analysis.settings.group)} between {comparison} "

@@ -12,7 +12,7 @@ from smhd_core.content.cells import (
     label_cell,
     people_cell,
 )
-from smhd_core.content.wording import series
+from smhd_core.content.wording import direction_of, series
 from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.result import Calibrated
 from smhd_core.overview.consensus import dependent_pairs, features_of, findings, titles
@@ -31,6 +31,8 @@ def summary_table(
         both = analysis.decomposition
         result, crude = analysis.corrected, simultaneous(analysis.crude, size)
         sizes = {"comparison": both.n_comparison, "reference": both.n_reference}
+        if analysis.cohort.per:
+            sizes = {"all": sum(sizes.values())}
         rows.append(
             [
                 Cell(
@@ -38,7 +40,7 @@ def summary_table(
                     link=(links or {}).get(name),
                 ),
                 *([outcome.label] if len(labels) > 1 else []),
-                Cell("{:,} / {:,}".format(*sizes.values()), dict(sizes)),
+                Cell(" / ".join(f"{n:,}" for n in sizes.values()), dict(sizes)),
                 *(estimate_cell(gap, outcome.factor) for gap in (crude, result.odm, result.mdm)),
                 _summary_share_cell(result),
             ]
@@ -54,10 +56,12 @@ def summary_table(
     allowing = f" that allow for the {size:,} comparisons" * (size > 1)
     whole = table(
         "summary",
-        f"{what}, comparison group less reference group, with 95% confidence intervals{allowing}.",
+        f"{what}, {direction_of(each.cohort for each in analyses)}, with 95% confidence intervals{allowing}.",
         ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
         rows,
-        f"Samples are the comparison group's / the reference group's. {CRUDE} Where the interval "
+        "Samples are the comparison group's / the reference group's. "
+        * any(not each.cohort.per for each in analyses)
+        + f"{CRUDE} Where the interval "
         "of MDM includes zero, the share is only bounded, or is inconclusive if it may be "
         "over a third.",
     )

@@ -174,7 +174,7 @@ def _draw(
 
 
 def _folder(outcome: Outcome) -> str:
-    return Path(getfile(type(outcome))).parent.name
+    return Path(getfile(outcome.module("estimation"))).parent.name
 
 
 def _checklists(outline: Outline) -> dict[str, DataTable]:

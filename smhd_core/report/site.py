@@ -99,7 +99,7 @@ class _Notebooks:
 
     def _standard(self, analysis: Analysis) -> None:
         name, cohort = analysis.settings.name, analysis.cohort
-        colours = self.palette[cohort.reference], self.palette[cohort.comparison]
+        colours = tuple(self.palette[level] for level in cohort.levels)
         known_by = signature([analysis], colours, STANDARD.read_text("utf-8"), self.shown is None)
         with concerning(f"Comparison {name!r}, notebook {STANDARD.name!r}"):
             executed = remember(_execute_standard, known_by, Ignored(analysis), Ignored(self))

@@ -57,7 +57,7 @@ def check(
         batches=batches(base, linear, seed),
         residuals=residual_checks(linear),
         influence=influential,
-        overlap=apart,
+        overlap=None if enrolment.per else apart,
         mediators=tuple(_retested(name, [*others, influential.without]) for name in base.mediators),
         points=points.set_axis(base.ids[linear.rows]).reindex(base.ids).assign(score=score),
     )

@@ -22,6 +22,7 @@ from smhd_core.study.cohort import PAPER_TAXA, Match, Taxa
 
 Variant = tuple[str, Callable[[], Fit]]  # its label, and how to fit it
 
+MISSING_VALUES = "Missing values"
 _LARGEST_ZERO = 0.01
 _TIE_ORDERS = 4  # are tried
 _TIE_RERUNS = 2  # of those that pick other subjects
@@ -40,7 +41,7 @@ def choices(base: Specification) -> tuple[Rerun, ...]:
         "Extreme outcomes": _extremes,
     }
     if base.data.imputations or base.cohort.enrolment.otherwise:
-        kinds["Missing values"] = _missing
+        kinds[MISSING_VALUES] = _missing
     found: list[Rerun] = []
     for choice, variants in track(kinds.items(), "Other choices", len(kinds)):
         try:

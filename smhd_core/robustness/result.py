@@ -160,7 +160,7 @@ class Robustness:
     batches: Batches | Skipped
     residuals: ResidualChecks
     influence: Influence
-    overlap: Overlap
+    overlap: Overlap | None  # None along an exposure, where everyone is modelled
     mediators: tuple[Retested, ...]  # the surest first
     # Each sample's fitted value, residual and score.
     points: pd.DataFrame | None = field(metadata=NOT_STORED)

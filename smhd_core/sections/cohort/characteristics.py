@@ -78,7 +78,11 @@ def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
     """Each group's subjects, with a column for each characteristic under its title."""
     settings, cohort, people = analysis.settings, analysis.cohort, analysis.cohort.analysed
     samples = cohort.table.samples
-    variables = {str(name): values for name, values in people.covariates.items()}
+    variables = {str(name): values for name, values in people.recorded.items()}
+    if people.exposure is not None:
+        variables = {settings.group: people.exposure * cohort.per, **variables}
+    for block in people.blocks.values():
+        variables |= {str(k): v for k, v in block.filter(settings.upstream_entries).items()}
     told = {name.casefold() for name in (*variables, settings.group)}
     for name in settings.table1.columns:
         if name.casefold() not in told:
@@ -91,7 +95,7 @@ def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
         label, unit = column_label(cohort, name), units.get(name.casefold())
         titled.setdefault(f"{label} ({unit})" if unit else label, values)
     everyone = pd.DataFrame(titled).loc[people.group.index].set_axis(people.subject)
-    for level in cohort.reference, cohort.comparison:
+    for level in cohort.levels:
         own = everyone[(people.group == level).to_numpy(bool)]
         subgroup = settings.family.subgroup if settings.family else None
         group = _Group(settings.dataset, group_label(cohort, level), subgroup)

@@ -44,7 +44,9 @@ def inclusion_flow(cohort: Cohort) -> Plot:
     return chart.finish(
         "flow",
         "Samples left after each step. Numbers beside the arrows are the samples that the next "
-        "step removed, where they were five or more.",
+        "step removed, where they were five or more."
+        + " The total also holds the middle third of the exposure."
+        * bool(cohort.per),
         f"Flow chart of {len(counts)} steps, ending with the {count(last.reference or 0)} of "
         f"{groups[0]} and {count(last.comparison or 0)} of {groups[1]} analysed.",
     )

@@ -36,7 +36,7 @@ def inclusion(analysis: Analysis) -> str:
     told_elsewhere = (f"In {cohort.reference} or {cohort.comparison}", "Matched")
     steps = [step.label for step in cohort.flow[1:] if step.label not in told_elsewhere]
     if not steps:
-        return "Every sample of the two groups was eligible."
+        return f"Every sample{' of the two groups' * (not cohort.per)} was eligible."
     return f"Eligible samples passed these steps, in order: {'; '.join(steps)}."
 
 
@@ -74,7 +74,7 @@ def screening(analysis: Analysis) -> str:
 def matching(analysis: Analysis) -> str:
     made, asked = analysis.cohort.matching, analysis.settings.match
     if made is None or asked is None:
-        return "The groups were not matched."
+        return "The groups were not matched." * (not analysis.cohort.per)
     rules = [f"exactly on {_listed(analysis, made.exact)}"] if made.exact else []
     if made.covariates:
         caliper = (
@@ -92,9 +92,10 @@ def selection(analysis: Analysis) -> str:
     kept, (one, many) = analysis.cohort.taxa, features(analysis.cohort)
     summed = f"Abundances were summed by {kept.rank}. " * bool(kept.rank)
     if kept.is_whole:
+        over = "in the whole sample" if analysis.cohort.per else "averaged over the two groups"
         return (
             f"{summed}The models covered the whole microbiome: each {one} whose prevalence, "
-            f"averaged over the two groups, was at least {LEAST_PREVALENCE:.0%}, and all other "
+            f"{over}, was at least {LEAST_PREVALENCE:.0%}, and all other "
             f"{many} as their sum."
         )
     return (
@@ -139,7 +140,7 @@ def covariate_terms(analysis: Analysis) -> str:
     cohort, people = analysis.cohort, analysis.cohort.analysed
     known = people.covariates[list(cohort.adjusted_for)]
     is_number = {name: not is_categorical(values) for name, values in known.items()}
-    df = spline_df(known, (people.group == cohort.comparison).to_numpy(bool))
+    df = spline_df(known, people.design(cohort.comparison).in_comparison)
     knots = series(f"{knot}/{df - 2}" for knot in range(1, df - 2))
     form = {1: "a straight line", 2: "a quadratic", 3: "a cubic"}.get(
         df,

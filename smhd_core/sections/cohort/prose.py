@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import MOST_NAMED, column_label, group_phrases, series
+from smhd_core.content.wording import (
+    MOST_NAMED,
+    column_label,
+    exposure_label,
+    group_phrases,
+    series,
+)
 
 
 def simulation_notice(analyses: Sequence[Analysis]) -> str:
@@ -20,10 +26,14 @@ def design(analysis: Analysis) -> str:
     """Who was compared, and what was held equal."""
     cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
     who = cohort.overlap.who if cohort.overlap else ""
+    compared = (
+        f"This follows {group_size(analysis, None, 'samples')} along {exposure_label(cohort)}"
+        if cohort.per
+        else f"This compares {group_size(analysis, cohort.comparison, 'samples')} from "
+        f"{comparison} with {group_size(analysis, cohort.reference)} from {reference}"
+    )
     sentences = [
-        f"This compares {group_size(analysis, cohort.comparison, 'samples')} from {comparison} "
-        f"with {group_size(analysis, cohort.reference)} from {reference}{among(analysis)}, "
-        f"{held_equal(analysis)}.",
+        f"{compared}{among(analysis)}, {held_equal(analysis)}.",
         f"It describes people who could be in either group: {who}."
         if who and len(cohort.adjusted_for) <= MOST_NAMED
         else "It describes people with covariate values that both groups have." * bool(who),
@@ -51,10 +61,10 @@ def later_outcome(analysis: Analysis) -> str:
     ) * (analysis.settings.follow_up is not None)
 
 
-def group_size(analysis: Analysis, group: str, unit: str = "") -> str:
-    """The number of samples, and of people where that is another."""
+def group_size(analysis: Analysis, group: str | None, unit: str = "") -> str:
+    """The number of samples, and of people where that is another. None stands for everyone."""
     people = analysis.cohort.analysed
-    subjects = people.subject[people.group == group]
+    subjects = people.subject if group is None else people.subject[people.group == group]
     if people.subject.is_unique:
         return f"{len(subjects):,} {unit}".strip()
     return f"{len(subjects):,} samples of {subjects.nunique():,} people"

@@ -30,7 +30,7 @@ class CohortSection(Section):
             Heading("Participants"),
             characteristics_table(analysis),
             outcome_by_group(cohort, analysis.outcome, palette),
-            Heading("Matching and balance"),
+            Heading("Covariates" if cohort.per else "Matching and balance"),
             figures.screening(cohort),
             folded(tables.screening_table(cohort)),
             Paragraph(methods.matching_result(analysis)),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import Label, features, group_labels, is_few, percent, taxon_label
+from smhd_core.content.wording import Label, features, group_label, is_few, percent, taxon_label
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import CLADES, PALE
 from smhd_core.figures.plot import Plot, styled
@@ -20,12 +20,13 @@ _VISIBLE = 0.005  # the least mean share, in either group, of a layer
 @styled()
 def composition(cohort: Cohort) -> Plot:
     """Stacked bars at the highest rank below kingdom, and at genus or else the lowest rank."""
-    taxonomy, groups = cohort.table.taxonomy, group_labels(cohort)
+    taxonomy, groups = cohort.table.taxonomy, [group_label(cohort, g) for g in cohort.levels]
+    places = np.arange(len(groups))
     known = [r for r in taxonomy.columns if r != "kingdom" and taxonomy[r].ne("").any()]
     lowest = ["genus"] if "genus" in known else known[-1:]
     ranks: list[str | None] = [*dict.fromkeys(known[:1] + lowest)] or [None]
     chart, largest = Chart(cohort), []
-    panels = chart.panels(len(ranks), _HEIGHT, xlim=(-0.55, 1.55), ylim=(0, 100))
+    panels = chart.panels(len(ranks), _HEIGHT, xlim=(-0.55, places[-1] + 0.55), ylim=(0, 100))
     for axes, rank, shares in zip(panels, ranks, mean_shares(cohort, ranks), strict=True):
         labels = [_label(name, rank, cohort) for name in shares.index]
         layers, colours = 100 * shares.to_numpy(), CLADES[: len(shares)]
@@ -33,7 +34,7 @@ def composition(cohort: Cohort) -> Plot:
             labels, colours = [*labels, Label("All others")], [*colours, PALE]
             layers = np.vstack([layers, rest])
         bars = [
-            axes.bar([0, 1], layer, 0.8, top - layer, color=colour, ec="white", lw=0.5)
+            axes.bar(places, layer, 0.8, top - layer, color=colour, ec="white", lw=0.5)
             for layer, top, colour in zip(layers, layers.cumsum(axis=0), colours, strict=True)
         ]
         names = [wrap(label.text, 1.3 if len(ranks) > 1 else 3.5, 2) for label in labels]
@@ -44,7 +45,7 @@ def composition(cohort: Cohort) -> Plot:
             text.set_fontstyle("italic" if label.italic else "normal")
         title = (rank or features(cohort)[0]).capitalize()
         axes.set(title=title, ylabel="Mean relative abundance (%)")
-        axes.set_xticks([0, 1], [wrap(group, 0.58, 4) for group in groups])
+        axes.set_xticks(places, [wrap(group, 0.58, 4) for group in groups])
         if len(shares):
             both = " and ".join(
                 f"{percent(s)} in {g}" for g, s in zip(groups, shares.iloc[0], strict=True)
@@ -68,7 +69,7 @@ def mean_shares(cohort: Cohort, ranks: list[str | None]) -> Iterator[pd.DataFram
     people = cohort.analysed
     table = cohort.table.only(people.group.index)
     shares, subjects = table.shares().tocsc(), people.subject[people.group.index]
-    sides = {g: people.group.eq(g).to_numpy() for g in (cohort.reference, cohort.comparison)}
+    sides = {g: people.group.eq(g).to_numpy() for g in cohort.levels}
     means = pd.DataFrame({group: own @ shares / own.sum() for group, own in sides.items()})
 
     def is_safe(members: np.ndarray) -> bool:

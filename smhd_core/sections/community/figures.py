@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
-from smhd_core.content.wording import count, features, number, p_value, percent
+from smhd_core.content.wording import count, features, number, p_value, percent, series
 from smhd_core.figures.chart import COLUMN, Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,
@@ -31,6 +31,7 @@ _VIOLINS = (
     "The dot is the mean and the bar the interquartile range."
 )
 _UNADJUSTED = "Welch's t-test, which allows for related samples but not for covariates."
+_OUTER = " It sets the highest third against the lowest."
 _DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
 
 
@@ -39,19 +40,20 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
     outcome, people = cohort.outcome, cohort.analysed
     chart, both = Chart(cohort, width=COLUMN), sides(cohort, palette)
     values = [side.of(people.outcome, people) for side in both]
-    (axes,) = chart.panels(1, _HEIGHT, title=p_value(contrast.p), xlim=(-0.6, 1.6))
+    (axes,) = chart.panels(1, _HEIGHT, title=p_value(contrast.p), xlim=(-0.6, len(both) - 0.4))
     kind, legend, draw = _OUTCOME_PANELS[outcome.summary]
     summaries = draw(axes, both, values, contrast, outcome)
     labels = [
-        f"{wrap(side.label, 1.05, 5)}\nn = {count(len(own))}\n{wrap(summary, 1.05)}"
+        f"{wrap(side.label, 2.1 / len(both), 5)}\nn = {count(len(own))}\n{wrap(summary, 2.1 / len(both))}"
         for side, own, summary in zip(both, values, summaries, strict=True)
     ]
-    axes.set_xticks([0, 1], labels)
+    axes.set_xticks(range(len(both)), labels)
     return chart.finish(
         "outcome",
-        f"{outcome.name} in the analysed samples. {legend} The p-value is from {_UNADJUSTED}",
-        f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[1]} in "
-        f"{both[1].label}, {p_value(contrast.p)}.",
+        f"{outcome.name} in the analysed samples. {legend} The p-value is from {_UNADJUSTED}"
+        + _OUTER * bool(cohort.per),
+        f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[-1]} in "
+        f"{both[-1].label}, {p_value(contrast.p)}.",
     )
 
 
@@ -121,16 +123,18 @@ def _indices(
 ) -> tuple[Chart, str]:
     both = sides(cohort, palette)
     chart = Chart(cohort, legend=[(side.label, side.square) for side in both])
-    panels = chart.panels(len(titles), _HEIGHT, xlim=(-0.6, 1.6))
-    summary = f"Violin plots, with means in {both[0].label} and {both[1].label}."
+    panels = chart.panels(len(titles), _HEIGHT, xlim=(-0.6, len(both) - 0.4))
+    summary = f"Violin plots, with means in {series(side.label for side in both)}."
     for axes, (index, title) in zip(panels, titles.items(), strict=True):
         contrast = community.contrasts[index]
         values = [side.of(community.alpha[index], cohort.analysed) for side in both]
         within = (0, 1 if index == "simpson" else np.inf)
         _violins(axes, both, values, contrast, title, within, log=index == "depth")
         axes.set_title(p_value(contrast.p))
-        axes.set_xticks([0, 1], [wrap(side.label, 2.1 / len(titles)) for side in both])
-        means = " and ".join(map(number, _means(contrast)))
+        axes.set_xticks(
+            range(len(both)), [wrap(side.label, 4.2 / len(titles) / len(both)) for side in both]
+        )
+        means = series(map(number, _means(contrast)))
         summary += f" {title}: {means}, {p_value(contrast.p)}."
     return chart, summary
 
@@ -156,7 +160,7 @@ def _violins(
 
 
 def _means(contrast: Contrast) -> list[float]:
-    return [contrast.mean_reference, contrast.mean_comparison]
+    return [mean for mean, _ in contrast.summaries]
 
 
 @styled()
@@ -176,7 +180,7 @@ def ordination(cohort: Cohort, community: Community, palette: Palette) -> Plot:
         "the total variation, and R² is the share that the group explains "
         f"({results[0].permanova.permutations:,} permutations). Large marks are the groups' "
         "centroids. Samples beyond an axis are drawn at its edge.",
-        f"Ordinations of {both[0].label} and {both[1].label}. "
+        f"Ordinations of {series(side.label for side in both)}. "
         + " ".join(f"{name}: {test}." for name, test in zip(names, tests, strict=True)),
     )
 

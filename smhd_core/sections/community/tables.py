@@ -3,7 +3,7 @@
 from smhd_core.analysis import Analysis
 from smhd_core.content.blocks import DataTable, Rows, table
 from smhd_core.content.cells import fixed_cell, mean_cell, number_cell, p_cell
-from smhd_core.content.wording import group_labels
+from smhd_core.content.wording import group_label
 
 _DIVERSITIES = {
     "observed": "Observed richness",
@@ -22,14 +22,18 @@ def alpha_table(analysis: Analysis) -> DataTable:
     rows: Rows = [
         [
             _DIVERSITIES[name],
-            mean_cell(contrast.mean_reference, contrast.sd_reference),
-            mean_cell(contrast.mean_comparison, contrast.sd_comparison),
+            *(mean_cell(*summary) for summary in contrast.summaries),
             p_cell(contrast.p),
         ]
         for name, contrast in analysis.community.contrasts.items()
     ]
     caption = "Diversity within samples: mean (SD), and Welch's t-test."
-    return table("alpha", caption, ["Measure", *group_labels(cohort), "p"], rows)
+    return table(
+        "alpha",
+        caption,
+        ["Measure", *(group_label(cohort, level) for level in cohort.levels), "p"],
+        rows,
+    )
 
 
 def beta_table(analysis: Analysis) -> DataTable:
@@ -46,7 +50,8 @@ def beta_table(analysis: Analysis) -> DataTable:
     subsample = analysis.community.subsample
     return table(
         "permanova",
-        f"PERMANOVA of the two groups, with {min(t.permutations for t in tests.values()):,} "
+        f"PERMANOVA of the {'outer thirds' if analysis.cohort.per else 'two groups'}, with "
+        f"{min(t.permutations for t in tests.values()):,} "
         "permutations.",
         ["Dissimilarity", "Pseudo-F", "Variation between groups (R²), %", "p"],
         rows,

@@ -39,7 +39,7 @@ def diagram(analysis: Analysis) -> Plot:
 
     for x, y, half, heading, text, ground in (
         (0, 0.42, 0.85, mediator, wrap(contents, 1.6, 2), TINT),
-        (-1, 1.3, 0.67, "Group", group, BAND),
+        (-1, 1.3, 0.67, "Exposure" if cohort.per else "Group", group, BAND),
         (1, 1.3, 0.67, "Outcome", name, BAND),
     ):
         tall = text_height(text) + 0.29
@@ -59,7 +59,8 @@ def diagram(analysis: Analysis) -> Plot:
     covariates = ", ".join(cohort.adjusted_for)
     return chart.finish(
         "diagram",
-        f"The mediation model and its estimates, as {contrast(cohort)}. {meaning(analysis)} The "
+        f"The mediation model and its estimates, {'as ' * (not cohort.per)}{contrast(cohort)}. "
+        f"{meaning(analysis)} The "
         "arrows are assumed, not found: these data cannot show whether the microbiome acts on the "
         "outcome or the reverse.",
         f"Diagram with paths from group to {outcome.name}, directly and through the microbiome. "
@@ -136,10 +137,15 @@ def headings(*analyses: Analysis) -> list[str]:
 def meaning(*analyses: Analysis) -> str:
     is_whole = all(each.decomposition.model.whole_microbiome for each in analyses)
     swapped = "microbiome" if is_whole else "levels of what was modelled"
+    alike = {
+        "the exposure did not change the " + swapped
+        if each.cohort.per
+        else f"the comparison group had the reference group's {swapped}"
+        for each in analyses
+    }
     return (
         "MDM is the part of the overall gap, ODM, that would close under the models' assumptions "
-        f"if the comparison group had the reference group's {swapped}. RDM is the part that would "
-        "remain."
+        f"if {' or '.join(sorted(alike))}. RDM is the part that would remain."
     )
 
 

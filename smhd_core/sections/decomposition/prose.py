@@ -10,9 +10,11 @@ from smhd_core.content.wording import (
     bounds,
     capitalised,
     column_label,
+    exposure_label,
     features,
     gap,
     group_phrases,
+    modelled,
     number,
     p_value,
     plural,
@@ -68,17 +70,20 @@ def gap_and_part(analysis: Analysis) -> str:
 def depth(analysis: Analysis) -> str:
     """What the groups are compared at, and how that was known."""
     used, cohort = analysis.decomposition.model.depth, analysis.cohort
+    who = "Samples" if cohort.per else "The groups"
     if used is None:
-        return "The groups' read depths are not made equal."
+        return "Read depths are not made equal."
     if used.reads is None or used.median_reads is None:
         return (
-            "Read depth is not known, so the groups are compared at a common detection limit, a "
-            f"share of {number(used.limit, 2)}."
+            f"Read depth is not known, so {who.lower()} are compared at a common detection limit, "
+            f"a share of {number(used.limit, 2)}."
         )
     column = f"the column {column_label(cohort, cohort.table.samples.depth or '')}"
     reference, comparison = group_phrases(cohort)
+    if cohort.per:
+        reference, comparison = "the lower", "the upper half of the exposure"
     return (
-        f"The groups are compared at {used.reads:,} reads a sample, known from "
+        f"{who} are compared at {used.reads:,} reads a sample, known from "
         f"{column if used.known_from == 'column' else 'the counts'} (the median is "
         f"{used.median_reads[1]:,.0f} in {comparison} and {used.median_reads[0]:,.0f} in "
         f"{reference})."
@@ -128,8 +133,8 @@ def untested(analysis: Analysis) -> str:
     tested = sum(part.kind == "taxon" for part in analysis.decomposition.calibrated.taxa)
     rare, noun = analysis.cohort.taxa.shares.shape[1] - tested, features(analysis.cohort)
     return (
-        f"The comparison group carries {plural(rare, *noun)} of those modelled too rarely for a "
-        f"slope. Such ones are not tested, and count among all other {noun.many}."
+        f"{capitalised(modelled(analysis.cohort))} carries {plural(rare, *noun)} of those modelled "
+        f"too rarely for a slope. Such ones are not tested, and count among all other {noun.many}."
     ) * (rare > 0)
 
 
@@ -230,6 +235,13 @@ def _chosen(analysis: Analysis) -> str:
 def _gap(analysis: Analysis) -> str:
     odm, outcome = analysis.corrected.odm, analysis.cohort.outcome
     reference, comparison = group_phrases(analysis.cohort)
+    if analysis.cohort.per:
+        moves = "rises" if odm.estimate > 0 else "falls"
+        return (
+            f"{capitalised(outcome.average)} {moves if odm.excludes_zero else 'shows no clear trend'} "
+            f"with {exposure_label(analysis.cohort)}: the gap for each increase of "
+            f"{number(analysis.cohort.per, 6)} is {gap(odm, outcome)}."
+        )
     if not odm.excludes_zero:
         return (
             f"{capitalised(outcome.average)} in {comparison} cannot be told from that in "
@@ -247,6 +259,8 @@ def _mediated(analysis: Analysis) -> str:
     share, mdm = result.share, gap(result.mdm, outcome)
     reference, comparison = group_phrases(analysis.cohort)
     alike = f"if {route} in {comparison} were as in {reference}"
+    if analysis.cohort.per:
+        alike = f"if {route} did not change with {exposure_label(analysis.cohort)}"
     if share is None and not result.mdm.excludes_zero:
         return f"The difference through {route} is inconclusive: {mdm}, which includes zero."
     if share is None:

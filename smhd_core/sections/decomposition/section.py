@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Bullets, Heading, Paragraph
+from smhd_core.content.wording import between
 from smhd_core.figures.palette import Palette
 from smhd_core.sections.decomposition import prose, tables
 
@@ -17,12 +18,14 @@ class DecompositionSection(Section):
         from smhd_core.sections.decomposition import measure_figures, taxon_figures
 
         estimator, notes = analysis.decomposition.calibrated.estimator, analysis.decomposition.notes
+        alike = "in the comparison group were as in the reference group"
+        alike = "did not change with the exposure" if analysis.cohort.per else alike
         return [
             Heading("The gap and its parts"),
             Paragraph(
                 "The overall disparity measure (ODM) is the gap at equal covariates. Its "
-                f"manipulable part (MDM) would close if {prose.through(analysis)} in the "
-                "comparison group were as in the reference group. Its residual part (RDM) would "
+                f"manipulable part (MDM) would close if {prose.through(analysis)} {alike}. "
+                "Its residual part (RDM) would "
                 "remain. That reading supposes no hidden confounder, no reverse causation, and "
                 "models that fit."
             ),
@@ -35,8 +38,8 @@ class DecompositionSection(Section):
             Bullets(notes) if notes else None,
             Heading("Mediators"),
             Paragraph(
-                "A call needs evidence on both paths: a shift between the groups, and a slope "
-                f"with the outcome. {prose.untested(analysis)}".strip()
+                f"A call needs evidence on both paths: a shift {between(analysis.cohort)}, and a "
+                f"slope with the outcome. {prose.untested(analysis)}".strip()
             ),
             taxon_figures.shift_against_slope(analysis),
             taxon_figures.taxon_forest(analysis),

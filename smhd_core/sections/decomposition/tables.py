@@ -21,7 +21,14 @@ from smhd_core.content.cells import (
     label_cell,
     p_cell,
 )
-from smhd_core.content.wording import contrast, features, group_phrases, taxon_label, weakness
+from smhd_core.content.wording import (
+    contrast,
+    features,
+    group_phrases,
+    modelled,
+    taxon_label,
+    weakness,
+)
 from smhd_core.mediation.result import Calibrated, TaxonPart
 from smhd_core.sections.decomposition.prose import through
 
@@ -137,6 +144,7 @@ def _parts_table(
     cohort, outcome = analysis.cohort, analysis.cohort.outcome
     one, _ = features(cohort)
     reference, comparison = group_phrases(cohort)
+    shift = contrast(cohort) if cohort.per else f"in {comparison} less that in {reference}"
     slopes, product = outcome.slope, outcome.product
     rows: Rows = [
         [
@@ -162,11 +170,12 @@ def _parts_table(
         "95% confidence intervals, strongest evidence first.",
         [one.capitalize(), "Shift", "Slope", "Part of MDM", "q", "Mediator"],
         rows,
-        f"Shift: mean log share in {comparison} less that in {reference}. Slope: "
-        f"change in {slopes.label} per unit of log share, in {comparison}. The part is "
+        f"Shift: {'change in ' * bool(cohort.per)}mean log share {shift}. Slope: "
+        f"change in {slopes.label} per unit of log share, in {modelled(cohort)}. The part is "
         f"{'about ' * bool(beyond)}{product}{beyond}.{indices} All parts together sum to MDM. A "
-        "call rests on q ≤ 0.05, which allows for the number of tests and draws on the reference "
-        "group too. The intervals do neither, so the two can disagree.",
+        "call rests on q ≤ 0.05, which allows for the number of tests and draws on the "
+        f"{'shifts' if cohort.per else 'reference group'} too. The intervals do neither, so the "
+        "two can disagree.",
     )
 
 

@@ -7,11 +7,13 @@ from matplotlib.axes import Axes
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
     Label,
+    between,
     contrast,
     features,
-    group_labels,
+    modelled,
     p_value,
     plural,
+    series,
     taxon_label,
 )
 from smhd_core.figures.chart import Chart, Limits, limits, log_ticks, subtitled
@@ -57,7 +59,7 @@ def taxon_forest(analysis: Analysis) -> Plot:
     parts = parts[: room_for(taxon_label(part.taxon, cohort) for part in parts)]
     outcome, chart = cohort.outcome, Chart(cohort, legend=CALLS)
     named = [part for part in analysis.decomposition.calibrated.taxa if part.kind != "taxon"]
-    headings = ["Shift between groups", "Slope on the outcome", "Part of the gap (MDMj)"]
+    headings = [f"Shift {between(cohort)}", "Slope on the outcome", "Part of the gap (MDMj)"]
 
     def draw(rows: Rows, own: list[TaxonPart], shift: str, per: str) -> None:
         columns = [
@@ -82,7 +84,7 @@ def taxon_forest(analysis: Analysis) -> Plot:
         "taxa",
         f"Both paths of each {features(cohort)[0]}, with 95% confidence intervals. The shift is "
         f"{contrast(cohort)}, the slope is that of {outcome.slope.name} within "
-        f"{group_labels(cohort)[1]}, and MDMj is about {outcome.product}. To be called takes "
+        f"{modelled(cohort)}, and MDMj is about {outcome.product}. To be called takes "
         "evidence on both paths, allowing for the number of tests (q); an interval that excludes "
         "zero is not enough. " + _which(analysis, parts) + _NAMED_PARTS * bool(named),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
@@ -111,9 +113,10 @@ def shift_against_slope(analysis: Analysis) -> Plot:
     _name_points(chart, axes, labels, [at[part.taxon] for part in named], colours)
     return chart.finish(
         "shift-slope",
-        f"Each tested {features(cohort)[0]}'s shift between the groups, against its slope on "
-        f"{outcome.slope.name} within {group_labels(cohort)[1]}. In the shaded quadrants their "
-        f"product is positive: it adds to {contrast(cohort)}. Points far from both lines may still "
+        f"Each tested {features(cohort)[0]}'s shift {between(cohort)}, against its slope on "
+        f"{outcome.slope.name} within {modelled(cohort)}. In the shaded quadrants their "
+        f"product is positive: it adds to the difference, {contrast(cohort)}. "
+        "Points far from both lines may still "
         f"be uncertain. {_which(analysis, named, 'named')}",
         f"Scatterplot of shifts against slopes. {_called(analysis)} It names "
         f"{', '.join(label.text for label in labels)}.",
@@ -153,13 +156,13 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
     cohort, parts = analysis.cohort, leading(analysis, LEADING)
     both, labels = sides(cohort, palette), [taxon_label(part.taxon, cohort) for part in parts]
     chart = Chart(cohort, legend=[(side.label, side.square) for side in both])
-    rows = Rows(chart, labels, ["Abundance where detected"], least=0.48)
+    rows = Rows(chart, labels, ["Abundance where detected"], least=0.24 * len(both))
     (axes,) = rows.panels
     logs = [[_log_percent(analysis, part, side) for side in both] for part in parts]
     groups = [Microaggregates.of(each) for pair in logs for each in pair]
     axes.set(xlim=limits_of(*groups, within=(-np.inf, 2)), xlabel=_ABUNDANCE)
     log_ticks(axes.xaxis, *axes.get_xlim())
-    places = np.add.outer(rows.y, [-0.11, 0.11]).ravel()
+    places = np.add.outer(rows.y, 0.22 * (np.arange(len(both)) - (len(both) - 1) / 2)).ravel()
     for y, pooled, side in zip(places, groups, both * len(parts), strict=True):
         violin(axes, y, pooled, side.colour, half=0.1, lying=True)
     rows.column("Mediator", [_verdict(part) for part in parts])
@@ -169,7 +172,7 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
         f"Abundance of the leading {features(cohort)[1]}, as a share of the whole community, "
         "in the samples where each was detected. Violins are smoothed over pools of five or more "
         f"people, and need 15; the bar is the interquartile range. {_which(analysis, parts)}",
-        f"Violin plots of abundance in {both[0].label} and {both[1].label}, for "
+        f"Violin plots of abundance in {series(side.label for side in both)}, for "
         f"{', '.join(label.text for label in labels)}.",
     )
 

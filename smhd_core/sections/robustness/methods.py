@@ -23,14 +23,15 @@ def sentences(analysis: Analysis, found: Robustness) -> list[str]:
         "of three positions: above, below or across zero.",
         "Each mediator was tested again in each rerun that modelled it." * bool(found.mediators),
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
-        "the comparison group's outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
+        "the outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
         "the combination of features that determines MDM. The robustness value is the least "
         "partial R², equal for that combination and the outcome, that could move MDM to zero.",
         analysis.cohort.outcome.confounding_method,
         _batches(found.batches) if isinstance(found.batches, Batches) else "",
-        f"The models were refitted without the {found.influence.people} most influential people, "
-        "and the groups' overlap was measured along a cross-validated discriminant. Residuals "
-        f"were tested for curvature{spread}.",
+        f"The models were refitted without the {found.influence.people} most influential people.",
+        "The groups' overlap was measured along a cross-validated discriminant."
+        * bool(found.overlap),
+        f"Residuals were tested for curvature{spread}.",
         _simulation(found.self_check) if isinstance(found.self_check, SelfCheck) else "",
     ]
 

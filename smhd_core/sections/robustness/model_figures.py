@@ -1,11 +1,12 @@
 """What the outcome model assumes: no hidden confounder, a straight line, and overlap."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import gap, group_labels, number, percent
+from smhd_core.content.wording import gap, modelled, number, percent
 from smhd_core.figures.chart import STEPS, Chart, hide, limits
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, points, sides, violin
 from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette, Style
@@ -64,7 +65,7 @@ def contours(analysis: Analysis) -> Plot | None:
         f"How strong a hidden confounder would have to be. With none, MDM is {gap(mdm, outcome)}. "
         "With a confounder that lies on a line, the true MDM could at worst be the value beside "
         "that line. In the shaded area it could be zero or of the other sign. Shares are of the "
-        f"variation in {group_labels(cohort)[1]} that the model leaves. The pattern is the "
+        f"variation in {modelled(cohort)} that the model leaves. The pattern is the "
         "combination of features that MDM rests on.",
         "Contour plot of MDM against a confounder's strength. MDM could be zero where it explains "
         f"{percent(found.robustness_value)} of both a microbiome pattern and {outcome.name}.",
@@ -102,17 +103,29 @@ def model_fit(analysis: Analysis, palette: Palette) -> Plot | None:
         return None
     outcome, people = cohort.outcome, cohort.analysed
     both, has_residuals = sides(cohort, palette), outcome.has_residuals
+    if not (has_residuals or found.overlap):
+        return None
     chart = Chart(cohort, legend=[(side.label, side.dot) for side in both])
-    panels = chart.panels(1 + has_residuals, 2)
+    panels = chart.panels(bool(found.overlap) + has_residuals, 2)
     if has_residuals:
+        shown = both if cohort.per else both[1:]
         fitted, residual = (
-            both[1].of(found.points[name], people) for name in ("fitted", "residual")
+            [side.of(found.points[name], people) for side in shown]
+            for name in ("fitted", "residual")
         )
-        x, y = (limits_of(Microaggregates.of(each)) for each in (fitted, residual))
+        x, y = (limits_of(Microaggregates.of(pd.concat(each))) for each in (fitted, residual))
         panels[0].set(title="Residuals", xlim=x, xlabel=f"Fitted {outcome.label}")
         panels[0].set(ylim=y, ylabel="Observed less fitted")
-        points(panels[0], fitted, residual, both[1])
+        for own in zip(fitted, residual, shown, strict=True):
+            points(panels[0], *own)
         panels[0].axhline(0, color=GREY, lw=0.6)
+    if found.overlap is None:
+        return chart.finish(
+            "fit",
+            "The outcome model's residuals, which should scatter evenly about zero. Any beyond the "
+            "axes are drawn at the edge.",
+            "A scatterplot of residuals against fitted values.",
+        )
     groups, axes = (
         [Microaggregates.of(side.of(found.points["score"], people)) for side in both],
         panels[-1],

@@ -47,6 +47,8 @@ def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
     check, outcome = found.self_check, analysis.cohort.outcome
     if isinstance(check, Skipped):
         return [check.skipped]
+    if analysis.cohort.per:
+        return ["Studies like this one cannot be simulated, as that takes two groups."]
     if check is None:
         return [
             "This check was not asked for. The setting “self_check: true” simulates outcomes "

@@ -9,6 +9,7 @@ from smhd_core.content.wording import (
     features,
     gap,
     group_phrases,
+    modelled,
     number,
     p_value,
     percent,
@@ -59,7 +60,7 @@ def verdict(analysis: Analysis) -> str:
         parts.append(f"{plural(len(odd), 'batch stands', 'batches stand')} out ({series(odd, 3)})")
     if found.influence.without.changes_conclusion:
         parts.append(f"leaving out {found.influence.without.label} changes the conclusion")
-    if found.overlap.outside > _LITTLE_OVERLAP:
+    if _extrapolates(found):
         parts.append("the groups' profiles overlap little, so MDM extrapolates")
     own = _UNCORRECTED * (analysis.settings.family_size > 1)
     return f"Robustness{own}: {'; '.join(parts)}." if parts else ""
@@ -77,9 +78,7 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
         "leaving out the most influential people changes the conclusion": (
             lambda found: found.influence.without.changes_conclusion
         ),
-        "MDM extrapolates, as the groups' profiles overlap little,": (
-            lambda found: found.overlap.outside > _LITTLE_OVERLAP
-        ),
+        "MDM extrapolates, as the groups' profiles overlap little,": _extrapolates,
     }
     parts = ["no other analysis choice changes a conclusion"] * all(
         _ran(found.choices) and not _changed(found.choices) for found in checked.values()
@@ -101,10 +100,11 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
 def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
     cohort, mdm = analysis.cohort, analysis.decomposition.calibrated.mdm
     outcome = analysis.cohort.outcome
+    tells = "follows the exposure" if cohort.per else "tells the groups apart"
     value = (
-        f"MDM rests on one pattern of {features(cohort)[1]}: the one that best tells the groups "
-        f"apart. A confounder that explained {percent(found.robustness_value)} of the remaining "
-        f"variation in {group_phrases(cohort)[1]}, both of that pattern and of {outcome.name}, "
+        f"MDM rests on one pattern of {features(cohort)[1]}: the one that best {tells}. "
+        f"A confounder that explained {percent(found.robustness_value)} of the remaining "
+        f"variation in {modelled(cohort)}, both of that pattern and of {outcome.name}, "
         f"could move MDM to zero. That share is the robustness value. {outcome.weaker_confounder}"
     )
     reach = (
@@ -114,7 +114,8 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
         "effect as well as make one."
     )
     opening = (
-        "Something that was not measured, such as diet, may affect both the microbiome and "
+        f"Something that was not measured{', such as diet,' * (not analysis.settings.upstream)} "
+        "may affect both the microbiome and "
         f"{outcome.name}."
     )
     return [f"{opening} {value}", reach, _on_benchmark(found, cohort)]
@@ -142,14 +143,16 @@ def on_choices(analysis: Analysis, found: Robustness) -> list[str]:
 
 def on_batches(analysis: Analysis, found: Batches) -> list[str]:
     cohort, share = analysis.cohort, found.variation
+    both = "more than one third of the exposure" if cohort.per else "both groups"
     if not found.shared:
         overlap = (
-            "None holds both groups, so group cannot be told from batch: any difference between "
+            f"None holds {both}, so "
+            "group cannot be told from batch: any difference between "
             "their microbiomes could come from the laboratories alone, and no analysis of these "
             "data can rule that out."
         )
     else:
-        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} both groups."
+        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} {both}."
         if found.adjusted.mdm is not None:
             overlap += (
                 " With the groups also compared within batches, MDM is "
@@ -179,6 +182,8 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
         if without.mdm
         else f"They cannot be left out. {without.skipped}"
     )
+    if found.overlap is None:
+        return [_on_residuals(analysis, found), influence]
     overlap = (
         f"MDM applies the slopes found in {comparison} to the profiles of {reference}. Along the "
         f"pattern that best tells the groups apart, {found.overlap.outside:.0%} of the latter lies "
@@ -186,7 +191,7 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
         "(about 5% would if they were alike), and its mean lies "
         f"{found.overlap.distance:.1f} standard deviations away."
     )
-    if found.overlap.outside > _LITTLE_OVERLAP:
+    if _extrapolates(found):
         overlap += " So MDM relies on the slopes holding where there are few data to check them."
     return [_on_residuals(analysis, found), influence, overlap]
 
@@ -206,6 +211,10 @@ def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
         * bool(steady),
         *[f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] * bool(shaky),
     ]
+
+
+def _extrapolates(found: Robustness) -> bool:
+    return found.overlap is not None and found.overlap.outside > _LITTLE_OVERLAP
 
 
 def _undoing(strength: float, interval: str) -> str:
@@ -232,6 +241,8 @@ def _on_benchmark(found: Confounding, cohort: Cohort) -> str:
 
 def _on_direction(analysis: Analysis, found: Robustness) -> str:
     other, (reference, comparison) = found.other_direction, group_phrases(analysis.cohort)
+    if analysis.cohort.per:
+        return "Along an exposure the slopes are everyone's, so there is no other direction to try."
     question = (
         f"What would change if the microbiome of {reference} were as in {comparison}, and not the "
         f"reverse, is a different question: it uses the slopes found in {reference}."
@@ -269,7 +280,7 @@ def _on_leaving_out(found: Batches) -> str:
 
 
 def _on_residuals(analysis: Analysis, found: Robustness) -> str:
-    residuals, (_, comparison) = found.residuals, group_phrases(analysis.cohort)
+    residuals, comparison = found.residuals, modelled(analysis.cohort)
     curve = (
         f"curve ({p_value(residuals.curvature_p)}), so the model may misstate MDM"
         if residuals.curvature_p < _SIGNIFICANT

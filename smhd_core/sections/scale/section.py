@@ -7,7 +7,7 @@ from typing import Any
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Paragraph
-from smhd_core.content.wording import bounds, number
+from smhd_core.content.wording import bounds, contrast, modelled, number
 from smhd_core.mediation.result import Estimate
 from smhd_core.study.schema import Study
 
@@ -35,7 +35,8 @@ class ScaleSection(Section):
         """
         cohort, result = analysis.cohort, analysis.corrected
         transform, people = str(_transform(analysis)), cohort.analysed
-        undo, mean = _INVERSES[transform], people.outcome[people.group == cohort.comparison].mean()
+        undo = _INVERSES[transform]
+        mean = people.outcome[people.design(cohort.comparison).modelled].mean()
         found: dict[str, Any] = {"transform": transform, "typical": undo(float(mean))}
         for name, gap in (("odm", result.odm), ("mdm", result.mdm)):
             ends = {"estimate": gap.estimate, "lower": gap.lower, "upper": gap.upper}
@@ -49,8 +50,10 @@ class ScaleSection(Section):
         samples, settings = cohort.table.samples, analysis.settings
         label, unit = samples.label(settings.outcome), settings.unit_among(samples.units)
         unit = f" {unit}" if unit else ""
+        who = "the whole sample" if cohort.per else cohort.comparison
+        ratio = contrast(cohort) if cohort.per else f"{cohort.comparison} over {cohort.reference}"
         words = (
-            f"The typical {label} in {cohort.comparison} is "
+            f"The typical {label} in {who} is "
             f"{number(found['typical'])}{unit}. At that level the gap is "
             f"{_told(found['odm'], unit)}, and the part that runs through the microbiome is "
             f"{_told(found['mdm'], unit)}."
@@ -58,7 +61,7 @@ class ScaleSection(Section):
         if "odm_ratio" not in found:
             return words
         return (
-            f"{words} As ratios of geometric means, {cohort.comparison} over {cohort.reference}, "
+            f"{words} As ratios of geometric means, {ratio}, "
             f"they are {_told(found['odm_ratio'])} and {_told(found['mdm_ratio'])}."
         )
 
@@ -77,7 +80,7 @@ class ScaleSection(Section):
     def methods(self, analysis: Analysis) -> Sequence[str]:
         return [
             f"The outcome was modelled as {analysis.cohort.outcome.term}. Gaps were transformed "
-            "back at the comparison group's mean on that scale."
+            f"back at the mean of {modelled(analysis.cohort)} on that scale."
         ]
 
 

@@ -1,0 +1,1 @@
+"""The outcome and its mediated part along a numeric exposure."""

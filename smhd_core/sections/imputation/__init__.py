@@ -1,0 +1,1 @@
+"""Which values were imputed, and how."""

@@ -1,0 +1,1 @@
+"""The gap split among upstream blocks, the microbiome and the rest."""
