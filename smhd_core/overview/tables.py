@@ -53,10 +53,11 @@ def summary_table(
         "Share of the gap, %",
     ]
     what = "Gap in each outcome" if len(labels) > 1 else analyses[0].cohort.outcome.difference
+    direction = direction_of(each.cohort for each in analyses)
     allowing = f" that allow for the {size:,} comparisons" * (size > 1)
     whole = table(
         "summary",
-        f"{what}, {direction_of(each.cohort for each in analyses)}, with 95% confidence intervals{allowing}.",
+        f"{what}, {direction}, with 95% confidence intervals{allowing}.",
         ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
         rows,
         "Samples are the comparison group's / the reference group's. "

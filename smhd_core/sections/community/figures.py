@@ -43,8 +43,9 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
     (axes,) = chart.panels(1, _HEIGHT, title=p_value(contrast.p), xlim=(-0.6, len(both) - 0.4))
     kind, legend, draw = _OUTCOME_PANELS[outcome.summary]
     summaries = draw(axes, both, values, contrast, outcome)
+    room = 2.1 / len(both)
     labels = [
-        f"{wrap(side.label, 2.1 / len(both), 5)}\nn = {count(len(own))}\n{wrap(summary, 2.1 / len(both))}"
+        f"{wrap(side.label, room, 5)}\nn = {count(len(own))}\n{wrap(summary, room)}"
         for side, own, summary in zip(both, values, summaries, strict=True)
     ]
     axes.set_xticks(range(len(both)), labels)

@@ -237,10 +237,10 @@ def _gap(analysis: Analysis) -> str:
     reference, comparison = group_phrases(analysis.cohort)
     if analysis.cohort.per:
         moves = "rises" if odm.estimate > 0 else "falls"
+        moves = moves if odm.excludes_zero else "shows no clear trend"
         return (
-            f"{capitalised(outcome.average)} {moves if odm.excludes_zero else 'shows no clear trend'} "
-            f"with {exposure_label(analysis.cohort)}: the gap for each increase of "
-            f"{number(analysis.cohort.per, 6)} is {gap(odm, outcome)}."
+            f"{capitalised(outcome.average)} {moves} with {exposure_label(analysis.cohort)}: the "
+            f"gap for each increase of {number(analysis.cohort.per, 6)} is {gap(odm, outcome)}."
         )
     if not odm.excludes_zero:
         return (
