@@ -80,7 +80,14 @@ def test_far_values_stop_until_they_are_missing_or_real(declared, left):
     for columns in (None, {"age": {"type": "number"}}, {"band": {"from": "age", "cut": 50}}):
         with pytest.raises(InputError, match=r"1970 to 1981 in 12.*at_least: 1970.*extremes: real"):
             Source(sheet, columns=columns).check(adjust="age")
-    assert len(Source(sheet, columns={"AGE": declared}).build(adjust="age").analysed.group) == left
+    assert (
+        len(
+            Source(sheet, columns={"AGE": declared})
+            .build(adjust="age", missing="drop")
+            .analysed.group
+        )
+        == left
+    )
 
 
 def test_points_that_may_mark_thousands_stop():
