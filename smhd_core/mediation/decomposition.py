@@ -34,6 +34,9 @@ def decompose(
     *,
     per: float | None = None,
     event: object = None,
+    status: pd.Series | None = None,
+    horizon: float | None = None,
+    censored: object = None,
     upstream: Mapping[str, pd.DataFrame] | None = None,
     missing: Missing | None = None,
     cluster: pd.Series | None = None,
@@ -73,6 +76,10 @@ def decompose(
         Makes the outcome binary: one of its levels, or a range such as ``{"at_least": 30}``. An
         outcome of 0 and 1, or False and True, is binary as it is. The measures are then
         differences in risk, from a logistic model.
+    status, horizon, censored
+        Make the outcome a time of follow-up, and the measures differences in the risk by
+        `horizon`. `status` is 0 where no event was seen, or else the level named as `censored`. If
+        it has several causes, name one as the `event`: the others compete with it.
     upstream
         Blocks of columns, such as ``{"diet": foods}``, that differ by group and feed the
         microbiome. They enter the outcome model alone, and `paths` splits the gap among them.
@@ -132,6 +139,9 @@ def decompose(
         reference=reference,
         per=per,
         event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
+        status=status,
+        horizon=horizon,
+        censored=censored,
         covariates=covariates,
         upstream=upstream,
         missing=missing,

@@ -20,7 +20,9 @@ from smhd_core.mediation.depth import Depth, common_depth, failed_libraries
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.features import Features, microbiome_features, paper_features
 from smhd_core.mediation.logistic import whitened
-from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
+from smhd_core.mediation.outcomes import Binary, Continuous, Outcome, Survival
+from smhd_core.mediation.outcomes.survival.history import History, read_history
+from smhd_core.mediation.outcomes.survival.pseudo_values import pseudo_values
 from smhd_core.mediation.survey import NO_MATCHING, checked_weights, read_strata
 from smhd_core.mediation.upstream import Upstream, aligned_blocks, summarise
 from smhd_core.study.cohort import Missing
@@ -45,6 +47,7 @@ class Observations:
     comparison: str
     notes: tuple[str, ...]
     per: float | None = None  # the step of a numeric exposure, in its own units
+    history: History | None = None  # of a time to an event, whose pseudo-values `y` holds
     upstream: Upstream | None = None
     imputations: tuple[Completion, ...] = ()  # the fields above hold the first of them
     as_published: Callable[[], "Observations"] | None = None  # the same table, in the paper's model
@@ -74,6 +77,11 @@ class Observations:
     @cached_property
     def contrast(self) -> Contrast:
         return contrast_of(self.design, self.covariates)
+
+    @property
+    def crude_y(self) -> Array:
+        """`y` as it would be without covariates."""
+        return self.y if self.history is None else pseudo_values(self.history, self.design)
 
     @property
     def who_is_modelled(self) -> str:
@@ -113,6 +121,7 @@ class Observations:
             covariates=self.covariates[rows],
             batch=None if self.batch is None else self.batch[rows],
             rows=self.rows[rows],
+            history=self.history and self.history.take(rows),
             upstream=self.upstream and self.upstream.take(rows),
             imputations=tuple(each.take(rows) for each in self.imputations),
             as_published=None,
@@ -127,6 +136,9 @@ def observe(
     reference: object = None,
     per: float | None = None,
     event: object = None,
+    status: pd.Series | None = None,
+    horizon: float | None = None,
+    censored: object = None,
     kind: Outcome | None = None,
     covariates: pd.DataFrame | None = None,
     upstream: Mapping[str, pd.DataFrame] | None = None,
@@ -152,7 +164,7 @@ def observe(
     abundance
         A frame, as in `decompose`, or the `Abundances` of a cohort, which has no failed library.
     group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
-    pseudocount, upstream, missing, seed, weight, stratum
+    pseudocount, upstream, missing, seed, weight, stratum, status, horizon, censored
         As in `decompose`.
     stratum_size
         The clusters in each sample's stratum, where the samples are only a domain of the survey.
@@ -180,7 +192,9 @@ def observe(
     else:
         exposure = columns.exposure(columns.aligned("exposure", group, index), per, reference, pair)
         in_comparison, levels = columns.halves(exposure)
-    values = columns.outcome_values(columns.aligned("outcome", outcome, index), event)
+    measured = columns.aligned("outcome", outcome, index)
+    history = read_history(measured, status, horizon, event, censored)
+    values = history.seen if history else columns.outcome_values(measured, event)
     known = pd.DataFrame(index=index)
     if covariates is not None:
         known = columns.aligned("covariates", covariates, index, pd.DataFrame)
@@ -224,6 +238,10 @@ def observe(
     order = np.lexsort([values[rows], *np.round(features.logs, 8).T, in_comparison[rows]])
     rows = rows[order]
     exposure = None if exposure is None else exposure[rows]
+    if history is not None:
+        history, kind = history.take(rows), kind or Survival(f"the event by {horizon:g}")
+        sides = ~in_comparison[rows], in_comparison[rows]
+        history.require_follow_up(dict(zip(levels, sides, strict=True)))
     kind = kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome")
     as_published = None
     if not isinstance(abundance, Abundances) and (curved or not logs_only):
@@ -254,6 +272,7 @@ def observe(
         comparison=levels[1],
         notes=tuple(notes),
         per=per,
+        history=history,
         as_published=as_published,
     )
     frames = [each.iloc[rows].infer_objects() for each in (known, *blocks.values())]
@@ -275,10 +294,12 @@ def _with_columns(
     encoded = encode(frames[0], data.in_comparison, curved, data.design.exposure)
     notes = data.notes + encoded.notes
     data = replace(data, covariates=encoded.columns, covariate_owners=encoded.owners, notes=notes)
-    if not blocks:
+    if blocks:
+        named, terms = dict(zip(blocks, frames[1:], strict=True)), data.terms(data.design.modelled)
+        data = replace(data, upstream=summarise(named, data.contrast, terms, data.y))
+    if data.history is None:
         return data
-    named, terms = dict(zip(blocks, frames[1:], strict=True)), data.terms(data.design.modelled)
-    return replace(data, upstream=summarise(named, data.contrast, terms, data.y))
+    return replace(data, y=pseudo_values(data.history, data.design, data.covariates))
 
 
 def _positions(taxa: Sequence[str] | None, names: pd.Index, noun: Noun) -> Codes | None:

@@ -155,6 +155,36 @@ class Absorption:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """The risk by each time, with pointwise 95% limits. It is empty for one to four events."""
+
+    time: tuple[float, ...]
+    risk: tuple[float, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class FollowedGroup:
+    """Counts are of samples, up to the horizon. One of 1 to 4 is None."""
+
+    curve: Curve
+    at_risk: tuple[int | None, ...]
+    events: int | None
+    competing: int | None
+    censored: int | None
+
+
+@dataclass(frozen=True)
+class Curves:
+    horizon: float
+    counted_at: tuple[float, ...]  # the times of the numbers at risk
+    reference: FollowedGroup
+    comparison: FollowedGroup
+    counterfactual: tuple[float, ...] | None  # at the comparison curve's times
+
+
+@dataclass(frozen=True)
 class Calibrated:
     """Estimates with their sampling uncertainty."""
 
@@ -169,6 +199,7 @@ class Calibrated:
     blocks: tuple[BlockUsed, ...] = ()
     paths: dict[str, Estimate] | None = None  # with upstream blocks; they sum to ODM
     gradient: Gradient | None = None
+    curves: Curves | None = None  # of a time to an event
 
     def to_dict(self) -> dict[str, Any]:
         return {**plain(replace(self, taxa=())), "taxa": [taxon.to_dict() for taxon in self.taxa]}

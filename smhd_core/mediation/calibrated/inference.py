@@ -16,6 +16,7 @@ from smhd_core.mediation.design import Design
 from smhd_core.mediation.intervals import LEVEL, fieller, t_intervals
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes import Outcome
+from smhd_core.mediation.outcomes.survival.curves import curves
 from smhd_core.mediation.result import BlockUsed, Calibrated, Estimate, TaxonPart, Tests
 from smhd_core.mediation.rubin import pooled, pooled_columns
 from smhd_core.study.inference import Estimator
@@ -62,7 +63,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         odm=overall.odm,
         mdm=overall.mdm,
         rdm=overall.rdm,
-        crude=crude_gap(data.outcome, data.y, data.design),
+        crude=crude_gap(data.outcome, data.crude_y, data.design),
         share=fieller(overall.mdm, overall.odm, overall.rdm),
         tests=Tests(omd=fit.omd, cmd=cmd),
         taxa=_parts(fit, q),
@@ -70,6 +71,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         blocks=_blocks(fit),
         paths=data.upstream and _paths(fit),
         gradient=None if data.per is None else dose_response(fit),
+        curves=data.history and curves(data, overall.mdm.estimate),
     )
 
 

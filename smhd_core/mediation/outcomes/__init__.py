@@ -3,5 +3,6 @@
 from smhd_core.mediation.outcomes.base import Outcome
 from smhd_core.mediation.outcomes.binary import Binary
 from smhd_core.mediation.outcomes.continuous import Continuous
+from smhd_core.mediation.outcomes.survival import Survival
 
-__all__ = ["Binary", "Continuous", "Outcome"]
+__all__ = ["Binary", "Continuous", "Outcome", "Survival"]
