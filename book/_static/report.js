@@ -22,6 +22,9 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("resize", fitAll);
   addEventListener("toggle", fitAll, true);
 
+  // On a phone, the theme leaves its list of contents over the section that was chosen.
+  addEventListener("click", ({ target }) => target.closest("a")?.closest("dialog")?.close());
+
   // For browsers whose style sheets cannot unfold a table.
   let unfolded = [];
   addEventListener("beforeprint", () => {

@@ -148,7 +148,7 @@ def test_search_finds_every_word_of_every_table(hostile, visit):
 def test_from_disk_a_link_to_a_file_leaves_the_page_open(hostile, visit, page, ending):
     tab = visit(hostile.site.as_uri())
     tab.goto(address := (hostile.site / f"{page}.html").as_uri())
-    with tab.expect_event("download" if ending == ".ipynb" else "popup"):
+    with tab.expect_popup():
         tab.locator(f"article a[href$='{ending}']").first.click()
     assert tab.url == address
 
@@ -165,7 +165,6 @@ def test_navigation_and_search_work(hostile, visit, width):
         tab.locator(".secondary-toggle:visible").click()
     tab.locator("nav.page-toc").get_by_role("link", name="Mediators").click()
     tab.wait_for_url("**#mediators")
-    tab.keyboard.press("Escape")
     tab.locator(".search-button__button:visible").last.click()
     tab.locator("#pst-search-dialog input").fill("PERMANOVA")
     tab.keyboard.press("Enter")

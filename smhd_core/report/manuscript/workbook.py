@@ -36,6 +36,6 @@ def write_workbook(
                     else:
                         sheet.write_number(row, column, value)
             # By the text alone: a number's length changes with a machine's rounding.
-            for column, values in enumerate(zip_longest(*rows)):
-                lengths = [len(value) for value in values if isinstance(value, str)]
+            for column, cells in enumerate(zip_longest(*rows)):
+                lengths = [len(value) for value in cells if isinstance(value, str)]
                 sheet.set_column(column, column, min(max([12, *lengths]) + 2, 56))

@@ -68,10 +68,10 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
     if build.returncode:
         raise InputError(f"The report's pages could not be bound.\n{_causes(build, outline)}")
     built = source / "_build" / "html"
-    for name in (file.relative_to(built) for file in list(built.rglob("*")) if file.is_file()):
-        if not any(fnmatch(part, pattern) for part in name.parts for pattern in _NEVER_REQUESTED):
-            (site / name).parent.mkdir(parents=True, exist_ok=True)
-            (built / name).replace(site / name)
+    for made in (file.relative_to(built) for file in list(built.rglob("*")) if file.is_file()):
+        if not any(fnmatch(part, pattern) for part in made.parts for pattern in _NEVER_REQUESTED):
+            (site / made).parent.mkdir(parents=True, exist_ok=True)
+            (built / made).replace(site / made)
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out _static
 
 

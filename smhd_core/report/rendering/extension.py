@@ -18,7 +18,7 @@ _BEFORE_IMAGES_ARE_COLLECTED = 400
 _AFTER_THE_THEME = 900
 # Text cannot forge either, as its angle brackets are escaped.
 _CAPTION = re.compile(r'<figcaption data-kind="(\w+)">')
-_LINK_TO_A_FILE = re.compile(r'<a (?=[^>]*\bhref="(?![^"]*\.html\b)[^":#]+")')
+_LINK_TO_A_FILE = re.compile(r'<a (?=[^>]*\bhref="(?!#|[^"]*\.html\b)[^":]+")')
 
 logger = logging.getLogger(__name__)
 

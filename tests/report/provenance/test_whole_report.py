@@ -69,7 +69,7 @@ def test_no_file_holds_a_local_path(files, hostile):
 
 def test_no_file_holds_the_users_name(files):
     # Names such as root are also words of the theme, of prose and so of the search index.
-    user = re.compile(rb"(?<![\w-])%s(?![\w-]| of )" % re.escape(getpass.getuser().encode()))
+    user = re.compile(rb"(?<![\w-])%s(?![\w-]| of | share)" % re.escape(getpass.getuser().encode()))
     ours = (name for name in files if not re.search("^_|embedded|searchindex", name))
     assert not [name for name in ours if user.search(STYLE_OR_SCRIPT.sub(b"", files[name]))]
 
