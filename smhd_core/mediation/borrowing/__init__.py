@@ -1,0 +1,1 @@
+"""The comparison group's slopes, sharpened by those of other cohorts."""
