@@ -55,7 +55,7 @@ def outcome_values(outcome: pd.Series, event: object) -> Array:
     if isinstance(event, Bounds):
         outcome = event.hold(complete("outcome", numbers("outcome", outcome)))
     elif event is not None:
-        outcome = outcome == _level("outcome", event, complete("outcome", outcome).unique())
+        outcome = outcome == level_named("outcome", event, complete("outcome", outcome).unique())
     advice = " If it has levels, name one as the `event`."
     values = complete("outcome", numbers("outcome", outcome, advice)).to_numpy(float)
     if np.ptp(values) == 0 and event is not None:
@@ -77,7 +77,7 @@ def sides(labels: pd.Series, reference: object) -> tuple[Rows, tuple[str, str]]:
         )
     if reference is None:
         raise InputError(f"Name the reference group. The levels are {listing(levels)}.")
-    named = _level("group", reference, levels)
+    named = level_named("group", reference, levels)
     other = next(level for level in levels if level != named)
     return (labels == other).to_numpy(bool), (str(named), str(other))
 
@@ -104,7 +104,7 @@ def halves(exposure: Array) -> tuple[Rows, tuple[str, str]]:
     return upper, ("lower half of the exposure", "upper half of the exposure")
 
 
-def _level(name: str, given: object, levels: Iterable[object]) -> object:
+def level_named(name: str, given: object, levels: Iterable[object]) -> object:
     for level in levels:
         if level == given or str(level) == str(given):
             return level

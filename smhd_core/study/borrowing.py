@@ -51,7 +51,7 @@ class Lending(Settings):
         if (self.dataset is None) == (self.file is None):
             raise ValueError("Name either a `dataset` or a `file`.")
         if self.file and (self.cohorts, self.include, self.adjust) != (None, None, None):
-            raise ValueError("A lent file's cohorts, people and covariates were its lender's choice.")
+            raise ValueError("A lent file's cohorts, people and covariates are fixed in it.")
         return self
 
 

@@ -83,7 +83,7 @@ class Borrowing:
         pseudocount: float | None = None,
         synonyms: Mapping[str, str] | None = None,
     ) -> Self:
-        """`data` were observed from `table`. `own` is all of the comparison group, matched or not."""
+        """`data` came from `table`. `own` is all of the comparison group, matched or not."""
         _require_design(data)
         borrower, binary = Borrower.of(data, table, pseudocount), is_binary(data.outcome)
         lent = _restated(borrower, loans, synonyms or {})
@@ -216,6 +216,7 @@ class Borrowing:
 def _require_design(data: Observations) -> None:
     designs = {
         "a numeric exposure": data.per is not None,
+        "a survey design": data.design.weight is not None or data.design.strata is not None,
         "upstream blocks": data.upstream is not None,
         "a chosen set of taxa": not data.features.is_whole or data.depth is None,
     }

@@ -56,7 +56,7 @@ class Everyone:
         levels = self.group.dropna().unique()
         if reference is None:
             raise InputError("Name the `reference` group, which `comparison` is measured from.")
-        both = [columns.level("group", each, levels) for each in (reference, comparison)]
+        both = [columns.level_named("group", each, levels) for each in (reference, comparison)]
         if both[0] == both[1]:
             raise InputError(f"The group {str(reference)!r} needs another to be compared with.")
         return self.only(self.group.isin(both))

@@ -25,7 +25,9 @@ def borrowed_parts(
     """
     data = borrower.data
     features, tested = data.features, ~data.features.of_kind("other")
-    names = [(p.name, "") if p.kind == "diversity" else (AMOUNT.name, p.name) for p in features.parts]
+    names = [
+        (p.name, "") if p.kind == "diversity" else (AMOUNT.name, p.name) for p in features.parts
+    ]
     leading = borrower.columns.get_indexer(names)
     tested &= leading >= 0
     contrasts = _per_log_share(borrower, leading[tested]) * scale

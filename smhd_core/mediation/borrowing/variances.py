@@ -134,4 +134,9 @@ def _scores(cohort: Rotated, residuals: Array, left: Array) -> tuple[float, floa
     in_noise, across = curvature.sum() + spare / noise**2 / 2, curvature @ strength
     coupling = across / in_noise
     information = curvature @ strength**2 - coupling * across
-    return by_row @ strength - coupling * of_noise, information + TINY, of_noise / in_noise, coupling
+    return (
+        by_row @ strength - coupling * of_noise,
+        information + TINY,
+        of_noise / in_noise,
+        coupling,
+    )

@@ -28,11 +28,7 @@ def q_values(fit: Fit) -> Array:
     """Of each part. The pool of other taxa is not tested, and gets 1."""
     features, design = fit.data.features, fit.data.design
     is_share, is_tested = ~features.of_kind("diversity"), ~features.of_kind("other")
-    shifts = leading_shifts(features, fit.shifts)
-    relative = relative_shifts(features, shifts, design)
-    # A bloom lowers every other share, so a shift must also differ from the typical taxon's.
-    shift_p = np.maximum(*(_shift_p(each, design) for each in (shifts, relative)))
-    by_shift = _shift_weights(relative, is_share)
+    shift_p, by_shift = shift_evidence(features, fit.shifts, design)
     sharpened = pooled_columns([_sharpened(each, by_shift) for each in fit.imputations or (fit,)])
     tails = upper_tail(np.stack([sharpened.t, -sharpened.t]), sharpened.df)
 
@@ -45,6 +41,15 @@ def q_values(fit: Fit) -> Array:
     q[is_tested] = step_down(p[is_tested], weights[is_tested])
     # However many others are called, a taxon needs evidence of its own.
     return np.max([q, shift_p, tails.min(axis=0)], axis=0)
+
+
+def shift_evidence(features: Features, shifts: Estimates, design: Design) -> tuple[Array, Array]:
+    """Each part's p-value for a shift, and its weight as a hypothesis."""
+    shifts = leading_shifts(features, shifts)
+    relative = relative_shifts(features, shifts, design)
+    # A bloom lowers every other share, so a shift must also differ from the typical taxon's.
+    p = np.maximum(*(_shift_p(each, design) for each in (shifts, relative)))
+    return p, _shift_weights(relative, ~features.of_kind("diversity"))
 
 
 def relative_shifts(features: Features, shifts: Estimates, design: Design) -> Estimates:
