@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.errors import InputError
+from smhd_core.mediation.borrowing.frames import Everyone
+from smhd_core.mediation.borrowing.result import with_borrowed
 from smhd_core.mediation.calibrated import calibrated
 from smhd_core.mediation.calibrated.absorption import absorption
 from smhd_core.mediation.design import Design
@@ -15,6 +17,7 @@ from smhd_core.mediation.observations import Observations, observe
 from smhd_core.mediation.published import published
 from smhd_core.mediation.result import Calibrated, Decomposition, Model, SurveyDesign
 from smhd_core.runtime import workers
+from smhd_core.study.borrowing import refuse_borrowing
 from smhd_core.study.cohort import Missing, beyond_the_paper
 from smhd_core.study.inference import Estimator, Inference, InferenceSettings
 from smhd_core.study.loading import validate
@@ -32,6 +35,8 @@ def decompose(
     covariates: pd.DataFrame | None = None,
     seed: int = 1,
     *,
+    comparison: object = None,
+    borrow: bool = False,
     per: float | None = None,
     event: object = None,
     status: pd.Series | None = None,
@@ -66,9 +71,14 @@ def decompose(
         Samples x taxa, as counts or shares. Give the whole table: rare taxa are pooled, counts
         are brought to one depth, and failed libraries are left out.
     group, outcome, covariates
-        Joined to `abundance` by their index. `group` has two levels.
+        Joined to `abundance` by their index. `group` has two levels, or `comparison` is named.
     reference
         The level of `group` that the gap is measured from. It must be named.
+    comparison
+        The level whose gap is decomposed, where there are more than two.
+    borrow
+        Adds `borrowed`: the comparison group's MDM with the help of the slopes of every other
+        level of `group`, the reference group among them. The other results stay as they are.
     per
         Makes `group` a numeric exposure, such as years or income. The measures are then slopes on
         it, for a step of this size, and the taxa's slopes come from everyone.
@@ -132,13 +142,29 @@ def decompose(
     settings = validate(InferenceSettings, given)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    event = validate(Bounds, dict(event)) if isinstance(event, Mapping) else event
+    if not isinstance(borrow, bool | np.bool_):
+        raise InputError("Here `borrow` is True or False. A study file can name other datasets.")
+    refuse_borrowing("a numeric exposure" if borrow and per is not None else None)
+    if comparison is not None and not (per is None and weight is None and stratum is None):
+        raise InputError(
+            "`comparison` leaves out the other levels, so it cannot go with `per` or a survey.",
+            "In a survey, give the other levels a weight of 0.",
+        )
+    if borrow or comparison is not None:
+        everyone = Everyone.of(
+            abundance, group=group, outcome=outcome, status=status, covariates=covariates,
+            cluster=cluster, pair=pair, batch=batch, depth=depth,
+        )  # fmt: skip
+        two = everyone.compared(reference, comparison)
+        abundance, group, outcome, status, covariates, cluster, pair, batch, depth = two
     data = observe(
         abundance,
         group,
         outcome,
         reference=reference,
         per=per,
-        event=validate(Bounds, dict(event)) if isinstance(event, Mapping) else event,
+        event=event,
         status=status,
         horizon=horizon,
         censored=censored,
@@ -163,7 +189,11 @@ def decompose(
         refuse_published("a survey design" if _survey(data.design) else None)
         paper = data.paper
     with workers(jobs):
-        return decompose_observations(data, settings, seed, order, paper)
+        borrowing = everyone.borrowing(two, data, event, settings.pseudocount) if borrow else None
+        result = decompose_observations(data, settings, seed, order, paper)
+        return (
+            with_borrowed(result, borrowing.result(result.calibrated.odm)) if borrowing else result
+        )
 
 
 def decompose_observations(

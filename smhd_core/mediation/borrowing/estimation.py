@@ -84,7 +84,7 @@ class Borrowing:
         synonyms: Mapping[str, str] | None = None,
     ) -> Self:
         """`data` came from `table`. `own` is all of the comparison group, matched or not."""
-        _require_design(data)
+        require_design(data)
         borrower, binary = Borrower.of(data, table, pseudocount), is_binary(data.outcome)
         lent = _restated(borrower, loans, synonyms or {})
         first = summarise(data.comparison, own, borrower.features_of(own.table), 0, binary)
@@ -213,7 +213,9 @@ class Borrowing:
         return Estimate(value, combined(odm.se, mdm.se), value - below, value + above)
 
 
-def _require_design(data: Observations) -> None:
+def require_design(data: Observations) -> None:
+    """Refuse what borrowing does not cover."""
+    is_binary(data.outcome)
     designs = {
         "a numeric exposure": data.per is not None,
         "a survey design": data.design.weight is not None or data.design.strata is not None,

@@ -1,7 +1,6 @@
 """Borrowing for `decompose`, from the other levels of the group in the same table."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from smhd_core.errors import InputError
 from smhd_core.mediation import columns
 from smhd_core.mediation.abundances import Abundances
-from smhd_core.mediation.borrowing.estimation import Borrowing, Loan, is_binary
+from smhd_core.mediation.borrowing.estimation import Borrowing, Loan, is_binary, require_design
 from smhd_core.mediation.borrowing.summary import Members, lend
 from smhd_core.mediation.observations import Observations
 
@@ -23,13 +22,13 @@ def loan_of(source: str | None, members: Members, cohort: pd.Series, binary: boo
     return Loan(source, tuple(filter(None, found.values())), too_small)
 
 
-@dataclass(frozen=True, eq=False)
-class Everyone:
+class Everyone(NamedTuple):
     """The arguments of `decompose` that describe people, for all levels of the group."""
 
     abundance: pd.DataFrame
     group: pd.Series
     outcome: pd.Series
+    status: pd.Series | None
     covariates: pd.DataFrame | None
     cluster: pd.Series | None
     pair: pd.Series | None
@@ -37,7 +36,7 @@ class Everyone:
     depth: pd.Series | None
 
     @classmethod
-    def of(cls, abundance: pd.DataFrame, **given: Any) -> Self:
+    def of(cls, abundance: pd.DataFrame, **given: Any) -> "Everyone":
         """Joined to the table by their index, so that rows can be chosen from all alike."""
         abundance = pd.DataFrame(abundance)
         joined = {
@@ -47,12 +46,14 @@ class Everyone:
         }
         return cls(abundance, **joined)
 
-    def only(self, kept: Any) -> Self:
+    def only(self, kept: Any) -> "Everyone":
         rows = np.flatnonzero(kept)
-        return replace(self, **{k: v.iloc[rows] for k, v in vars(self).items() if v is not None})
+        return self._make(each if each is None else each.iloc[rows] for each in self)
 
-    def compared(self, reference: object, comparison: object) -> Self:
+    def compared(self, reference: object, comparison: object) -> "Everyone":
         """The two groups alone."""
+        if comparison is None:
+            return self
         levels = self.group.dropna().unique()
         if reference is None:
             raise InputError("Name the `reference` group, which `comparison` is measured from.")
@@ -62,9 +63,10 @@ class Everyone:
         return self.only(self.group.isin(both))
 
     def borrowing(
-        self, compared: Self, data: Observations, event: object, pseudocount: float | None
+        self, compared: "Everyone", data: Observations, event: object, pseudocount: float | None
     ) -> Borrowing:
         """`data` were observed from those `compared`. A lender with a missing value is left out."""
+        require_design(data)
         known = pd.concat([self.group, self.outcome, self.covariates, self.depth], axis=1)
         has_reads = self.abundance.ne(0).any(axis=1).to_numpy()
         is_other = (self.group.map(str) != data.comparison).to_numpy()

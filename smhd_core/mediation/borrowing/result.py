@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from smhd_core.mediation.result import Estimate, Share, TaxonPart, plain
+from smhd_core.mediation.result import Decomposition, Estimate, Share, TaxonPart, plain
 
 
 @dataclass(frozen=True)
@@ -54,3 +54,15 @@ class Borrowed:
 
     def to_dict(self) -> dict[str, Any]:
         return {**plain(replace(self, taxa=())), "taxa": [taxon.to_dict() for taxon in self.taxa]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecompositionWithBorrowed(Decomposition):
+    borrowed: Borrowed
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "borrowed": self.borrowed.to_dict()}
+
+
+def with_borrowed(own: Decomposition, borrowed: Borrowed) -> DecompositionWithBorrowed:
+    return DecompositionWithBorrowed(**vars(own), borrowed=borrowed)
