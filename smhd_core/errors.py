@@ -3,8 +3,26 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any, NamedTuple, Self
 
 FEWEST_PUBLISHED = 5  # people behind any published count or mean
+
+
+class Mend(NamedTuple):
+    """A change of settings that gets past an error, for a front end to offer as a control."""
+
+    label: str  # as on a button
+    setting: str  # of the dataset or the comparison, or else of `column`
+    value: Any = None  # None where the user has to choose it
+    column: str | None = None
+
+
+class Mistake(NamedTuple):
+    """One setting that the schema refuses."""
+
+    place: tuple[str, ...]
+    text: str
+    given: Any = None  # the value, if it is its type or size that is wrong
 
 
 class InputError(ValueError):
@@ -16,6 +34,10 @@ class InputError(ValueError):
         What is wrong, as whole sentences.
     advice : str
         How to mend it, with any examples from the data. A report prints only the cause.
+    mends : tuple of Mend
+        The settings that would get past it. `mendable` gives them.
+    what_to_write : str
+        The same in words, for those who write a study file.
     about : tuple of str
         Where the problem lies, from the outside in. `concerning` adds to it.
     """
@@ -23,10 +45,17 @@ class InputError(ValueError):
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(cause)
         self.cause, self.advice = cause, advice
+        self.mends: tuple[Mend, ...] = ()
+        self.what_to_write = ""
         self.about: tuple[str, ...] = ()
 
+    def mendable(self, what_to_write: str, *mends: Mend) -> Self:
+        self.what_to_write, self.mends = what_to_write, mends
+        return self
+
     def __str__(self) -> str:
-        return ": ".join([*self.about, f"{self.cause} {self.advice}".rstrip()])
+        words = " ".join(filter(None, [self.cause, self.advice, self.what_to_write]))
+        return ": ".join([*self.about, words])
 
 
 class Insufficient(InputError):
@@ -37,9 +66,9 @@ class Insufficient(InputError):
 
 
 class InvalidSettings(InputError):
-    """Settings that the schema refuses. `mistakes` pairs each one's path with what is wrong."""
+    """Settings that the schema refuses."""
 
-    mistakes: tuple[tuple[tuple[str, ...], str], ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
 
 
 class WorkersFailed(Exception):

@@ -37,7 +37,7 @@ def in_the_form(error: InvalidSettings, form: Sequence[Control], choices: Choice
         namesakes = [x for x in used if (x.name,) == path[-1:]]
         return namesakes[0] if len(namesakes) == 1 else None
 
-    return Unfit([(control(path), text) for path, text in error.mistakes])
+    return Unfit([(control(x.place), x.text) for x in error.mistakes])
 
 
 def _misfit(control: Control, values: list[str]) -> str:

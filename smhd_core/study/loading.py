@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from smhd_core.errors import InputError, InvalidSettings
+from smhd_core.errors import InputError, InvalidSettings, Mistake
 from smhd_core.study.schema import Study
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -64,7 +64,11 @@ def load_study(path: str | Path) -> Study:
     >>> load_study(files("smhd_core.simulation") / "demo.yaml").format
     1
     """
-    path = Path(path)
+    return validate(Study, read_settings(Path(path)), folder=Path(path).resolve().parent)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A study file's settings as they are written, which need not be complete."""
     try:
         if path.stat().st_size > MOST_STUDY_BYTES:
             raise InputError(f"{path} is over 1 MiB, the limit for a study file.")
@@ -79,7 +83,7 @@ def load_study(path: str | Path) -> Study:
     if not isinstance(settings, dict):
         raise InputError(f"{path} is not a study file: it has no `datasets` and `comparisons`.")
     _refuse_runaway_aliases(settings, path)
-    return validate(Study, settings, folder=path.resolve().parent)
+    return settings
 
 
 def validate(model: type[Model], settings: Any, *, folder: Path = Path(), at: str = "") -> Model:
@@ -88,24 +92,25 @@ def validate(model: type[Model], settings: Any, *, folder: Path = Path(), at: st
         return model.model_validate(settings, context={"folder": folder})
     except ValidationError as error:
         mistakes = _mistakes(error, settings, at)
-        refusal = InvalidSettings(
-            "\n".join(f"{' > '.join(place)}: {text}" if place else text for place, text in mistakes)
-        )
+        lines = (f"{' > '.join(x.place)}: {x.text}" if x.place else x.text for x in mistakes)
+        refusal = InvalidSettings("\n".join(lines))
         refusal.mistakes = mistakes
         raise refusal from error
 
 
-def _mistakes(
-    error: ValidationError, settings: Any, at: str
-) -> tuple[tuple[tuple[str, ...], str], ...]:
-    found = [(_place(detail, settings), _explain(detail)) for detail in error.errors()]
+def _mistakes(error: ValidationError, settings: Any, at: str) -> tuple[Mistake, ...]:
+    found = [(_place(detail, settings), detail) for detail in error.errors()]
     # Of a setting that takes two forms, only the form that got furthest is of interest.
     deepest = (
-        (tuple(filter(None, [at, *place])), message)
-        for place, message in found
+        Mistake(
+            tuple(filter(None, [at, *place])),
+            _explain(detail),
+            None if detail["type"] in ("value_error", "missing") else detail["input"],
+        )
+        for place, detail in found
         if not any(len(other) > len(place) and other[: len(place)] == place for other, _ in found)
     )
-    return tuple(dict.fromkeys(deepest))
+    return tuple({(each.place, each.text): each for each in deepest}.values())
 
 
 def _place(detail: Any, settings: Any) -> list[str]:
