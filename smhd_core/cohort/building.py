@@ -9,8 +9,9 @@ from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
 from smhd_core.cohort.batches import on_undeclared_batches
 from smhd_core.cohort.candidates import Candidates, find_candidates
+from smhd_core.cohort.copies import cluster_copies
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
-from smhd_core.cohort.independence import check_independence
+from smhd_core.cohort.independence import check_independence, sketch
 from smhd_core.cohort.missing import on_imputation
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
@@ -116,7 +117,8 @@ def _enrolled(
     table = average_profiles(table, candidates.subject[ids]) if is_averaged else table.only(ids)
 
     remarks = candidates.remarks + remarks + _on_named_covariates(candidates, people, named)
-    doubts, suspects = _doubts(candidates, table, people, settings)
+    declared = people.cluster
+    people, doubts, suspects = _doubts(candidates, table, people, settings)
     remarks += on_imputation(people)
     remarks += doubts + Remarks(notes=tuple(each.in_words() for each in table.omissions))
     screening: tuple[Screened, ...] = ()
@@ -146,6 +148,7 @@ def _enrolled(
         remarks=remarks,
         readings=readings,
         suspects=suspects,
+        has_copies=people.cluster is not declared,
         middle=candidates.groups.middle,
         per=settings.step,
         seed=seed,
@@ -154,15 +157,17 @@ def _enrolled(
 
 def _doubts(
     candidates: Candidates, table: Table, people: Participants, settings: CohortSettings
-) -> tuple[Remarks, tuple[str, ...]]:
-    """Look for people and batches that the study does not declare."""
+) -> tuple[Participants, Remarks, tuple[str, ...]]:
+    """Look for people and batches that the study does not declare, and cluster any copies."""
     samples = candidates.samples
     taken = (settings.group, settings.outcome, *(getattr(samples, role) for role in ROLES))
     remarks, suspects = on_undeclared_batches(samples, people, candidates.groups, taken)
     if settings.repeats == "independent":
-        return remarks, suspects
-    on_people, columns = check_independence(samples, table, people, settings.outcome)
-    return remarks + on_people, suspects + columns
+        return people, remarks, suspects
+    profiles = sketch(table)
+    on_people, columns = check_independence(samples, profiles, people, settings.outcome)
+    cluster, on_copies = cluster_copies(table, profiles, people, samples.subject)
+    return replace(people, cluster=cluster), remarks + on_people + on_copies, suspects + columns
 
 
 def _on_named_covariates(

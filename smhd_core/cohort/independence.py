@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import bdtrc
 
 from smhd_core.cohort.result import Participants, Remarks
 from smhd_core.columns.cells import as_labels, parse_numbers
-from smhd_core.errors import FEWEST_PUBLISHED, InputError
+from smhd_core.errors import InputError
 from smhd_core.randomness import fixed_hashes
 from smhd_core.table import Samples, Table
 
@@ -25,17 +24,14 @@ Sketch = NDArray[np.float32]
 Codes = NDArray[np.intp]
 
 _DIMENSIONS = 128
-_MOST_PAIRS, _PAIRS_A_LEVEL, _MOST_QUERIES = 300, 3, 300
+_MOST_PAIRS, _PAIRS_A_LEVEL = 300, 3
 _BEYOND_CHANCE = 5  # standard errors
 # In public cohorts, likeness is up to 0.2 for twins and 0.3 to 0.8 for one person's visits.
 _RELATED, _RECURRING, _HIGH, _UNMISTAKABLE = 0.2, 0.3, 0.5, 0.6
 _TELLING = 0.1  # strangers share a telling trait less often, unless there are very few of them
 _LARGEST_HOUSEHOLD, _SMALLEST_CLINIC = 6, 15
-_FEWEST_TAXA = 8  # in fewer, strangers' profiles can be close by chance
-_COPY = 0.15  # of the squared distance to the tenth nearest sample
-_SOME_COPIES, _MOSTLY_COPIES = 0.04, 0.5  # of the samples
 _SEX, _AGE = re.compile(r"(?i)(host.?)?(sex|gender)"), re.compile(r"(?i)(host.?)?age(.?y\w*)?")
-_IF_INDEPENDENT = (
+IF_INDEPENDENT = (
     "If every sample really is from another person, set `repeats: independent` on the comparison."
 )
 
@@ -52,30 +48,28 @@ class Recurrence:
 
 
 def check_independence(
-    samples: Samples, table: Table, people: Participants, outcome: str
+    samples: Samples, profiles: Sketch, people: Participants, outcome: str
 ) -> tuple[Remarks, tuple[str, ...]]:
-    """Stop where people recur unannounced. Gives any lesser doubts, and the columns behind them."""
-    profiles, ids = sketch(table), people.group.index
-    remarks, suspects = Remarks(), []
-    if samples.subject is None:
-        sheet, group = samples.sheet.loc[ids], pd.factorize(people.group)[0]
-        found = find_recurrence(sheet, profiles, group, samples.spelling_of(outcome))
-        if found and found.is_person:
-            raise InputError(
-                f"People seem to recur: samples that share a value of {found.column!r} have "
-                f"profiles and traits as alike as one person's, and it has {found.levels:,} values "
-                f"for {len(ids):,} samples.",
-                f"Set `subject: {found.column}` on the dataset, or name a better column, so that "
-                f"each person counts once. {_IF_INDEPENDENT}",
-            )
-        if found and samples.cluster is None:
-            suspects.append(found.column)
-            remarks += Remarks.caution(
-                f"Samples that share a value of {found.column!r} have similar profiles, yet count "
-                "as independent, so the intervals may be too narrow. Name it as the dataset's "
-                "`subject` if it marks a person, or as its `cluster` if a household."
-            )
-    return remarks + _on_copies(table, profiles, people, samples.subject), tuple(suspects)
+    """Stop where people recur unannounced. Gives any lesser doubt, and the column behind it."""
+    if samples.subject is not None:
+        return Remarks(), ()
+    sheet, group = samples.sheet.loc[people.group.index], pd.factorize(people.group)[0]
+    found = find_recurrence(sheet, profiles, group, samples.spelling_of(outcome))
+    if found and found.is_person:
+        raise InputError(
+            f"People seem to recur: samples that share a value of {found.column!r} have "
+            f"profiles and traits as alike as one person's, and it has {found.levels:,} values "
+            f"for {len(sheet):,} samples.",
+            f"Set `subject: {found.column}` on the dataset, or name a better column, so that "
+            f"each person counts once. {IF_INDEPENDENT}",
+        )
+    if not found or samples.cluster is not None:
+        return Remarks(), ()
+    return Remarks.caution(
+        f"Samples that share a value of {found.column!r} have similar profiles, yet count "
+        "as independent, so the intervals may be too narrow. Name it as the dataset's "
+        "`subject` if it marks a person, or as its `cluster` if a household."
+    ), (found.column,)
 
 
 def sketch(table: Table) -> Sketch:
@@ -122,48 +116,6 @@ def find_recurrence(
     return max(found, key=lambda each: (each.is_person, each.merit, each.column), default=None)
 
 
-def find_copies(table: Table, profiles: Sketch, unit: Codes) -> tuple[Codes, Codes, int]:
-    """Samples with a near-identical profile in another `unit`, those, and the number tried."""
-    queries = np.flatnonzero(np.diff(table.abundance.indptr) >= _FEWEST_TAXA)
-    if len(queries) < 20:
-        return queries[:0], queries[:0], 1
-    queries = queries[:: -(-len(queries) // _MOST_QUERIES)]
-    distances = _squared_distances(profiles[queries], profiles)
-    distances[unit[queries, None] == unit] = np.inf
-    nearest = distances.argmin(axis=1)
-    closest = np.maximum(distances[np.arange(len(queries)), nearest], 1e-5)
-    is_copy = np.count_nonzero(distances < closest[:, None] / _COPY, axis=1) < 10
-    return queries[is_copy], nearest[is_copy], len(queries)
-
-
-def _on_copies(
-    table: Table, profiles: Sketch, people: Participants, subject: str | None
-) -> Remarks:
-    unit = pd.factorize(people.subject if people.cluster is None else people.cluster)[0]
-    copies, originals, tried = find_copies(table, profiles, unit)
-    if (share := len(copies) / tried) < _SOME_COPIES or len(copies) < FEWEST_PUBLISHED:
-        return Remarks()
-    traits = pd.concat([people.group, people.outcome, people.covariates], axis=1, ignore_index=True)
-    kind = traits.groupby(list(traits), dropna=False, observed=True).ngroup().to_numpy()
-    agreeing = int(np.sum(kind[copies] == kind[originals]))
-    by_chance = np.sum((np.bincount(kind) / len(kind)) ** 2)
-    # Each pair may be among the copies twice, once from either side.
-    is_chance = bdtrc(agreeing // 2 - 1, len(copies) // 2, by_chance) > 0.001
-    found = (
-        f"About {round(share * len(unit)):,} samples of {len(unit):,} have a nearly "
-        "identical profile in another sample, as when one is listed or sequenced twice."
-    )
-    if share < _MOSTLY_COPIES and (subject or is_chance or agreeing < _SOME_COPIES * tried):
-        return Remarks.caution(f"{found} If they are copies, the intervals are too narrow.")
-    one, other = (repr(people.group.index[at[0]]) for at in (copies, originals))
-    mend = (
-        f"give them the same {subject!r}."
-        if subject
-        else f"name a column that tells people apart as the dataset's `subject`. {_IF_INDEPENDENT}"
-    )
-    raise InputError(found, f"Two of them are {one} and {other}. Remove the copies, or {mend}")
-
-
 def _pairs(level: Codes) -> tuple[Codes, Codes]:
     """Samples that share a level: a few pairs from each, so that no large level dominates."""
     order = np.argsort(level, kind="stable")
@@ -180,7 +132,7 @@ def _pairs(level: Codes) -> tuple[Codes, Codes]:
 
 def _likeness(profiles: Sketch, level: Codes, group: Codes, first: Codes, second: Codes) -> float:
     """Against the same samples paired across levels, within a group. Zero if within chance."""
-    distances = _squared_distances(profiles[first], profiles[second])
+    distances = squared_distances(profiles[first], profiles[second])
     alike = group[first, None] == group[first]
     unrelated = distances[alike & (level[first, None] != level[first])]
     if len(unrelated) < 10 or unrelated.mean() <= 0:
@@ -190,7 +142,7 @@ def _likeness(profiles: Sketch, level: Codes, group: Codes, first: Codes, second
     return float(shortfall / unrelated.mean()) * bool(is_clear)
 
 
-def _squared_distances(one: Sketch, other: Sketch) -> Sketch:
+def squared_distances(one: Sketch, other: Sketch) -> Sketch:
     distances = (-2 * one) @ other.T
     distances += np.einsum("ij,ij->i", other, other)
     distances += np.einsum("ij,ij->i", one, one)[:, None]

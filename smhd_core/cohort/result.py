@@ -195,6 +195,7 @@ class Enrolment:
     remarks: Remarks
     readings: tuple[Reading, ...] = ()  # how each column that was named was read
     suspects: tuple[str, ...] = ()  # columns without a role that a caution rests on
+    has_copies: bool = False  # whether nearly identical samples were put in clusters
     middle: str | None = None  # with a numeric exposure, the third between the two groups
     per: float | None = None  # the exposure's step
     seed: int = 1  # of imputations

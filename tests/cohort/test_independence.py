@@ -42,24 +42,38 @@ def test_clinics_and_strangers_are_left_alone():
         )
 
 
-@pytest.mark.parametrize("resequenced", [False, True])
-@pytest.mark.parametrize("copies", [15, 150])
-def test_samples_that_are_listed_or_sequenced_twice_stop_the_run(copies, resequenced):
+def with_copies(copies, resequenced=True, **roles):
     sheet, counts = related(1, 0, sets=150)
-    sheet = sheet.drop(columns="tag")
-    again = (
-        counts[:copies].apply(np.random.default_rng(0).poisson) if resequenced else counts[:copies]
-    )
-    doubled = (
+    again = counts[:copies].apply(np.random.default_rng(0).poisson if resequenced else np.copy)
+    sheet, counts = (
         pd.concat([whole, part.rename("{}b".format)])
         for whole, part in ((sheet, sheet[:copies]), (counts, again))
     )
-    with pytest.raises(InputError, match=r"`subject.*`repeats: independent`"):
-        Source(*doubled).build()
+    return Source(sheet.assign(tag=sheet.index, clinic=np.arange(len(sheet)) % 7), counts, **roles)
 
 
-def test_a_few_copies_under_other_traits_are_a_caution_that_names_nobody():
-    sheet, counts = related(1, 0, sets=150)
-    counts.iloc[:5] = counts.iloc[5:10].to_numpy()
-    (caution,) = Source(sheet, counts).build().cautions
-    assert caution.startswith("About 10 samples of 150") and "S00" not in caution
+@pytest.mark.parametrize(("copies", "resequenced"), [(3, False), (150, False), (40, True)])
+def test_samples_listed_twice_or_many_sequenced_twice_stop_the_run(copies, resequenced):
+    with pytest.raises(InputError, match=r"'S0000b'.*`subject.*`repeats: independent`"):
+        with_copies(copies, resequenced).build()
+
+
+@pytest.mark.parametrize("roles", [{}, {"subject": "tag"}])
+def test_a_minority_of_near_copies_are_clustered_with_their_originals(roles):
+    cohort = with_copies(15, **roles).build()
+    cluster = cohort.analysed.cluster
+    assert cluster.groupby(cluster.index.str.removesuffix("b")).nunique().eq(1).all()
+    assert (len(cluster), cluster.nunique()) == (165, 150) and cohort.enrolment.has_copies
+    (caution,) = cohort.cautions
+    assert caution.startswith("30 samples of 165") and "S00" not in caution
+
+
+def test_copies_do_not_chain_declared_clusters_together():
+    cluster = with_copies(15, cluster="clinic").build().analysed.cluster
+    assert cluster.nunique() == 7 and cluster["S0003"] == cluster["S0003b"]
+
+
+@pytest.mark.parametrize("taxa", [8, 12, 60])
+def test_strangers_are_no_copies_however_few_the_taxa(taxa):
+    sheet, counts = related(1, 0, sets=400)
+    assert Source(sheet, counts.iloc[:, :taxa]).build().analysed.cluster is None

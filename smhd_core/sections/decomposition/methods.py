@@ -69,8 +69,10 @@ def dependence(analysis: Analysis) -> str:
     people, column = analysis.cohort.analysed, analysis.cohort.table.samples.cluster
     units = ["matched pairs"] * (people.pair is not None)
     if people.cluster is not None and people.cluster.duplicated().any():
-        shared = f"a value of {column_label(analysis.cohort, column)}" if column else "a person"
-        units.append(f"samples that share {shared}")
+        shared = [f"a value of {column_label(analysis.cohort, column)}"] if column else []
+        shared += ["a person"] * (not column and people.subject.duplicated().any())
+        shared += ["a nearly identical profile"] * analysis.cohort.enrolment.has_copies
+        units.append(f"samples that share {' or '.join(shared)}")
     if not units:
         return "Samples were treated as independent."
     return f"Standard errors treated {series(units)} as clusters."
