@@ -101,6 +101,9 @@ def find_recurrence(
             or (likeness := _likeness(profiles, level, group, first, second)) < _RELATED
         ):
             continue
+        numbers, is_text = parse_numbers(sheet[name].iloc[first])
+        if name == outcome or (numbers.between(-1e3, 1e3) & (numbers % 1 > 0)).any():
+            continue  # a measurement names nobody, though copies share it
         sizes = np.bincount(level[level >= 0])
         size = np.median(sizes[sizes > 1])
         traits = set(_fixed_traits(codes, first, second, max(_TELLING, 1.5 / len(sizes)))) - {name}
@@ -110,8 +113,7 @@ def find_recurrence(
         is_person = likeness > (_RECURRING if has_traits else unaided)
         is_person = is_person and not _differ_in_sex_or_age(sheet, first, second)
         if is_person or size <= _LARGEST_HOUSEHOLD:
-            is_text = parse_numbers(sheet[name].iloc[first])[1].any()  # as IDs are, and ages not
-            merit = likeness * np.sum(sizes > 1) * (2 if is_text else 1)
+            merit = likeness * np.sum(sizes > 1) * (2 if is_text.any() else 1)  # as IDs are
             found.append(Recurrence(name, len(sizes), likeness, bool(is_person), float(merit)))
     return max(found, key=lambda each: (each.is_person, each.merit, each.column), default=None)
 

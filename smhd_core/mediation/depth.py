@@ -14,7 +14,7 @@ Transform = Callable[[Array], Array]  # of shares, cell by cell; it maps 0 to 0
 Known = Literal["counts", "column", "shares"]
 
 _SHALLOW = 0.05  # the quantile of the shallower group's reads at which all are compared
-_ENOUGH_READS = 1000
+_ENOUGH_READS, _AMPLE_READS = 1000, 100_000
 _FEW = 25  # reads; below this mean, the binomial distribution is summed term by term
 _TERMS = 64
 _CELLS_AT_ONCE = 20_000
@@ -31,7 +31,7 @@ class Depth:
 
 
 def failed_libraries(reads: Array, in_comparison: Rows) -> Rows:
-    """Samples with under 1% of their group's median reads, or under both 10% and 1,000 reads.
+    """Samples under 1% of their group's median and 100,000 reads, or under 10% and 1,000.
 
     Examples
     --------
@@ -41,7 +41,8 @@ def failed_libraries(reads: Array, in_comparison: Rows) -> Rows:
     typical = np.zeros(len(reads))
     for group in in_comparison, ~in_comparison:
         typical[group] = np.median(reads[group]) if group.any() else 0
-    return reads < np.maximum(typical / 100, np.minimum(typical / 10, _ENOUGH_READS))
+    is_tiny = reads < np.minimum(typical / 100, _AMPLE_READS)
+    return is_tiny | (reads < np.minimum(typical / 10, _ENOUGH_READS))
 
 
 def common_depth(

@@ -18,8 +18,9 @@ def depth(analysis: Analysis) -> str:
             f"({limit})."
         )
     return (
-        "Failed libraries were left out: those with under 1% of their group's median reads, or "
-        "under both 10% and 1,000 reads. The groups were then compared at one depth, the 5th "
+        "Failed libraries were left out: those under both 1% of their group's median and "
+        "100,000 reads, or under both 10% and 1,000. "
+        "The groups were then compared at one depth, the 5th "
         "percentile of the shallower group's reads. Each feature of a deeper sample was replaced "
         "by its expected value under binomial thinning to that depth, so nothing was drawn at "
         "random. The detection limit was one read at that depth, or more where the table had "
