@@ -24,6 +24,7 @@ from smhd_core.robustness.result import Overlap, Rate, Rerun, Retested
 from smhd_core.sections.robustness.choice_figures import FLAGGED
 from smhd_core.sections.robustness.power_prose import on_pilot, on_self_check
 from smhd_core.sections.robustness.prose import family_verdict, on_batches, on_choices, verdict
+from smhd_core.sections.robustness.tables import batch_table
 from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds
 from smhd_core.study.schema import Study
@@ -154,6 +155,16 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
     shaky = line(choices=(replace(steady, changes_conclusion=True),), overlap=Overlap(4, 0.9))
     assert f": other analysis choices change the conclusion in 1 of 2 ({one}); MDM extra" in shaky
     assert family_verdict([replace(each, robustness=None) for each in (first, second)], {}) == ""
+
+
+def test_the_table_of_batches_prints_no_count_that_table_1_may_withhold():
+    usual = analysed()
+    table1 = usual.settings.table1.model_copy(update={"min_count": 60})
+    strict = replace(usual, settings=usual.settings.model_copy(update={"table1": table1}))
+    counted, bare = (batch_table(each, usual.robustness.batches) for each in (usual, strict))
+    assert "Samples left" in counted.columns
+    assert bare.columns == ("Batch", "MDM", "Conclusion", "ODM", "Stands out")
+    assert {len(row) for row in bare.rows} == {5}
 
 
 def test_batches_are_a_warning_only_where_they_should_be():

@@ -38,10 +38,10 @@ def not_run(reruns: Iterable[Rerun]) -> Bullets | None:
     return Bullets(lines) if lines else None
 
 
-def _rerun_cells(analysis: Analysis, rerun: Rerun) -> list[Cell | str]:
+def _rerun_cells(analysis: Analysis, rerun: Rerun, with_samples: bool = True) -> list[Cell | str]:
     assert rerun.mdm is not None
     return [
-        *([] if rerun.samples is None else [count_cell(rerun.samples)]),
+        *[count_cell(rerun.samples or 0)] * with_samples,
         estimate_cell(rerun.mdm, analysis.cohort.outcome.factor),
         Cell("changes", bold=True) if rerun.changes_conclusion else "same",
     ]
@@ -88,12 +88,13 @@ def mediator_table(analysis: Analysis, found: Robustness) -> DataTable | None:
 
 def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
     cohort = analysis.cohort
-    has_counts = all(each.reference is not None for each in found.left_out)
+    is_stricter = analysis.settings.table1.min_count > FEWEST_PUBLISHED
+    has_counts = not is_stricter and all(each.reference is not None for each in found.left_out)
     rows: Rows = [
         [
             each.rerun.label,
-            *(count_cell(n) for n in (each.reference, each.comparison) if n is not None),
-            *_rerun_cells(analysis, each.rerun),
+            *(count_cell(n or 0) for n in (each.reference, each.comparison) if has_counts),
+            *_rerun_cells(analysis, each.rerun, with_samples=has_counts),
             estimate_cell(each.odm, analysis.cohort.outcome.factor),
             " and ".join(each.stands_out).upper() or "no",
         ]
@@ -103,7 +104,7 @@ def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
     counts = [*(f"People in {group}" for group in group_phrases(cohort)), "Samples left"]
     columns = ["Batch", *counts * has_counts, "MDM", "Conclusion", "ODM", "Stands out"]
     caption = f"Gaps in {analysis.cohort.outcome.label} without each batch, with 95% intervals."
-    note = f"People are not counted here, as a batch has fewer than {FEWEST_PUBLISHED} of a group."
+    note = "People are not counted here, as that could give away a count that is withheld."
     return table("batches", caption, columns, rows, "" if has_counts else note) if rows else None
 
 
