@@ -11,6 +11,7 @@ from pathlib import Path
 from time import process_time
 
 from benchmarks.validation.binary import binary
+from benchmarks.validation.causes import causes
 from benchmarks.validation.designs import designs
 from benchmarks.validation.inferences import narrow
 from benchmarks.validation.limits import limits
@@ -24,7 +25,7 @@ from smhd_core.runtime import workers
 
 PARTS = {
     each.__name__: each
-    for each in (forms, whole, narrow, designs, pipeline, repeats, binary, limits)
+    for each in (forms, whole, causes, narrow, designs, pipeline, repeats, binary, limits)
 }
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 

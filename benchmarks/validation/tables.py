@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 LEAST_COVERAGE, MOST_FALSE_ALARMS, MOST_FDR = 0.905, 0.09, 0.08
-COVERAGES = ("mdm", "odm", "rdm", "mediator_parts", "worst_part")
+COVERAGES = ("mdm", "odm", "rdm", "mediator_parts", "worst_part", "worst_path")
 USUAL = ("truth", "mdm", "odm", "rdm", "width", "omd", "cmd", "fdr", "found")
 HEADINGS = {
     "truth": "True MDM",
@@ -14,6 +14,7 @@ HEADINGS = {
     "mdm": "Covers MDM",
     "mediator_parts": "MDMj, mediators",
     "worst_part": "MDMj, worst taxon",
+    "worst_path": "Worst path",
     "width": "Width",
     "found": "Found",
     "oracle": "Oracle's OMD",

@@ -105,7 +105,7 @@ def test_missing_values_and_empty_samples_are_counted():
 
 
 def test_many_lost_to_missing_values_is_a_caution():
-    cohort = Source(with_cells(SHEET, "age", [None] * 100)).build(adjust="age")
+    cohort = Source(with_cells(SHEET, "age", [None] * 100)).build(adjust="age", missing="drop")
     assert said(cohort.cautions, "cost B 40 of its 80 subjects")
 
 
