@@ -20,6 +20,9 @@ def local_example(name, shared, folder, **changes):
         elif dataset.get("adapter") == "agp":
             agp = shared / "data/agp"
             dataset |= {"abundance": agp / "usa_genus_counts.biom", "metadata": agp / "usa_map.txt"}
+        elif name == "migration":
+            dataset["abundance"] = shared / "data/imp" / dataset["abundance"]
+            dataset["metadata"] = [str(shared / "data/imp" / each) for each in dataset["metadata"]]
         else:
             dataset |= {
                 key: shared / "data/hmp2" / dataset[key] for key in ("abundance", "metadata")

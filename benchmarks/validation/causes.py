@@ -156,7 +156,7 @@ def _lacking(y, group, rng, log_odds):
 
 
 def _gradient(people, binary, rng):
-    """The chance of the other country's microbiome rises with a skewed exposure, and so does age."""
+    """Age, and the chance of the other country's microbiome, rise with a skewed exposure."""
     effect, mediators = people.plant(effects.four_amounts, rng)
     years, pools = 20 * rng.beta(1, 2, 2 * SIZE), people.draw(rng, 2 * SIZE).reshape(2, -1)
     rows = np.where(rng.random(len(years)) < years / 20, pools[1], pools[0])

@@ -15,6 +15,7 @@ datasets:
       Years.in.US: {label: years in the USA}
       Highest.Education: {label: education}
       Age: {label: age}
+      Ethnicity: {label: ethnicity}
 comparisons:
   # Is it just diet? The nutrients are of one day's meals, so they stand for diet only roughly.
   - name: Karen

@@ -29,7 +29,9 @@ def question_form(
     for name in ("group", "reference", "comparison", "outcome"):  # one each, even if lists may do
         plain[name] = replace(plain[name], kind="text")
     group = sheet.with_columns(plain.pop("group"), found.groups)
-    taken = [group.chosen(choices)]
+    exposure, per = sheet.with_columns(plain.pop("exposure")), plain.pop("per")
+    along = exposure.chosen(choices)
+    taken = [along or group.chosen(choices)]
     outcome = sheet.with_columns(plain.pop("outcome"), found.outcomes, taken)
     taken.append(outcome.chosen(choices))
     rest = {name: _with_columns(each, sheet, taken) for name, each in plain.items()}
@@ -38,16 +40,20 @@ def question_form(
     rest["unit"] = replace(rest["unit"], key=f"unit@{taken[1]}")
     rest["name"] = replace(rest["name"], required=False, default=COMPARISON)
     study = controls_of(Study, "study.")
+    between = [exposure, per] if along else [group, *levels, exposure]
+    match = _matching(rest.pop("match"), choices)
     return (
-        _section("Between whom?", group, *levels),
+        _section("Between whom?", *between),
         _section("A gap in what?", outcome, *event),
         _section(
             "What is held equal?",
             rest.pop("adjust"),
-            _matching(rest.pop("match"), choices),
+            *[match] * (not along),
+            rest.pop("missing"),
             help="Covariates, such as age, that differ between the groups and bear on the "
             "outcome. Adjusting keeps every subject; matching discards some.",
         ),
+        _fold("Diet, and other things upstream", rest.pop("upstream")),
         _section("Who is included?", _inclusion(rest.pop("include"), sheet, choices)),
         _fold(
             "Repeats, families and batches",

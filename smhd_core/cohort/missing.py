@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Participants, Remarks
-from smhd_core.errors import InputError, counted, listing
+from smhd_core.errors import InputError, listing
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import CohortSettings, Missing
 
@@ -65,10 +65,9 @@ def with_stand_ins(covariates: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
 
 
 def on_imputation(people: Participants) -> Remarks:
-    if not (lacking := people.incomplete.sum()):
+    if people.unrecorded is None or people.exposure is not None:
         return Remarks()
     return Remarks.note(
-        f"Of those eligible, {counted(int(lacking), 'sample')} lack a covariate or an upstream "
-        "value, which is imputed. Where weights and balance are described, such a covariate is "
-        "taken from someone else of the same group."
+        "Where weights and balance are described, a missing covariate is taken from someone else "
+        "of the same group. The estimates rest on multiple imputations."
     )

@@ -23,14 +23,17 @@ _GROUPS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#882255"),
     *("#999933", "#44aa99", "#663300", "#aa4499", "#ee8866", "#225522", "#ddcc77"),
 )
+_THIRDS = ("#ddaa33", "#bb5566", "#004488")  # darker as an exposure rises
 
 
 def group_colours(cohorts: Iterable[Cohort]) -> Palette:
     """One colour for each group of a study. Past seven, some look alike: figures name them too."""
-    groups = dict.fromkeys(group for c in cohorts for group in c.levels)
+    cohorts = list(cohorts)
+    groups = dict.fromkeys(group for c in cohorts if not c.per for group in c.levels)
+    thirds = {k: v for c in cohorts if c.per for k, v in zip(c.levels, _THIRDS, strict=True)}
     colours = list(_GROUPS)
     if len(groups) > len(colours):
         from seaborn import husl_palette
 
         colours += husl_palette(len(groups) - len(colours), l=0.55).as_hex()
-    return dict(zip(groups, colours, strict=False))
+    return dict(zip(groups, colours, strict=False)) | thirds

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.wording import direction_of
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, HOLLOW
@@ -51,8 +52,8 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
     allow = f"allow for the {size:,}" if size > 1 else "do not allow for the number of"
     return chart.finish(
         name,
-        "Each gap and its two parts, as comparison group less reference group, with 95% confidence "
-        f"intervals that {allow} comparisons. {meaning(*analyses)}{shared}",
+        f"Each gap and its two parts, {direction_of(each.cohort for each in analyses)}, with 95% "
+        f"confidence intervals that {allow} comparisons. {meaning(*analyses)}{shared}",
         f"Forest plot of {len(analyses):,} comparisons. The interval of MDM "
         f"excludes zero in {sum(each.excludes_zero for each in estimates) or 'none'}."
         + "".join(

@@ -1,6 +1,6 @@
 """Cohorts beside their pooled mean."""
 
-from smhd_core.content.wording import gap
+from smhd_core.content.wording import direction_of, gap
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, INK, Style
@@ -30,7 +30,7 @@ def pooled_forest(pool: Pool, name: str) -> Plot:
         rows.forest(axes, column, [*[_COHORT] * len(named), _POOLED], outcome.factor, numbers=True)
     return chart.finish(
         name,
-        "Each cohort's gap and its two parts, as comparison group less reference group, with "
+        f"Each cohort's gap and its two parts, {direction_of([pool.members[0].cohort])}, with "
         "their random-effects means. The 95% confidence intervals are each for one estimate.",
         f"Forest plot of {len(named):,} cohorts. The pooled ODM is {gap(pool.odm.mean, outcome)}, "
         f"and the pooled MDM {gap(pool.mdm.mean, outcome)}.",

@@ -58,6 +58,11 @@ def study(form_for, choices):
             {"match": {"exact": ["sex"], "caliper": None}},
         ),
         ({"screen": True}, {"screen": True}),
+        ({"missing": "impute"}, {"missing": "impute"}),
+        (
+            {"upstream.0.name": "diet", "upstream.0.value": ["age"]},
+            {"upstream": {"diet": ["age"]}},
+        ),
         ({"taxa.min_mean": "0.01"}, {"taxa": {"min_mean": 0.01}}),
         ({"taxa.names": "a b\n\n c "}, {"taxa": {"names": ["a b", "c"]}}),
         ({"inference": "published", "splits": " 7"}, {"inference": "published", "splits": 7}),
@@ -150,7 +155,8 @@ def test_switching_on_matching_is_no_mistake(form_for):
 def test_every_setting_of_one_comparison_has_a_control(form_for):
     choices = {**QUESTION, "event.condition@BMI": "above"}
     offered = {control.name for control in flat(form_for(choices))}
-    assert {*Comparison.model_fields} - offered == {"dataset", *FamilySettings.model_fields}
+    absent = {"dataset", "per", *FamilySettings.model_fields}  # `per` comes with an exposure
+    assert {*Comparison.model_fields} - offered == absent
 
 
 def test_a_new_setting_needs_no_second_declaration():
@@ -212,3 +218,9 @@ def test_a_plugins_text_setting_cannot_be_a_place(text):
 def test_uploaded_files_never_lead_to_a_download():
     with pytest.raises(InputError, match="upload `metadata` too"):
         sources.refuse_unasked_downloads("agp", {"abundance": "otus.biom"})
+
+
+def test_an_exposure_takes_the_place_of_the_groups(form_for):
+    choices = {"exposure": "age", "per": "10", "match": True}
+    (asked,) = study(form_for, choices).comparisons
+    assert (asked.exposure, asked.per, asked.reference, asked.match) == ("age", 10, None, None)

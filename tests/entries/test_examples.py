@@ -7,6 +7,7 @@ from smhd_core.overview.consensus import findings
 from smhd_core.overview.finding import study_cautions
 from smhd_core.overview.gallery import study_plots
 from smhd_core.sections.cohort.prose import design
+from smhd_core.sections.decomposition.prose import headline
 from tests.examples import local_example
 
 pytestmark = pytest.mark.slow
@@ -56,3 +57,14 @@ def test_pathways_are_a_second_view_and_never_meet_taxa(example):
     assert all(len(finding.parts) == 1 for finding in findings(both))
     assert not {"overlap", "directions", "joint-forest"} & set(study_plots(both))
     assert "neither replicates the other" in " ".join(study_cautions(both))
+
+
+def test_migration(shared, tmp_path):
+    karen, years = analyse_study(local_example("migration", shared, tmp_path), jobs=1).values()
+    result = karen.to_dict()
+    assert len(result["upstream"]["diet"]) == 46 and result["odm"]["lower"] > 0
+    total = sum(path["estimate"] for path in result["paths"].values())
+    assert total == pytest.approx(result["odm"]["estimate"])
+    assert years.to_dict()["n"] == {"reference": 94, "middle": 94, "comparison": 93}
+    assert years.robustness.choices[-1].label == "complete cases only"
+    assert "for each increase of 10" in headline(years)

@@ -22,7 +22,11 @@ _DETERMINED = 1e-6  # of a column's SD
 
 
 def dose_response(fit: Fit) -> Gradient:
-    """Each band of the exposure against the mean of all, and tests of a square and a cube."""
+    """Each band of the exposure against the mean of all, and tests for a curve.
+
+    These add to the straight line a square, a cube, or the exposure's rank, which finds a steep
+    start in a skewed one. Simes's rule joins the three.
+    """
     design, per = fit.data.design, fit.data.per
     assert design.exposure is not None and per is not None
     exposure, band = design.exposure, _bands(design.exposure, design.clusters)
@@ -36,10 +40,15 @@ def dose_response(fit: Fit) -> Gradient:
             bands.append(Band(per * mean, int(own.sum()), *found))
     powers = curve(exposure)
     bends = [_slopes(fit, powers[:, at], powers[:, :at]) for at in range(1, powers.shape[1])]
-    p = np.array([list(map(p_value_of, found)) for found in bends if found])
-    outcome_p, mediated_p = np.minimum(len(p) * p.min(axis=0), 1).tolist() if len(p) else [None] * 2
+    bends.append(_slopes(fit, pd.Series(exposure).rank(pct=True).to_numpy(), powers[:, :1]))
+    outcome_p, mediated_p = (_simes([each[at] for each in bends if each]) for at in (0, 1))
     mean = per * design.mean(exposure[:, None]).item()
     return Gradient(per, mean, tuple(bands), outcome_p, mediated_p)
+
+
+def _simes(bends: list[Estimate]) -> float | None:
+    p = sorted(map(p_value_of, bends))
+    return min((each * len(p) / rank for rank, each in enumerate(p, start=1)), default=None)
 
 
 def _bands(exposure: Array, cluster: Codes) -> Codes:

@@ -56,7 +56,7 @@ def diagram(analysis: Analysis) -> Plot:
     axes.text(0, 1.46, "RDM", ha="center")
     write(0, below, names[2], wrap(rdm, 3.3, 2))
     write(0, below + 0.41, f"{names[0]} = MDM + RDM", wrap(odm, 3.3, 2))
-    covariates = ", ".join(cohort.adjusted_for)
+    covariates = ", ".join(map(cohort.label, cohort.adjusted_for))
     return chart.finish(
         "diagram",
         f"The mediation model and its estimates, {'as ' * (not cohort.per)}{contrast(cohort)}. "

@@ -28,7 +28,7 @@ class GradientSection(Section):
         if curved := [f"{what} ({p_value(p)})" for what, p in known.items() if p < LEVEL]:
             return (
                 f"{along}, there is a curve in {series(curved)}. These slopes are those of the "
-                "best straight lines, and understate the change in some stretches: see the plot."
+                "best straight lines, and hold for no one stretch: see the plot."
             )
         if not known:
             return f"{along}, there are too few distinct values to check for a curve."
@@ -59,8 +59,8 @@ class GradientSection(Section):
             * (cohort.outcome.summary == "proportion"),
             "Participants and communities were described by thirds of the exposure, and tested "
             "between the lowest and the highest.",
-            "A curve was sought by adding the exposure's square and then its cube, for the outcome "
-            "and for its mediated part, and doubling the smaller p-value.",
+            "A curve was sought by adding the exposure's square, its cube or its rank, for the "
+            "outcome and for its mediated part. Simes's rule joined the three p-values.",
         ]
 
 

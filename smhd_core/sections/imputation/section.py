@@ -7,9 +7,10 @@ import pandas as pd
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import DataTable, Paragraph, Rows, table
-from smhd_core.content.cells import people_cell
+from smhd_core.content.cells import count_cell, people_cell
 from smhd_core.content.wording import column_label, count, gap, group_label, series
 from smhd_core.robustness.choices import MISSING_VALUES
+from smhd_core.sections.cohort.characteristics import WITHHELD, hidden
 
 
 class ImputationSection(Section):
@@ -71,12 +72,10 @@ def _gaps(analysis: Analysis) -> dict[str, pd.Series]:
 def _missing_table(analysis: Analysis) -> DataTable:
     cohort = analysis.cohort
     members = [cohort.analysed.group == level for level in cohort.levels]
-    rows: Rows = [
-        [name, *(people_cell(int(lacking[own].sum())) for own in members)]
-        for name, lacking in {
-            **_gaps(analysis),
-            "All samples": cohort.analysed.group.notna(),
-        }.items()
-    ]
-    columns = ["Lacking", *(group_label(cohort, level) for level in cohort.levels)]
+    rows: Rows = [["All samples", *(people_cell(int(own.sum())) for own in members)]]
+    for name, lacking in _gaps(analysis).items():
+        counts = [int(lacking[own].sum()) for own in members]
+        cells = [WITHHELD if at in hidden(counts) else count_cell(n) for at, n in enumerate(counts)]
+        rows.append([f"Lacking {name}", *cells])
+    columns = ["Samples", *(group_label(cohort, level) for level in cohort.levels)]
     return table("missing", "Samples with a value imputed.", columns, rows)

@@ -33,10 +33,10 @@ def accounted_for(analysis: Analysis, paths: dict[str, Estimate]) -> str:
     if len(blocks) == 1:
         share = fieller(wide[through_microbiome(blocks[0])], mdm, wide[MICROBIOME])
     portion = ", or {}% (95% CI {}% to {}%)".format(*bounds(share, 100)) if share else ""
-    alone = series(f"{block} adds {gap(wide[block], outcome)}" for block in blocks)
+    alone = series(f"{block} accounts for {gap(wide[block], outcome)}" for block in blocks)
     return (
         f"Of the part that runs through {route}, {fed}{portion}, which leaves "
-        f"{gap(wide[MICROBIOME], outcome)}. Bypassing {route}, {alone} to the gap."
+        f"{gap(wide[MICROBIOME], outcome)}. Apart from {route}, {alone} of the gap."
     )
 
 

@@ -10,7 +10,7 @@ class Continuous(Outcome):
     summary = "mean"
     has_residuals = True
     model = (
-        "In the comparison group, the outcome is linear in the microbiome's features and the "
+        "Where slopes are fitted, the outcome is linear in the microbiome's features and the "
         "covariates' terms. The noise need not be normal or equal."
     )
     unpenalised = "the whole sample is fitted without a penalty"
