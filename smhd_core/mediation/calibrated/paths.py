@@ -70,28 +70,11 @@ class _Model:
         values = self.linear.fit.data.features.values[self.linear.rows]
         return self.linear.row_scale[:, None] * (values - values.mean(axis=0))
 
-    @cached_property
-    def _along_shift(self) -> _Sum:
-        shift = self.linear.fit.shifts.value
-        return self._weighted(self.linear.weights_of(shift), shift)
-
-    def _weighted(self, weights: Array, contrast: Array) -> _Sum:
-        fit = self.linear.fit
+    def total(self, contrast: Array) -> _Sum:
+        """contrast @ slopes, as if the contrast were known."""
+        fit, weights = self.linear.fit, self.linear.weights_of(contrast)
         value = fit.unit * weights @ fit.slopes.model.outcome
         return _Sum(float(value), np.zeros(len(fit.data.y)), weights, contrast)
-
-    def total(self, contrast: Array) -> _Sum:
-        """contrast @ slopes, as if the contrast were known.
-
-        A block's contrast is mostly noise in a small study, so debiasing along it does little.
-        Slopes that follow the shift are what mediation is made of, and are left unpenalised too.
-        """
-        ridge, features = self.linear.fit.slopes.fit, self.linear.fit.slopes.model.features
-        shift, tied = self._along_shift, ridge.prior * ridge.zero_sum
-        free = ridge.prior * shift.contrast - tied * (shift.contrast @ tied) / tied.sum()
-        weights, response = self.linear.weights_of(contrast), features @ free
-        missed = (contrast @ free - weights @ response) / (shift.noise @ response + TINY)
-        return self._weighted(weights + missed * shift.noise, contrast)
 
     def of_block(self, number: int) -> tuple[_Sum, _Sum]:
         """γ'Δ and b'ΓΔ. Their sum is the least-squares effect of Δ, which needs no penalty."""
@@ -119,7 +102,9 @@ class _Model:
 
     def mdm(self) -> _Sum:
         fit = self.linear.fit
-        straight = replace(self._along_shift, influence=fit.shifts.influence @ self._slopes)
+        straight = replace(
+            self.total(fit.shifts.value), influence=fit.shifts.influence @ self._slopes
+        )
         return replace(self._in_outcome(straight), value=fit.measures.mdm.estimate)
 
     def odm(self) -> _Sum:
