@@ -70,7 +70,8 @@ def download(
             else error
         )
         status = getattr(error, "status", None)
-        raise DownloadError(f"Cannot download {shown(url)}. {cause} {advice}", status) from None
+        failure = DownloadError(f"Cannot download {shown(url)}. {cause}", status)
+        raise failure.mendable(advice) from None
     trim("downloads")
     return copy
 

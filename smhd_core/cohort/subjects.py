@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from smhd_core.columns.cells import as_labels, fold
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import CohortSettings, Repeats
 from smhd_core.table import Samples, Table
@@ -81,17 +81,23 @@ def refuse_undeclared_subjects(samples: Samples, ids: pd.Index, settings: Cohort
         if fold(name) not in has_a_role and 3 < people.nunique() < len(people):
             raise InputError(
                 f"The column {name!r} looks like a subject ID, and names {people.nunique():,} "
-                f"people for {len(people):,} samples. Set `subject: {name}` on the dataset, so "
-                "that each person counts once. If every sample really is from another person, "
-                "set `repeats: independent` on the comparison."
+                f"people for {len(people):,} samples."
+            ).mendable(
+                f"Set `subject: {name}` on the dataset, so that each person counts once. If every "
+                "sample really is from another person, set `repeats: independent` on the "
+                "comparison.",
+                Mend(f"Count each {name!r} once", "subject", name),
+                Mend("Every sample is from another person", "repeats", "independent"),
             )
 
 
 def refuse_missing_roles(samples: Samples, settings: CohortSettings) -> None:
     if settings.repeats == "independent" and samples.subject is not None:
         raise InputError(
-            f"`repeats: independent` contradicts the dataset's `subject: {samples.subject}`. "
-            "Use `repeats: all` to keep every sample, with subjects as clusters."
+            f"`repeats: independent` contradicts the dataset's `subject: {samples.subject}`."
+        ).mendable(
+            "Use `repeats: all` to keep every sample, with subjects as clusters.",
+            Mend("Keep every sample, with subjects as clusters", "repeats", "all"),
         )
     needs = {"first": (), "independent": (), "last": ("subject", "time")}
     asked = {f"repeats: {settings.repeats}": needs.get(settings.repeats, ("subject",))}
@@ -100,4 +106,6 @@ def refuse_missing_roles(samples: Samples, settings: CohortSettings) -> None:
     for setting, roles in asked.items():
         for role in roles:
             if getattr(samples, role) is None:
-                raise InputError(f"`{setting}` needs a `{role}` column. Name it on the dataset.")
+                raise InputError(f"`{setting}` needs a `{role}` column.").mendable(
+                    "Name it on the dataset.", Mend(f"Choose the {role} column", role)
+                )

@@ -83,9 +83,8 @@ class Hub:
     def _absent(self, study: str, mirror: str) -> InputError:
         return InputError(
             f"{mirror} has no {self.data} file of the study {study!r}, which this comparison "
-            f"needs. It was sought as {self._place(study, '<date>')}. {_ADVICE} "
-            "Or list the studies to use, without this one, as `studies`."
-        )
+            f"needs. It was sought as {self._place(study, '<date>')}."
+        ).mendable(f"{_ADVICE} Or list the studies to use, without this one, as `studies`.")
 
 
 def supersedes(date: str, study: str) -> bool:

@@ -86,7 +86,7 @@ class Nhanes(Adapter):
             return download(url, checksum, advice=_ADVICE, most_bytes=_MOST_BYTES)
         path = self.mirror / name
         if not path.is_file():
-            raise InputError(f"The mirror lacks {name}.", _ADVICE)
+            raise InputError(f"The mirror lacks {name}.").mendable(_ADVICE)
         if Source.of(path).sha256 != checksum:
             raise InputError(f"The mirror's {name} is not the published file.", "Copy it again.")
         return path

@@ -19,7 +19,7 @@ from smhd_adapters.reading.header import Row, filled, find_header, is_remark
 from smhd_adapters.reading.signature import QZA
 from smhd_adapters.reading.typed import typed_rows
 from smhd_adapters.reading.workbook import refuse_vast_worksheets, worksheet_rows
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _OTHER_FORMATS = {
@@ -116,8 +116,12 @@ def decode(data: bytes, name: str, encoding: str) -> str:
     except UnicodeError as fault:
         line = data.count(b"\n", 0, getattr(fault, "start", 0)) + 1
         raise InputError(
-            f"Line {line:,} of {name} is not text in the encoding {encoding}. Save the file as "
-            "'CSV UTF-8', or set `encoding`: Excel on Western Windows writes `encoding: cp1252`."
+            f"Line {line:,} of {name} is not text in the encoding {encoding}.",
+            "Save the file as 'CSV UTF-8', or say which encoding it has.",
+        ).mendable(
+            "Excel on Western Windows writes `encoding: cp1252`.",
+            Mend("Read it as Western Windows text", "encoding", "cp1252"),
+            Mend("Name another encoding", "encoding"),
         ) from fault
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from smhd_adapters.reading.columns import is_taxon
 from smhd_adapters.reading.grid import Grid, Layout
 from smhd_adapters.reading.lineage import is_bin, is_nested
-from smhd_core.errors import InputError, listing
+from smhd_core.errors import InputError, Mend, listing
 from smhd_core.microbes import TOTAL, USUAL_SAMPLE_DATA
 
 _LATIN = re.compile(
@@ -46,9 +46,11 @@ def taxon_columns(grid: Grid, ids: int, known: Collection[str], layout: Layout) 
         return places
     raise InputError(
         f"{grid.cells.name} holds sample data, and neither names nor totals show which of its "
-        f"columns are taxa ({listing(grid.names(places), most=12)}). "
+        f"columns are taxa ({listing(grid.names(places), most=12)})."
+    ).mendable(
         "Name the first with `first_taxon`, and the last with `last_taxon` if others follow it. "
-        "If it holds no taxa, it is the sample sheet: give it as `metadata`."
+        "If it holds no taxa, it is the sample sheet: give it as `metadata`.",
+        Mend("Name the first taxon", "first_taxon"),
     )
 
 

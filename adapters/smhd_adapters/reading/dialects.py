@@ -14,7 +14,7 @@ from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.header import Row, filled
 from smhd_adapters.reading.lineage import is_lineage, lineages_in_columns
 from smhd_adapters.reading.numbers import NUMBER
-from smhd_core.errors import InputError, listing, unknown
+from smhd_core.errors import InputError, Mend, listing, unknown
 
 _BRACKEN = ("name", "taxonomy_id", "taxonomy_lvl")
 _DOMAINS = ("Archaea", "Bacteria", "Eukaryota", "Viruses")
@@ -94,9 +94,8 @@ def _mothur(cells: TextTable, label: str | None) -> TextTable:
     if label is not None and label not in labels:
         raise unknown(f"label in {cells.name} named", label, labels)
     if label is None and len(labels) > 1:
-        raise InputError(
-            f"{cells.name} holds OTUs at several labels: {listing(labels)}. "
-            "Choose one with `adapter: mothur` and `label`."
+        raise InputError(f"{cells.name} holds OTUs at several labels: {listing(labels)}.").mendable(
+            "Choose one with `adapter: mothur` and `label`.", Mend("Name the label", "label")
         )
     header, width = cells.header, len(cells.header)
     for row in cells.records():

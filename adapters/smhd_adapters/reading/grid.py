@@ -12,7 +12,7 @@ from smhd_adapters.reading.columns import is_taxon, label_columns
 from smhd_adapters.reading.numbers import Notation, scan
 from smhd_adapters.reading.settings import Axis, Mark
 from smhd_adapters.reading.sheet import SAMPLE_ID, find_id_column
-from smhd_core.errors import InputError, listing, unknown
+from smhd_core.errors import InputError, Mend, listing, unknown
 from smhd_core.microbes import is_closed
 
 
@@ -93,8 +93,11 @@ class Grid:
         place = f"In {self.cells.name}, row {names[row]!r} of column {header[column]!r}"
         if not cell or np.isnan(self.values[row, column]):
             return InputError(
-                f"{place} is {repr(cell) if cell else 'empty'}. Write 0 where a taxon was not "
-                "seen, or set `empty_as_zero: true`. A file that was cut short ends like this too."
+                f"{place} is {repr(cell) if cell else 'empty'}.",
+                "Write 0 where a taxon was not seen. A file that was cut short ends like this too.",
+            ).mendable(
+                "To read such cells as 0, set `empty_as_zero: true`.",
+                Mend("Read empty cells as zero", "empty_as_zero", True),
             )
         if len(self.numeric) > 2 and np.isinf(self.values[[row]].data).sum() == len(self.numeric):
             return InputError(

@@ -15,7 +15,7 @@ from smhd_adapters.reading.profiles import Profiles, make_profiles
 from smhd_adapters.reading.sample_rows import split_sample_rows
 from smhd_adapters.reading.settings import Axis
 from smhd_adapters.reading.sheet import SAMPLE_ID, read_sheet
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 _TAXON_ID = re.compile(r"tax(onomy)?_?id", re.IGNORECASE)
 
@@ -52,8 +52,10 @@ def _orient(grid: Grid, sheet: pd.DataFrame | None, layout: Layout) -> tuple[Axi
     if sheet is not None and not listed.isin([*rows, *columns]).any():
         return "columns", "default"  # the join will fail, with examples from both files
     raise InputError(
-        f"Nothing in {grid.cells.name} shows whether its samples are rows or columns. Give the "
-        "sample sheet as `metadata`, or set `samples_in: rows` or `samples_in: columns`."
+        f"Nothing in {grid.cells.name} shows whether its samples are rows or columns."
+    ).mendable(
+        "Give the sample sheet as `metadata`, or set `samples_in: rows` or `samples_in: columns`.",
+        *(Mend(f"Samples are {axis}", "samples_in", axis) for axis in ("rows", "columns")),
     )
 
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.settings import Mark
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)([eE][-+]?\d+)?\s?%?")
 BLANKS = frozenset({"", "na", "nan", "n/a", "#n/a", "null", "-"})
@@ -70,8 +70,11 @@ class Notation:
     @staticmethod
     def doubt(cell: str, place: str) -> InputError:
         return InputError(
-            f"{place} holds {cell!r}, which may have a decimal mark or a thousands separator. "
-            'Say which mark is the decimal one, with `decimal: "."` or `decimal: ","`.'
+            f"{place} holds {cell!r}, which may have a decimal mark or a thousands separator."
+        ).mendable(
+            'Say which mark is the decimal one, with `decimal: "."` or `decimal: ","`.',
+            Mend("Decimals follow a point", "decimal", "."),
+            Mend("Decimals follow a comma", "decimal", ","),
         )
 
     def is_doubtful(self, cell: str) -> bool:

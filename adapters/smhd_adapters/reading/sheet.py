@@ -12,7 +12,7 @@ from smhd_adapters.reading import limits
 from smhd_adapters.reading.cells import TextTable
 from smhd_adapters.reading.numbers import OTHER, Notation, votes
 from smhd_adapters.reading.settings import Mark
-from smhd_core.errors import InputError, concerning, listing, unknown
+from smhd_core.errors import InputError, Mend, concerning, listing, unknown
 from smhd_core.table import Loss, refuse_repeats
 
 SAMPLE_ID = re.compile(r"[#X]?[ .]?(samples?[ ._-]?(id|name)?|id)", re.IGNORECASE)
@@ -122,7 +122,10 @@ def _refuse_rival_ids(sheet: pd.DataFrame, chosen: pd.Series, ids: pd.Index) -> 
         if fits and other.dropna().is_unique and (other != chosen)[joins & other.isin(ids)].any():
             raise InputError(
                 f"The sample sheet's columns {chosen.name!r} and {name!r} both fit the table's "
-                "sample IDs, but disagree. Name the one that holds the IDs with `id_column`."
+                "sample IDs, but disagree."
+            ).mendable(
+                "Name the one that holds the IDs with `id_column`.",
+                *(Mend(f"The IDs are in {x!r}", "id_column", x) for x in (chosen.name, name)),
             )
 
 
@@ -134,14 +137,18 @@ def _no_overlap(sheet: pd.DataFrame, listed: pd.Index, ids: pd.Index) -> InputEr
     endings = (ids[0][start:] for start in range(1, min(len(ids[0]), 200)))
     shared = (end for end in endings if ids.str.endswith(end).all())
     ending = next((end for end in shared if ids.str.removesuffix(end).isin(listed).any()), None)
-    fix = (
-        f"Those of the table end in {ending!r}: set `id_suffix: {ending}` to drop that."
-        if ending
-        else "Spell them alike, or name another column of the sheet with `id_column`."
-    )
-    return InputError(
+    error = InputError(
         f"No sample ID is in both files. The sample sheet has {listing(listed, most=3)}; "
-        f"the abundance table has {listing(ids, most=3)}. {fix}"
+        f"the abundance table has {listing(ids, most=3)}."
+    )
+    if ending:
+        return error.mendable(
+            f"Those of the table end in {ending!r}: set `id_suffix: {ending}` to drop that.",
+            Mend(f"Drop {ending!r} from the table's IDs", "id_suffix", ending),
+        )
+    return error.mendable(
+        "Spell them alike, or name another column of the sheet with `id_column`.",
+        Mend("Name another column of IDs", "id_column"),
     )
 
 

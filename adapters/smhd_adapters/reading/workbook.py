@@ -7,7 +7,7 @@ from zipfile import ZipFile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from smhd_adapters.reading import limits
-from smhd_core.errors import InputError, listing, unknown
+from smhd_core.errors import InputError, Mend, listing, unknown
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>/]*>""")
 
@@ -45,9 +45,11 @@ def _only_table(workbook: CalamineWorkbook, name: str) -> str:
     sheets = (_load(workbook, title) for title in workbook.sheet_names)
     tables = [sheet.name for sheet in sheets if sheet.height > 1 and sheet.width > 1]
     if len(tables) > 1:
-        raise InputError(
-            f"{name} has several worksheets: {listing(tables)}. Name the one to read, with "
-            "`worksheet` for the abundances and `metadata_worksheet` for the sample sheet."
+        raise InputError(f"{name} has several worksheets: {listing(tables)}.").mendable(
+            "Name the one to read, with `worksheet` for the abundances and `metadata_worksheet` "
+            "for the sample sheet.",
+            Mend("Choose that of the abundances", "worksheet"),
+            Mend("Choose that of the sample sheet", "metadata_worksheet"),
         )
     return (tables or workbook.sheet_names)[0]
 
