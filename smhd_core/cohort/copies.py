@@ -6,9 +6,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from smhd_core.cohort.independence import IF_INDEPENDENT, Codes, Sketch, squared_distances
+from smhd_core.cohort.independence import (
+    IF_INDEPENDENT,
+    INDEPENDENT,
+    Codes,
+    Sketch,
+    squared_distances,
+)
 from smhd_core.cohort.result import Participants, Remarks
-from smhd_core.errors import FEWEST_PUBLISHED, InputError
+from smhd_core.errors import FEWEST_PUBLISHED, InputError, Mend
 from smhd_core.table import Table
 
 _FEWEST_SAMPLES, _FEWEST_TAXA = 20, 8  # with fewer, strangers' profiles can be close by chance
@@ -31,17 +37,12 @@ def cluster_copies(
         them have a copy.
     """
     ids, person = people.group.index, pd.factorize(people.subject)[0]
-    mend = (
-        f"Remove the copies, or give them the same {subject!r}."
-        if subject
-        else "Remove the copies, or name a column that tells people apart as the dataset's "
-        f"`subject`. {IF_INDEPENDENT}"
-    )
     rich = np.flatnonzero(np.diff(table.abundance.indptr) >= _FEWEST_TAXA)
     if subject is None and len(same := _identical(profiles, rich)) > _SOME * len(ids):
-        raise InputError(
+        raise _refusal(
             "Some samples have exactly the profile of another, as when one is listed twice.",
-            f"They number {len(same):,}, and include {ids[same[0]]!r} and {ids[same[1]]!r}. {mend}",
+            f"They number {len(same):,}, and include {ids[same[0]]!r} and {ids[same[1]]!r}.",
+            subject,
         )
     cluster = people.subject if people.cluster is None else people.cluster
     copies, originals = find_copies(profiles, pd.factorize(cluster)[0], rich)
@@ -53,7 +54,7 @@ def cluster_copies(
     )
     if len(copies) > _TOO_MANY * len(ids):
         one, other = ids[copies[0]], ids[originals[0]]
-        raise InputError(found, f"Two of them are {one!r} and {other!r}. {mend}")
+        raise _refusal(found, f"Two of them are {one!r} and {other!r}.", subject)
     links = (np.ones(len(copies)), (person[copies], person[originals]))
     linked = connected_components(sparse.coo_array(links, (len(ids),) * 2), directed=False)[1]
     # Each set joins the largest of its clusters. Merging those could chain whole clinics together.
@@ -62,6 +63,18 @@ def cluster_copies(
     return joined[ids], Remarks.caution(
         f"{found} Each such set counts as one cluster in the intervals and tests, but as several "
         "samples in the groups' sizes."
+    )
+
+
+def _refusal(cause: str, examples: str, subject: str | None) -> InputError:
+    if subject:
+        return InputError(
+            cause, f"{examples} Remove the copies, or give them the same {subject!r}."
+        )
+    return InputError(cause, f"{examples} Remove the copies.").mendable(
+        f"Or name a column that tells people apart as the dataset's `subject`. {IF_INDEPENDENT}",
+        Mend("Choose a column that tells people apart", "subject"),
+        INDEPENDENT,
     )
 
 

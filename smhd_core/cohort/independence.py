@@ -16,7 +16,7 @@ from scipy import sparse
 
 from smhd_core.cohort.result import Participants, Remarks
 from smhd_core.columns.cells import as_labels, parse_numbers
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 from smhd_core.randomness import fixed_hashes
 from smhd_core.table import Samples, Table
 
@@ -31,6 +31,7 @@ _RELATED, _RECURRING, _HIGH, _UNMISTAKABLE = 0.2, 0.3, 0.5, 0.6
 _TELLING = 0.1  # strangers share a telling trait less often, unless there are very few of them
 _LARGEST_HOUSEHOLD, _SMALLEST_CLINIC = 6, 15
 _SEX, _AGE = re.compile(r"(?i)(host.?)?(sex|gender)"), re.compile(r"(?i)(host.?)?age(.?y\w*)?")
+INDEPENDENT = Mend("Every sample is from another person", "repeats", "independent")
 IF_INDEPENDENT = (
     "If every sample really is from another person, set `repeats: independent` on the comparison."
 )
@@ -59,9 +60,13 @@ def check_independence(
         raise InputError(
             f"People seem to recur: samples that share a value of {found.column!r} have "
             f"profiles and traits as alike as one person's, and it has {found.levels:,} values "
-            f"for {len(sheet):,} samples.",
+            f"for {len(sheet):,} samples."
+        ).mendable(
             f"Set `subject: {found.column}` on the dataset, or name a better column, so that "
             f"each person counts once. {IF_INDEPENDENT}",
+            Mend(f"Count each {found.column!r} once", "subject", found.column),
+            Mend("Choose a better column", "subject"),
+            INDEPENDENT,
         )
     if not found or samples.cluster is not None:
         return Remarks(), ()

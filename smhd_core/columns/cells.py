@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 _MISSING = re.compile(
     r"|n/?a|n\.a\.?|#n/a|<na>|nan|null|[-–—.?]+|unknown|unspecified|no[ _]data"
@@ -112,9 +112,12 @@ def refuse_thousands_points(cells: pd.Series, numbers: pd.Series) -> None:
     if (logs + 3 * has_point).std() < logs.std():
         raise InputError(
             f"The numbers of the column {str(cells.name)!r} can be read in two ways.",
-            f"It holds {texts[has_point].min()!r} beside {texts[~has_point].max()!r}. If its "
-            'points mark thousands, set `decimal: ","` on the dataset. If they do not, set '
+            f"It holds {texts[has_point].min()!r} beside {texts[~has_point].max()!r}.",
+        ).mendable(
+            'If its points mark thousands, set `decimal: ","` on the dataset. If they do not, set '
             f"`columns: {{{str(cells.name)!r}: {{type: number}}}}` there.",
+            Mend("Its points mark thousands", "decimal", ","),
+            Mend("They are decimal points", "type", "number", str(cells.name)),
         )
 
 
@@ -190,15 +193,20 @@ def _is_a_scale(numbers: pd.Series, text: pd.Series) -> bool:
 def _not_a_number(stray: pd.Series) -> InputError:
     sample = min(stray.index)
     others = f" So do {len(stray) - 1:,} more of its cells." if len(stray) > 1 else ""
-    if _GROUPED.fullmatch(fold(stray[sample])):
-        others += ' If its commas mark thousands, set `decimal: "."` on the dataset.'
-    name = str(stray.name)
+    name, cell = str(stray.name), str(stray[sample])
+    is_grouped = bool(_GROUPED.fullmatch(fold(cell)))
     return InputError(
-        f"The column {name!r} should hold numbers, but has {str(stray[sample])!r} for "
-        f"sample {str(sample)!r}, which reads as text.{others}",
-        "Write a plain number with a decimal point, such as 25.3. Or say what the text means, "
-        f"under the dataset's `columns: {{{name!r}: …}}`: `missing: [{str(stray[sample])!r}]`, or "
-        "`type: category`.",
+        f"The column {name!r} should hold numbers, but has {cell!r} for sample {str(sample)!r}, "
+        f"which reads as text.{others}",
+        "Write a plain number with a decimal point, such as 25.3.",
+    ).mendable(
+        'If its commas mark thousands, set `decimal: "."` on the dataset. '
+        * is_grouped
+        + f"Or say what the text means, under the dataset's `columns: {{{name!r}: …}}`: "
+        f"`missing: [{cell!r}]`, or `type: category`.",
+        *[Mend("Its commas mark thousands", "decimal", ".")] * is_grouped,
+        Mend(f"Treat {cell!r} as missing", "missing", [cell], name),
+        Mend("Read it as categories", "type", "category", name),
     )
 
 

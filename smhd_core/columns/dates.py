@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.columns.cells import as_labels, spelling
-from smhd_core.errors import InputError, listing
+from smhd_core.errors import InputError, Mend, listing
 
 _DATE = re.compile(
     r"(\d{4}-\d\d-\d\d|\d\d?([/.-])\d\d?\2(\d\d){1,2}|\d\d?[ -][A-Za-z]{3,9}[ -](\d\d){1,2}"
@@ -42,8 +42,10 @@ def as_years(cells: pd.Series) -> pd.Series:
         cause = "the day or the month may come first" if readings else "they are not of one form"
         raise InputError(
             f"The dates in {str(cells.name)!r} cannot be read: {cause}.",
-            f"They include {listing(labels.cat.categories, most=4)}. Write them as 2024-03-31, or "
-            f"set `columns: {{{str(cells.name)!r}: {{type: category}}}}` on the dataset.",
+            f"They include {listing(labels.cat.categories, most=4)}. Write them as 2024-03-31.",
+        ).mendable(
+            f"Or set `columns: {{{str(cells.name)!r}: {{type: category}}}}` on the dataset.",
+            Mend("Read them as categories", "type", "category", str(cells.name)),
         )
     years = np.append(readings.pop(), np.nan)[labels.cat.codes]
     return pd.Series(years, cells.index, name=cells.name)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 Array = NDArray[np.float64]
 
@@ -24,19 +24,25 @@ def refuse_extremes(numbers: pd.Series) -> None:
         return
     name, rest = str(numbers.name), numbers[~numbers.isin(far)]
     distinct = [f"{value:.12g}" for value in np.unique(far)]
+    codes: list[str] | dict[str, str] = distinct
     if len(distinct) <= 4:
         shown, missing = " and ".join(distinct), f"[{', '.join(distinct)}]"
     else:
         shown = f"{distinct[0]} to {distinct[-1]}"
-        is_high = far[0] > rest.max()
-        missing = f"{{at_least: {distinct[0]}}}" if is_high else f"{{at_most: {distinct[-1]}}}"
+        side, limit = (
+            ("at_least", distinct[0]) if far[0] > rest.max() else ("at_most", distinct[-1])
+        )
+        codes, missing = {side: limit}, f"{{{side}: {limit}}}"
     raise InputError(
         f"The column {name!r} has values far from the rest, which would move the result.",
         f"It holds {shown} in {len(far):,} of its cells, such as that of sample "
         f"{str(min(numbers.index[numbers.isin(far)]))!r}; the rest run from {rest.min():.6g} to "
-        f"{rest.max():.6g}. Correct them if they are slips or in another unit. If they stand for "
-        f"no answer, set `columns: {{{name!r}: {{missing: {missing}}}}}` on the dataset. If they "
-        "were measured, set `extremes: real` there instead.",
+        f"{rest.max():.6g}. Correct them if they are slips or in another unit.",
+    ).mendable(
+        f"If they stand for no answer, set `columns: {{{name!r}: {{missing: {missing}}}}}` on the "
+        "dataset. If they were measured, set `extremes: real` there instead.",
+        Mend(f"Treat {shown} as missing", "missing", codes, name),
+        Mend("They were really measured", "extremes", "real", name),
     )
 
 

@@ -1,13 +1,13 @@
 """Whether a column's levels are answers in one vocabulary."""
 
 import re
-from collections.abc import Iterable
-from itertools import permutations
+from collections.abc import Iterable, Iterator
+from itertools import islice, permutations
 
 import pandas as pd
 
 from smhd_core.columns.cells import MOST_CODES, as_labels, fold
-from smhd_core.errors import InputError, listing
+from smhd_core.errors import InputError, Mend, listing
 
 _YES, _NO = ("yes", "true", "y", "1"), ("no", "false", "n", "0")
 _DECLINES = re.compile(
@@ -62,9 +62,11 @@ def refuse_numbers_among_words(labels: pd.Series) -> None:
         name = str(labels.name)
         raise InputError(
             f"The column {name!r} mixes numbers and text.",
-            f"It holds {listing(numbers, most=3)} beside {listing(levels.drop(numbers), most=3)}. "
+            f"It holds {listing(numbers, most=3)} beside {listing(levels.drop(numbers), most=3)}.",
+        ).mendable(
             f"Under the dataset's `columns: {{{name!r}: …}}`, name the codes with `levels`, list "
             "what is `missing`, or set `type: category` if they are right as they are.",
+            *_mends(name, min(numbers, levels.drop(numbers), key=len)),
         )
 
 
@@ -93,9 +95,12 @@ def answers_to_an_event(labels: pd.Series, event: Iterable[str]) -> pd.Series:
         raise InputError(
             f"The levels of the outcome {str(labels.name)!r} are not of one vocabulary, and all "
             "but the event would count as its absence.",
-            f"They are {listing(levels.values(), most=12)}. Under the dataset's `columns: "
-            f"{{{str(labels.name)!r}: …}}`, list those that are no answer as `missing`, merge "
-            "others with `levels`, or set `type: category` if they are right as they are.",
+            f"They are {listing(levels.values(), most=12)}.",
+        ).mendable(
+            f"Under the dataset's `columns: {{{str(labels.name)!r}: …}}`, list those that are no "
+            "answer as `missing`, merge others with `levels`, or set `type: category` if they are "
+            "right as they are.",
+            *_mends(str(labels.name), [levels[word] for word in others if word not in _NO]),
         )
     return labels
 
@@ -126,7 +131,16 @@ def _two_spellings(labels: pd.Series, one: str, other: str) -> InputError:
     name = str(labels.name)
     return InputError(
         f"The column {name!r} has both {one!r} and {other!r}, which would count as different "
-        "levels.",
+        "levels."
+    ).mendable(
         f"Spell them alike, or set `columns: {{{name!r}: {{levels: {{{one!r}: {other!r}}}}}}}` on "
         "the dataset. If they do differ, set `type: category` there instead.",
+        Mend(f"Read {one!r} as {other!r}", "levels", {one: other}, name),
+        Mend("They do differ", "type", "category", name),
     )
+
+
+def _mends(name: str, doubtful: Iterable[str]) -> Iterator[Mend]:
+    for level in islice(doubtful, 4):
+        yield Mend(f"Treat {level!r} as missing", "missing", [level], name)
+    yield Mend("They are right as they are", "type", "category", name)

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from smhd_adapters.download import DownloadError, below, cached_copy, download, shown
-from smhd_core.errors import InputError
+from smhd_core.errors import InputError, Mend
 
 PUBLIC_HOST = "https://mghp.osn.xsede.org/bir190004-bucket01/ExperimentHub/"
 DATES = ("2022-10-19", "2022-04-13", "2021-10-14", "2021-04-02", "2021-03-31")  # newest first
@@ -84,7 +84,10 @@ class Hub:
         return InputError(
             f"{mirror} has no {self.data} file of the study {study!r}, which this comparison "
             f"needs. It was sought as {self._place(study, '<date>')}."
-        ).mendable(f"{_ADVICE} Or list the studies to use, without this one, as `studies`.")
+        ).mendable(
+            f"{_ADVICE} Or list the studies to use, without this one, as `studies`.",
+            Mend("List the studies to use, without this one", "studies"),
+        )
 
 
 def supersedes(date: str, study: str) -> bool:
