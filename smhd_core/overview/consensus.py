@@ -9,6 +9,7 @@ from smhd_core.content.wording import (
     Label,
     contrast,
     count,
+    exposure_label,
     features,
     taxon_label,
     weakness,
@@ -128,4 +129,5 @@ def _people(analysis: Analysis) -> People:
 def _title(analysis: Analysis, with_event: bool) -> str:
     family, cohort = analysis.settings.family, analysis.cohort
     more = [family.subgroup, cohort.outcome.event if with_event else None] if family else []
-    return ", ".join(filter(None, [contrast(cohort), *more]))
+    what = f"the slope on {exposure_label(cohort)}" if cohort.per else contrast(cohort)
+    return ", ".join(filter(None, [what, *more]))

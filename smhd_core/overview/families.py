@@ -36,7 +36,8 @@ _PARTS = {
     "inconclusive": "is inconclusive",
 }
 _OPPOSED, _NO_GAP = "works against the gap", "shows no clear gap"
-_IN_ORDER = [_OPPOSED, *_PARTS.values(), "is higher", "is lower", _NO_GAP]
+_TRENDS = ("rises", "falls", "shows no clear trend")  # along an exposure
+_IN_ORDER = [_OPPOSED, *_PARTS.values(), "is higher", "is lower", _NO_GAP, *_TRENDS]
 
 
 def family_section(
@@ -93,7 +94,11 @@ def _names(members: Sequence[Analysis]) -> tuple[dict[str, str], str]:
     """Members that share a reference go by their other group. Also gives that reference."""
     references = {group_phrases(each.cohort)[0] for each in members}
     groups = {each.settings.name: group_labels(each.cohort)[1] for each in members}
-    if len(references) == 1 and len(set(groups.values())) == len(members):
+    if (
+        not members[0].cohort.per
+        and len(references) == 1
+        and len(set(groups.values())) == len(members)
+    ):
         return groups, min(references)
     return titles(members), ""
 
@@ -116,6 +121,8 @@ def _part(member: Analysis) -> str:
 
 def _gap(member: Analysis) -> str:
     odm = member.corrected.odm
+    if member.cohort.per:
+        return _TRENDS[odm.estimate < 0 if odm.excludes_zero else -1]
     return f"is {prose.direction(odm)}" if odm.excludes_zero else _NO_GAP
 
 

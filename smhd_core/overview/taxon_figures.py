@@ -86,8 +86,8 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
         some += " The outcomes differ, so signs need not agree."
     return chart.finish(
         "directions",
-        "The sign of MDMj in each comparison. A positive part raises the comparison group's "
-        f"outcome above the reference group's. {verdict}{some} Without a call a sign may be noise, "
+        "The sign of MDMj in each comparison. A positive part adds to the difference as it is "
+        f"given. {verdict}{some} Without a call a sign may be noise, "
         f"and two such signs agree half the time.",
         f"Grid of upward and downward triangles. {verdict} {caveats(analyses)}",
         note=caveats(analyses),

@@ -31,7 +31,7 @@ def along_the_exposure(analysis: Analysis, found: Gradient) -> Plot | None:
         ylim=limits([*both.ravel(), *np.ravel(fans)]),
         xlabel=capitalised(exposure_label(cohort)),
     )
-    panels[0].set_ylabel(f"{capitalised(outcome.label)}, less its mean")
+    panels[0].set_ylabel(f"{outcome.difference}, from the mean")
     kinds = (
         ("The outcome", "ODM", result.odm, found.outcome_curve_p, INK),
         (f"Through {through(analysis)}", "MDM", result.mdm, found.mediated_curve_p, ACCENT),
@@ -45,7 +45,7 @@ def along_the_exposure(analysis: Analysis, found: Gradient) -> Plot | None:
         axes.plot(x, both[:, at, 0], **{**FILLED, "color": colour})
     return chart.finish(
         "gradient",
-        f"{capitalised(outcome.name)} and its mediated part in {len(x)} bands of "
+        f"{capitalised(outcome.average)} and its mediated part in {len(x)} bands of "
         f"{exposure_label(cohort)}, at equal covariates, with 95% confidence intervals. Each point "
         "lies at its band's mean. The lines are ODM and MDM, "
         f"{contrast(cohort)}, and the shading their intervals. Points that stray from a line in a "

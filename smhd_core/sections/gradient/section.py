@@ -6,7 +6,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import DataTable, Paragraph, Rows, folded, table
 from smhd_core.content.cells import count_cell, estimate_cell, number_cell
-from smhd_core.content.wording import capitalised, contrast, exposure_label, p_value, series
+from smhd_core.content.wording import contrast, exposure_label, p_value, series
 from smhd_core.figures.palette import Palette
 from smhd_core.mediation.intervals import LEVEL
 from smhd_core.mediation.result import Gradient
@@ -81,7 +81,7 @@ def _bands_table(analysis: Analysis, found: Gradient) -> DataTable | None:
         for band in found.bands
     ]
     caption = (
-        f"{capitalised(outcome.label)} in each band of the exposure, less the mean of all, at "
+        f"{outcome.difference} between each band of the exposure and the mean of all, at "
         "equal covariates, with 95% confidence intervals."
     )
     mean = f"Mean {exposure_label(analysis.cohort)}"

@@ -28,15 +28,17 @@ def accounted_for(analysis: Analysis, paths: dict[str, Estimate]) -> str:
     outcome, size, route = analysis.cohort.outcome, analysis.settings.family_size, through(analysis)
     blocks, mdm = blocks_of(analysis), analysis.corrected.mdm
     wide = {name: simultaneous(path, size) for name, path in paths.items()}
-    fed = series(f"{b} accounts for {gap(wide[through_microbiome(b)], outcome)}" for b in blocks)
     share = None
     if len(blocks) == 1:
         share = fieller(wide[through_microbiome(blocks[0])], mdm, wide[MICROBIOME])
-    portion = ", or {}% (95% CI {}% to {}%)".format(*bounds(share, 100)) if share else ""
-    alone = series(f"{block} accounts for {gap(wide[block], outcome)}" for block in blocks)
+    portion = ", or {}% (95% CI {}% to {}%),".format(*bounds(share, 100)) if share else ""
+    fed, alone = (
+        series(f"{gap(wide[key(block)], outcome)}{more} is due to {block}" for block in blocks)
+        for key, more in ((through_microbiome, portion), (str, ""))
+    )
     return (
-        f"Of the part that runs through {route}, {fed}{portion}, which leaves "
-        f"{gap(wide[MICROBIOME], outcome)}. Apart from {route}, {alone} of the gap."
+        f"Of the part that runs through {route}, {fed}, which leaves "
+        f"{gap(wide[MICROBIOME], outcome)}. Of the gap that bypasses {route}, {alone}."
     )
 
 
