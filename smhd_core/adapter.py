@@ -31,10 +31,16 @@ class Adapter(Settings):
 
     subject: str | None = Field(None, description="The column that names a sample's person.")
     time: str | None = Field(None, description="The column that orders a person's samples.")
-    cluster: str | None = Field(None, description="The column that names families or households.")
+    cluster: str | None = Field(
+        None, description="The column that names families, households or a survey's sampling units."
+    )
     batch: str | None = Field(None, description="The column that names studies, runs or labs.")
     depth: str | None = Field(
         None, description="The column of reads a sample, where the table holds shares."
+    )
+    weight: str | None = Field(None, description="The column of a survey's sampling weights.")
+    stratum: str | None = Field(
+        None, description="The column of a survey's strata, in which `cluster` is nested."
     )
     body_site: str | None = Field(
         None, max_length=40, description="Whose microbiome it is, such as gut, oral or skin."

@@ -13,7 +13,7 @@ from smhd_core.source import Source
 from smhd_core.study.cohort import RANKS
 from smhd_core.study.columns import Column
 
-ROLES = ("subject", "time", "cluster", "batch", "depth")
+ROLES = ("subject", "time", "cluster", "batch", "depth", "weight", "stratum")
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,19 @@ class Samples:
     body_site: str = ""  # as in "the oral microbiome", where it is known
     sheets: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each file's own columns
 
+    weight: str | None = None  # of a survey
+    stratum: str | None = None
+
     def __post_init__(self) -> None:
         refuse_repeats(self.sheet.index, "sample ID")
         refuse_repeats(self.sheet.columns, "column")
         for role in ROLES:
             if getattr(self, role) is not None:
                 self.column(getattr(self, role))
+
+    @property
+    def is_survey(self) -> bool:
+        return self.weight is not None or self.stratum is not None
 
     def spelling_of(self, name: str) -> str:
         """The column of this name or, failing that, the only one alike but for case and spaces."""

@@ -5,12 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-
+from smhd_core.analysis.population import contrast_of_means
 from smhd_core.cohort.result import Cohort
-from smhd_core.community.contrast import welch
 from smhd_core.community.result import Community, Contrast
 from smhd_core.errors import InputError, listing
 from smhd_core.mediation.correction import correct, corrected_values
@@ -40,9 +36,8 @@ class Analysis:
 
     @property
     def outcome(self) -> Contrast:
-        """The analysed groups' mean outcomes, with Welch's t-test."""
-        values = self.cohort.analysed.outcome.to_numpy()
-        return welch(values, *groups_and_clusters(self.cohort), self.cohort.in_the_middle)
+        """The analysed groups' mean outcomes, with a t-test."""
+        return contrast_of_means(self.cohort.analysed.response(self.cohort.comparison), self.cohort)
 
     @property
     def corrected(self) -> Calibrated:
@@ -88,10 +83,3 @@ class Analysis:
             return {}
         corrected = corrected_values(self.decomposition.calibrated, self.settings.family_size)
         return {"family": family.model_dump(), "corrected": corrected}
-
-
-def groups_and_clusters(cohort: Cohort) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
-    """Whether each analysed sample is in the comparison group, and its household or subject."""
-    people = cohort.analysed
-    cluster = people.subject if people.cluster is None else people.cluster
-    return (people.group == cohort.comparison).to_numpy(), pd.factorize(cluster)[0]

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from smhd_core.adapter import Adapter
-from smhd_core.analysis.result import Analysis, groups_and_clusters
+from smhd_core.analysis.population import contrast_of_means, groups_and_clusters
+from smhd_core.analysis.result import Analysis
 from smhd_core.analysis.section import compute_sections
 from smhd_core.cache import remember
 from smhd_core.cohort import building
@@ -157,8 +158,9 @@ def build_cohort(dataset: OpenDataset, settings: Comparison, seed: int) -> Cohor
 def describe_community(cohort: Cohort, seed: int) -> Community:
     """Compare the groups' whole communities, adjusting for nothing.
 
-    Richness, Shannon's −Σ pⱼ ln pⱼ and Simpson's 1 − Σ pⱼ² get Welch's t-test. Bray–Curtis
-    dissimilarity and Jensen–Shannon divergence get principal coordinates and PERMANOVA.
+    Richness, Shannon's −Σ pⱼ ln pⱼ and Simpson's 1 − Σ pⱼ² get Welch's t-test, or a survey's
+    design-based one. Bray–Curtis dissimilarity and Jensen–Shannon divergence get principal
+    coordinates and PERMANOVA, which take no weights.
 
     References
     ----------
@@ -174,7 +176,13 @@ def describe_community(cohort: Cohort, seed: int) -> Community:
     >>> community.ordinations["bray_curtis"].permanova.p < 0.05
     True
     """
-    return _remembered(_community_call(cohort, seed))
+    community = _remembered(_community_call(cohort, seed))
+    if not cohort.analysed.is_survey:
+        return community
+    weighted = {
+        str(name): contrast_of_means(each, cohort) for name, each in community.alpha.items()
+    }
+    return replace(community, contrasts=weighted)
 
 
 @workers()
@@ -263,6 +271,7 @@ def _decomposition_call(cohort: Cohort, settings: Comparison, seed: int) -> part
     data, paper = observations(cohort, settings.pseudocount, settings.estimator), None
     if settings.inference == "published":
         refuse_published(settings.beyond_the_paper_with(cohort.outcome.event))
+        refuse_published("a survey design" if cohort.analysed.is_survey else None)
         paper = paper_observations(cohort, settings.pseudocount, not settings.splits_are_unadjusted)
     order = cohort.taxa.shares.columns.tolist()
     return partial(decompose_observations, data, InferenceSettings(**given), seed, order, paper)

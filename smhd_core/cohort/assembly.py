@@ -145,8 +145,8 @@ def select_taxa(
         taxonomy=taxonomy,
         rank=rank,
         available=len(community.taxonomy),
-        kept_reference=float(kept[people.group == groups.reference].mean()),
-        kept_comparison=float(kept[people.group == groups.comparison].mean()),
+        kept_reference=people.mean(kept, people.group == groups.reference),
+        kept_comparison=people.mean(kept, people.group == groups.comparison),
         absent=absent,
         is_whole=settings.is_whole,
     )
@@ -169,7 +169,8 @@ def _assess(
         weights = None
         if overlap is not None:
             weights = overlap.weights.groupby(analysed.subject).sum()[subjects.subject].to_numpy()
-        return balance(subjects.covariates, in_comparison, weights), None, Remarks()
+        survey = subjects.weights.to_numpy()
+        return balance(subjects.covariates, in_comparison, weights, survey), None, Remarks()
     is_paired = subjects.subject.isin(analysed.subject).to_numpy()
     scores = score[subjects.group.index].to_numpy()
     matching = Matching(

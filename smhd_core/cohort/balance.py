@@ -14,31 +14,46 @@ def smaller_group(in_comparison: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return in_comparison if in_comparison.mean() <= 0.5 else ~in_comparison
 
 
+def weighted_sd(values: NDArray[np.float64], weights: NDArray, ddof: int = 1) -> float:
+    """That of the population which the weights stand for, whatever their sum."""
+    squares = np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)
+    return float(np.sqrt(squares * len(values) / max(len(values) - ddof, 1)))
+
+
 def smd(
-    values: NDArray[np.float64], in_comparison: NDArray[np.bool_], among: NDArray | None
+    values: NDArray[np.float64],
+    in_comparison: NDArray[np.bool_],
+    among: NDArray | None,
+    survey: NDArray | None = None,
 ) -> float:
-    """Comparison less reference `among` marked or weighted subjects, in the smaller group's SDs."""
+    """Comparison less reference `among` marked or weighted subjects, in the smaller group's SDs.
+
+    Those SDs are under the `survey` weights, and by default so are the means.
+    """
     if np.ptp(values) == 0:
         return 0.0
-    yardstick = values[smaller_group(in_comparison)]
-    if np.ptp(yardstick) == 0:
-        yardstick = values
+    yardstick = smaller_group(in_comparison)
+    yardstick = yardstick | (np.ptp(values[yardstick]) == 0)
     is_binary = ((values == values.min()) | (values == values.max())).all()
-    among = np.ones(len(values)) if among is None else among
+    survey = np.ones(len(values)) if survey is None else survey
+    among = survey if among is None else among
     means = [np.average(values[g], weights=among[g]) for g in (~in_comparison, in_comparison)]
     gap = means[1] - means[0]
-    return float(gap / yardstick.std(ddof=0 if is_binary else 1))
+    return float(gap / weighted_sd(values[yardstick], survey[yardstick], 0 if is_binary else 1))
 
 
 def balance(
-    covariates: pd.DataFrame, in_comparison: NDArray[np.bool_], matched: NDArray | None
+    covariates: pd.DataFrame,
+    in_comparison: NDArray[np.bool_],
+    matched: NDArray | None,
+    survey: NDArray | None = None,
 ) -> tuple[Balance, ...]:
     return tuple(
         Balance(
             str(name),
             level,
-            smd(values, in_comparison, None),
-            None if matched is None else smd(values, in_comparison, matched),
+            smd(values, in_comparison, None, survey),
+            None if matched is None else smd(values, in_comparison, matched, survey),
         )
         for name, variable in covariates.items()
         for level, values in _terms(variable)

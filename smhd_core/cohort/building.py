@@ -110,6 +110,10 @@ def _enrolled(
     if len(table.samples.sheet) > len(usable := candidates.usable):
         table = table.only(usable[usable.isin(table.samples.sheet.index)])
     table = only_microbes(table, settings.taxa.exclude)
+    surveyed = None
+    if samples.is_survey:
+        everyone = choose_samples(candidates, settings, seed)[0]
+        surveyed = participants_of(candidates, everyone, settings.repeats)
     candidates = with_reads(candidates, table)
     ids, flow, remarks = choose_samples(candidates, settings, seed)
     people = participants_of(candidates, ids, settings.repeats)
@@ -152,6 +156,7 @@ def _enrolled(
         middle=candidates.groups.middle,
         per=settings.step,
         seed=seed,
+        surveyed=surveyed,
     )
 
 

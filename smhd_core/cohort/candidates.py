@@ -20,6 +20,7 @@ from smhd_core.cohort.missing import choose_missing, passing_all
 from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
 from smhd_core.cohort.result import Remarks, Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
+from smhd_core.cohort.survey import refuse_matching, weight_requirement
 from smhd_core.cohort.upstream import read_blocks
 from smhd_core.cohort.visits import as_times, later_visits, time_of
 from smhd_core.columns.cells import spelling
@@ -77,6 +78,7 @@ def find_candidates(
 ) -> Candidates:
     samples, subject = _in_order(samples)
     refuse_missing_roles(samples, settings)
+    refuse_matching(samples, settings)
     applied = _applied(samples, expand_presets(settings.include, presets, samples))
     left = [samples.sheet.index, *(step.kept.index[step.kept] for step in applied)]
     labels, groups, exposure = _contrasted(samples, settings, left[-1], subject)
@@ -102,10 +104,13 @@ def find_candidates(
     requirements = {
         f"{samples.label(settings.group)} present": group.dropna().index,
         f"In {groups.reference} or {groups.comparison}": ours,
+        **weight_requirement(samples, ours),
     }
     outcome = read_outcome(samples, visits.index if settings.follow_up else ours, settings)
-    requirements[f"{samples.label(settings.outcome)} present"] = outcome.measure.dropna().index
-    remarks += _on_no_answers(samples.column(settings.outcome)[ours], outcome.measure[ours])
+    measured = " and ".join(map(samples.label, filter(None, [settings.outcome, settings.status])))
+    requirements[f"{measured} present"] = outcome.measure.dropna().index
+    answers = outcome.measure if outcome.history is None else outcome.history["time"]
+    remarks += _on_no_answers(samples.column(settings.outcome)[ours], answers[ours])
     baseline = None
     if settings.follow_up:
         baseline = f"earlier {settings.outcome}"

@@ -9,6 +9,7 @@ from smhd_core.cohort.missing import with_stand_ins
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.result import Participants, Remarks, Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
+from smhd_core.cohort.survey import with_survey
 from smhd_core.columns.cells import as_labels, as_numbers
 from smhd_core.mediation.depth import failed_libraries
 from smhd_core.study.cohort import CohortSettings, Repeats
@@ -81,8 +82,11 @@ def participants_of(candidates: Candidates, ids: pd.Index, repeats: Repeats) -> 
         exposure=exposure,
         upstream=pd.concat(blocks, axis="columns").loc[ids] if blocks else None,
         unrecorded=known.isna() if known.isna().any(axis=None) else None,
+        history=None if outcome.history is None else outcome.history.loc[ids],
     )
+    people = with_survey(people, samples)
     people = people.subjects() if repeats == "average" else people
+    people.require_follow_up()
     refuse_constant(people.outcome, outcome.kind)
     return people
 

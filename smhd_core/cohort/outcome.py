@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from smhd_core.cohort.groups import find_level
+from smhd_core.cohort.history import read_time_to_event
 from smhd_core.cohort.inclusion import describe_bounds
 from smhd_core.columns.cells import as_labels, as_numbers, is_categorical
 from smhd_core.columns.reading import (
@@ -36,6 +37,7 @@ class OutcomeColumn:
     measure: pd.Series  # before any threshold; 0 or 1 where the event is a level
     threshold: Bounds | None = None
     is_a_quantity: bool = True  # so that a subject's measures can be averaged
+    history: pd.DataFrame | None = None  # of a time to an event; `measure` says if it was seen
 
     def values(self, measure: pd.Series) -> pd.Series:
         """Y, for some of the measures or for their averages."""
@@ -44,6 +46,9 @@ class OutcomeColumn:
 
 def read_outcome(samples: Samples, ids: pd.Index, settings: CohortSettings) -> OutcomeColumn:
     """Decide the outcome's kind, from the samples that pass the rules."""
+    if settings.status is not None:
+        timed = read_time_to_event(samples, ids, settings)
+        return OutcomeColumn(timed.kind, timed.reading, timed.seen, None, False, timed.history)
     name, event, later = settings.outcome, settings.event, settings.follow_up is not None
     cells, column = samples.column(name)[ids], samples.declared(name)
     label = samples.label(name)

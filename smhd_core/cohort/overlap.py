@@ -11,7 +11,6 @@ from smhd_core.columns.cells import is_categorical
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.contrast import GroupContrast
 from smhd_core.mediation.covariates import encode
-from smhd_core.mediation.design import Design
 
 _LACKING = 1e-3  # of the weight that a level would have, were all samples to weigh the same
 _NARROW = 0.5  # of a group: the effective size below which the first page says who is left
@@ -28,7 +27,8 @@ def overlap_of(
     columns = encode(known, in_comparison).columns
     if not columns.size:
         return None, Remarks()
-    contrast = GroupContrast.of(Design(in_comparison), columns)
+    design = people.design(groups.comparison)
+    contrast = GroupContrast.of(design, columns)
     weights = pd.Series(np.abs(contrast.weights), known.index)
     described = [
         _described(name, label, known[name], weights / 2) for name, label in labels.items()
@@ -40,8 +40,8 @@ def overlap_of(
         shared=tuple(row for rows, _ in described for row in rows),
         who="; ".join(words for _, words in described if words),
     )
-    sizes = np.bincount(in_comparison)
-    if min(reference / sizes[0], comparison / sizes[1]) >= _NARROW or not overlap.who:
+    sizes, before = np.bincount(in_comparison), GroupContrast.of(design).effective_sizes
+    if min(reference / before[0], comparison / before[1]) >= _NARROW or not overlap.who:
         return overlap, Remarks()
     return overlap, Remarks.caution(
         "The groups differ much in their covariates, so the result describes only people who "

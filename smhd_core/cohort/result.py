@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from smhd_core.columns.reading import Reading
@@ -11,7 +12,10 @@ from smhd_core.mediation.algebra import Rows
 from smhd_core.mediation.columns import halves
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.outcomes import Outcome
+from smhd_core.mediation.outcomes.survival.history import History
+from smhd_core.mediation.outcomes.survival.pseudo_values import pseudo_values
 from smhd_core.mediation.result import Estimate
+from smhd_core.mediation.survey import Strata
 from smhd_core.study.cohort import Match, Taxa
 from smhd_core.table import Table
 
@@ -65,6 +69,26 @@ class Participants:
     exposure: pd.Series | None = None  # in steps of `per`; `group` then holds its thirds
     upstream: pd.DataFrame | None = None  # its columns are by block, and then by name
     unrecorded: pd.DataFrame | None = None  # marks the cells of `covariates` that are stand-ins
+    weight: pd.Series | None = None  # of a survey
+    stratum: pd.Series | None = None
+    stratum_size: pd.Series | None = None  # the stratum's clusters in the whole survey
+    history: pd.DataFrame | None = None  # time, ending, horizon; `outcome` is then the event seen
+
+    @property
+    def is_survey(self) -> bool:
+        return self.weight is not None or self.stratum is not None
+
+    @property
+    def weights(self) -> pd.Series:
+        """`weight`, or else ones."""
+        return pd.Series(1.0, self.group.index) if self.weight is None else self.weight
+
+    @property
+    def followed(self) -> History | None:
+        if self.history is None:
+            return None
+        time, ending, horizon = self.history[["time", "ending", "horizon"]].to_numpy(float).T
+        return History(time, ending.astype(np.intp), float(horizon[0]))
 
     @property
     def recorded(self) -> pd.DataFrame:
@@ -100,16 +124,38 @@ class Participants:
     def design(self, comparison: str) -> Design:
         """Without the pairs."""
         cluster = None if self.cluster is None else pd.factorize(self.cluster)[0]
-        if self.exposure is None:
-            return Design((self.group == comparison).to_numpy(bool), cluster)
-        exposure = self.exposure.to_numpy(float)
-        return Design(halves(exposure)[0], cluster, exposure=exposure)
+        exposure, weight = (
+            c if c is None else c.to_numpy(float) for c in (self.exposure, self.weight)
+        )
+        side = (
+            (self.group == comparison).to_numpy(bool) if exposure is None else halves(exposure)[0]
+        )
+        strata = None
+        if self.stratum is not None and self.stratum_size is not None:
+            strata = Strata(pd.factorize(self.stratum)[0], self.stratum_size.to_numpy(np.intp))
+        return Design(side, cluster, None, exposure, weight, strata)
+
+    def mean(self, values: pd.Series, rows: Any) -> float:
+        """Over the rows that a mask picks, under any survey weights."""
+        return float(np.average(values[rows], weights=self.weights[rows]))
+
+    def require_follow_up(self) -> None:
+        """Refuse a horizon that too few of a group reach."""
+        if history := self.followed:
+            history.require_follow_up({g: self.group.eq(g).to_numpy() for g in self.group.unique()})
+
+    def response(self, comparison: str) -> pd.Series:
+        """What a group's plain mean is taken of: the outcome, or its pseudo-values."""
+        if (history := self.followed) is None:
+            return self.outcome
+        return pd.Series(pseudo_values(history, self.design(comparison)), self.outcome.index)
 
     def crude_gap(self, outcome: Outcome, comparison: str) -> Estimate:
         """The gap between the groups, with nothing adjusted for."""
         from smhd_core.mediation.calibrated import crude_gap
 
-        return crude_gap(outcome, self.outcome.to_numpy(float), self.design(comparison))
+        y = self.response(comparison).to_numpy(float)
+        return crude_gap(outcome, y, self.design(comparison))
 
 
 @dataclass(frozen=True)
@@ -200,6 +246,7 @@ class Enrolment:
     per: float | None = None  # the exposure's step
     seed: int = 1  # of imputations
     otherwise: "Enrolment | None" = None  # under the other choice of `missing`, where that matters
+    surveyed: Participants | None = None  # in a survey, `people` and those who lack only a profile
 
     def without_sheet(self) -> Self:
         """As `Table.without_sheet`."""
@@ -272,10 +319,12 @@ class Cohort:
     def unselected(self) -> Participants:
         """Whom the crude gap is of: the eligible, unless only a few of them were not analysed.
 
-        Set beside the analysed means, it would then give those few people's outcomes away.
+        Set beside the analysed means, it would then give those few people's outcomes away. A
+        survey's takes in those without a profile too, so that it equals the survey's own figures.
         """
-        left_out = self.eligible.subject.drop(self.analysed.subject.index)
-        return self.analysed if left_out.nunique() < FEWEST_PUBLISHED else self.eligible
+        widest = self.enrolment.surveyed or self.eligible
+        left_out = widest.subject[~widest.subject.index.isin(self.analysed.subject.index)]
+        return self.analysed if left_out.nunique() < FEWEST_PUBLISHED else widest
 
     @property
     def crude(self) -> Estimate:
@@ -317,6 +366,8 @@ class Cohort:
                 },
             },
         }
+        if self.analysed.is_survey:
+            result["in_crude_gap"] = self._sizes(self.unselected)
         if self.per is not None:
             result["n"] = self._sizes(self.analysed)
         if self.analysed.upstream is not None:

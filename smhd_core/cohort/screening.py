@@ -40,6 +40,7 @@ def columns_to_screen(
     taken = [settings.group, settings.outcome, *named, *settings.screen.exclude]
     for name in (*asked, *taken):
         samples.column(name)
+    taken.append(settings.status or "")
     if not asked:
         taken += [getattr(samples, role) or "" for role in ROLES]
     folded = columns.map(fold)

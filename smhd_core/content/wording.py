@@ -198,6 +198,16 @@ def _has_coded_groups(cohort: Cohort) -> bool:
     return all(map(_CODE.fullmatch, (cohort.reference, cohort.comparison)))
 
 
+def mean_test(cohort: Cohort) -> str:
+    """The test that compares the groups' plain means."""
+    return "a design-based t-test" if cohort.analysed.is_survey else "Welch's t-test"
+
+
+def if_weighted(cohort: Cohort, sentence: str) -> str:
+    """For the end of a caption, on what survey weights do or do not reach."""
+    return f" {sentence}" * (cohort.analysed.weight is not None)
+
+
 def weakness(part: TaxonPart) -> tuple[bool, float, float]:
     """Sorts taxa by their evidence: mediators, then by q, then by MDMj in standard errors."""
     z = abs(part.mdm.estimate) / part.mdm.se if part.mdm.se > 0 else 0

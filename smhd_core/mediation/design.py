@@ -97,6 +97,14 @@ class Design:
         """`cluster`, or else each sample as one of its own."""
         return np.arange(len(self.in_comparison)) if self.cluster is None else self.cluster
 
+    @property
+    def households(self) -> Codes:
+        """`clusters`, unless those are a survey's places, in which people are strangers."""
+        size = len(self.in_comparison)
+        if self.strata and size > _LARGEST_HOUSEHOLD * self.strata.counts(self.clusters)[1]:
+            return np.arange(size)
+        return self.clusters
+
     def within(self, rows: Rows) -> Self:
         """For a model of these rows alone, in which no pair is whole."""
         cluster = None if self.cluster is None else self.cluster[rows]
@@ -138,12 +146,8 @@ class Design:
         return "subject" if self.units(rows) == rows.sum() else "independent cluster"
 
     def unrelated_to(self, rows: Rows) -> Rows:
-        """The rows that share no cluster with `rows`. Sharing a place of a survey is no tie."""
-        if self.cluster is None:
-            return ~rows
-        if self.strata and len(rows) > _LARGEST_HOUSEHOLD * self.strata.counts(self.cluster)[1]:
-            return ~rows
-        return ~np.isin(self.cluster, self.cluster[rows])
+        """The rows that share no household or subject with `rows`."""
+        return ~rows if self.cluster is None else ~np.isin(self.households, self.households[rows])
 
     def residuals(self, raw: Array, basis: Array, least: Array | None = None) -> AdjustedResiduals:
         """(I - H)^(-1/2) e within each cluster, for the hat matrix H = basis basis'.
@@ -155,11 +159,11 @@ class Design:
         leverage = np.einsum("ij,ij->i", basis, basis)
         values = raw * _enlargement(leverage)[:, None]
         of_cluster = leverage.copy()
-        for members in _clusters_by_size(self.cluster):
-            axes, singular, _ = np.linalg.svd(basis[members], full_matrices=False)
-            extra = (_enlargement(singular**2) - 1)[..., None] * (axes.mT @ raw[members])
+        for members in _clusters_by_size(self.cluster, leverage > _ROUNDING**2):
+            own, axes = _hat_spectra(basis[members])
+            extra = (_enlargement(own) - 1)[..., None] * (axes.mT @ raw[members])
             values[members] = raw[members] + axes @ extra
-            of_cluster[members] = np.average(singular**2, 1, singular**2 + TINY, keepdims=True)
+            of_cluster[members] = np.average(own, 1, np.abs(own) + TINY, keepdims=True)
 
         seen = 1 - leverage > _FITTED_EXACTLY
         sides = np.stack([~self.in_comparison, self.in_comparison]) & seen
@@ -240,12 +244,20 @@ def _concentration(parts: Array) -> Array:
     return np.sum((parts / (parts.sum(axis=0) + TINY)) ** 2, axis=0)
 
 
-def _clusters_by_size(cluster: Codes | None) -> list[Codes]:
-    """For each size above one, the rows of the clusters of that size: clusters x size."""
+def _hat_spectra(bases: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of each cluster's own block of the hat matrix."""
+    if bases.shape[1] < bases.shape[2]:
+        return np.linalg.eigh(bases @ bases.mT)
+    axes, singular, _ = np.linalg.svd(bases, full_matrices=False)
+    return singular**2, axes
+
+
+def _clusters_by_size(cluster: Codes | None, rows: Rows) -> list[Codes]:
+    """For each size above one, those of `rows` in the clusters of that size: clusters x size."""
     if cluster is None:
         return []
-    order = np.argsort(cluster, kind="stable")
-    sizes = np.bincount(cluster)[cluster[order]]
+    order = np.flatnonzero(rows)[np.argsort(cluster[rows], kind="stable")]
+    sizes = np.bincount(cluster[rows])[cluster[order]]
     return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
 
 

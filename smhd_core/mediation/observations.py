@@ -139,6 +139,7 @@ def observe(
     status: pd.Series | None = None,
     horizon: float | None = None,
     censored: object = None,
+    history: History | None = None,
     kind: Outcome | None = None,
     covariates: pd.DataFrame | None = None,
     upstream: Mapping[str, pd.DataFrame] | None = None,
@@ -166,6 +167,8 @@ def observe(
     group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
     pseudocount, upstream, missing, seed, weight, stratum, status, horizon, censored
         As in `decompose`.
+    history
+        In place of `status` and `horizon`, where those have been read.
     stratum_size
         The clusters in each sample's stratum, where the samples are only a domain of the survey.
     kind
@@ -193,7 +196,7 @@ def observe(
         exposure = columns.exposure(columns.aligned("exposure", group, index), per, reference, pair)
         in_comparison, levels = columns.halves(exposure)
     measured = columns.aligned("outcome", outcome, index)
-    history = read_history(measured, status, horizon, event, censored)
+    history = history or read_history(measured, status, horizon, event, censored)
     values = history.seen if history else columns.outcome_values(measured, event)
     known = pd.DataFrame(index=index)
     if covariates is not None:
@@ -239,7 +242,7 @@ def observe(
     rows = rows[order]
     exposure = None if exposure is None else exposure[rows]
     if history is not None:
-        history, kind = history.take(rows), kind or Survival(f"the event by {horizon:g}")
+        history, kind = history.take(rows), kind or Survival(f"the event by {history.horizon:g}")
         sides = ~in_comparison[rows], in_comparison[rows]
         history.require_follow_up(dict(zip(levels, sides, strict=True)))
     kind = kind or (Binary if np.isin(values, (0, 1)).all() else Continuous)("outcome")

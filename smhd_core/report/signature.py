@@ -9,6 +9,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import installed_sections
 from smhd_core.report.rendering.markup import BOOK
 from smhd_core.software import fingerprint
+from smhd_core.table import ROLES
 
 
 def signature(analyses: Iterable[Analysis], *more: object) -> str:
@@ -27,6 +28,6 @@ def _facts(analysis: Analysis) -> list[object]:
         analysis.seed,
         analysis.to_dict(),
         [table.sources, table.notes, table.kind, samples.sources, samples.units, samples.columns],
-        [samples.subject, samples.time, samples.cluster, samples.batch, samples.description],
+        [*(getattr(samples, role) for role in ROLES), samples.description],
         [samples.citation, analysis.cohort.taxa.taxonomy.to_numpy().tolist()],
     ]

@@ -160,7 +160,20 @@ class CohortSettings(Settings):
     event: Event | None = Field(
         None,
         description="Makes the outcome binary: a level, a list of levels, or bounds such as "
-        "`{at_least: 30}`.",
+        "`{at_least: 30}`. With `status`, the cause whose risk is compared.",
+    )
+    status: ColumnName | None = Field(
+        None,
+        description="Makes the outcome a time of follow-up: the column that says whether, or from "
+        "what cause, it ended in an event.",
+    )
+    horizon: float | None = Field(
+        None, gt=0, description="With `status`: the time by which risks are compared."
+    )
+    censored: Levels | None = Field(
+        None,
+        description="The level of `status` that means no event. By default 0, no, false, alive or "
+        "censored.",
     )
     include: Inclusion = Field(
         (), description="A preset of the adapter's, or a list of presets and rules."
@@ -252,7 +265,8 @@ class CohortSettings(Settings):
     def beyond_the_paper(self) -> str | None:
         """What these settings ask for that the published procedure does not cover, if anything."""
         designs = {
-            "a binary outcome": self.event is not None,
+            "a binary outcome": self.event is not None and self.status is None,
+            "a time to an event": self.status is not None,
             "several samples from a subject": self.repeats == "all",
             "an outcome from a later visit": self.follow_up is not None,
         }
@@ -265,6 +279,21 @@ class CohortSettings(Settings):
         if isinstance(event, Bounds) and not event.limits:
             raise ValueError("Give a level, or one of above, at_least, below and at_most.")
         return event
+
+    @model_validator(mode="after")
+    def _time_to_event_is_whole(self) -> Self:
+        if self.status is None and self.horizon is None and self.censored is None:
+            return self
+        if self.status is None or self.horizon is None:
+            raise ValueError("A time to an event needs both its `status` and a `horizon`.")
+        if isinstance(self.event, Bounds):
+            raise ValueError("With `status`, the `event` is one of its levels, or a list of them.")
+        if self.follow_up:
+            raise ValueError("A time to an event is followed up already: leave out `follow_up`.")
+        others = (self.group, self.outcome, *self.covariates, *self.upstream_entries)
+        if self.status.casefold() in map(str.casefold, others):
+            raise ValueError(f"{self.status!r} is the status, so it cannot have another role.")
+        return self
 
     @model_validator(mode="after")
     def _gradient_has_no_groups(self) -> Self:

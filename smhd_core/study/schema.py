@@ -76,6 +76,8 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
             raise ValueError("With `compare`, list several groups or leave out `comparison`.")
         if self.compare == "each" and self.reference is None:
             raise ValueError("Name the `reference` group, which each other is compared with.")
+        if len(self.outcomes) > 1 and self.status:
+            raise ValueError("A `status` belongs to one time. Give each outcome its own entry.")
         if len(self.outcomes) > 1 and self.unit:
             raise ValueError("Give each outcome its own `unit`, under the dataset's `columns`.")
         used = [

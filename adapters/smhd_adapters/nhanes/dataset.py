@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -15,7 +14,7 @@ from smhd_adapters.reading.r import read_r
 from smhd_adapters.reading.sheet import side_by_side
 from smhd_core.cache import remember
 from smhd_core.study.columns import Column
-from smhd_core.table import ROLES, Samples, Source
+from smhd_core.table import Samples, Source
 
 CITATION = (
     "National Center for Health Statistics. National Health and Nutrition Examination Survey "
@@ -23,7 +22,6 @@ CITATION = (
     "files are those of github.com/terry-b-cho/OralMicroNHANES (profiles), "
     "github.com/dayoonkwon/BioAge (examinations) and github.com/ehsanx/EpiMethods (deaths)."
 )
-DESIGN = {"weight": "WTMEC4YR", "stratum": "SDMVSTRA", "cluster": "psu"}
 
 _MEASURES = {
     "bmi": ("BMI", "kg/m²"),
@@ -86,7 +84,6 @@ def read(files: Sequence[Path], further: Sequence[Path]) -> tuple[Samples, Profi
         more, notes = remember(_further, further, profiles.ids, sources)
         more = more.rename(columns=lambda name: f"{name} (added)" if name in sheet else name)
         sheet, profiles = sheet.join(more), profiles.noting(*notes)
-    roles: dict[str, Any] = {role: name for role, name in DESIGN.items() if role in ROLES}
     samples = Samples(
         sheet,
         sources=sources,
@@ -94,7 +91,9 @@ def read(files: Sequence[Path], further: Sequence[Path]) -> tuple[Samples, Profi
         citation=CITATION,
         body_site="oral",
         columns=COLUMNS,
-        **roles,
+        weight="WTMEC4YR",
+        stratum="SDMVSTRA",
+        cluster="psu",
     )
     return samples, profiles
 

@@ -29,7 +29,7 @@ def dose_response(fit: Fit) -> Gradient:
     """
     design, per = fit.data.design, fit.data.per
     assert design.exposure is not None and per is not None
-    exposure, band = design.exposure, _bands(design.exposure, design.clusters)
+    exposure, band = design.exposure, _bands(design.exposure, design.households)
     members = (band[:, None] == np.arange(band.max() + 1)).astype(float)
     share, bands = design.mean(members), []
     for at, own in enumerate(members.T):

@@ -82,7 +82,8 @@ def _needed_cells(
         ((*named, *(getattr(samples, role) for role in ROLES)), included),
         (settings.table1.columns, included),
         ((str(name) for block in candidates.upstream.values() for name in block), included),
-        ((settings.outcome, samples.time), visits),
+        ((settings.outcome, settings.status, samples.time), visits),
+        ((samples.stratum, samples.stratum and samples.cluster), everyone),  # the whole design
         ((settings.group, samples.subject, *_columns(rules)), everyone),
     ]
     rows = {name: ids for names, ids in needs for name in _in_sheet(names, samples.sheet)}

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from smhd_core.analysis import Analysis
+from smhd_core.cohort.balance import weighted_sd
 from smhd_core.columns.reading import read_covariate
 from smhd_core.content.blocks import Cell, DataTable, Rows, table
 from smhd_core.content.cells import count_cell, mean_cell
@@ -17,6 +19,7 @@ WITHHELD = Cell("withheld")
 
 _MOST_LEVELS = 12
 _SKEWED = 1  # past this skewness, a median describes better than a mean
+_QUARTILES = (0.5, 0.25, 0.75)
 _MISSING = "not recorded"
 
 Row = list[Cell | str]
@@ -44,6 +47,10 @@ def characteristics_table(*analyses: Analysis, name: str = "characteristics") ->
         rows.extend(describe(title, sides, fewest))
 
     caption = "Characteristics of the people analysed: mean (SD) or number (%), unless stated."
+    if any(each.cohort.analysed.weight is not None for each in analyses):
+        caption += " Numbers count people; all else uses the survey weights."
+    if any(each.cohort.analysed.history is not None for each in analyses):
+        caption += " Events are those that were seen, so censoring leaves them below the risk."
     if any(each.cohort.overlap for each in analyses):
         caption += " These come before the weighting to shared covariate values."
     if any(not each.cohort.analysed.subject.is_unique for each in analyses):
@@ -75,7 +82,7 @@ def hidden(counts: Sequence[int], fewest: int = FEWEST_PUBLISHED) -> set[int]:
 
 
 def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
-    """Each group's subjects, with a column for each characteristic under its title."""
+    """Each group's subjects, by ID and weight, with each characteristic under its title."""
     settings, cohort, people = analysis.settings, analysis.cohort, analysis.cohort.analysed
     samples = cohort.table.samples
     variables = {str(name): values for name, values in people.recorded.items()}
@@ -94,19 +101,20 @@ def _people(analysis: Analysis) -> Iterator[tuple[_Group, pd.DataFrame]]:
     for name, values in variables.items():
         label, unit = column_label(cohort, name), units.get(name.casefold())
         titled.setdefault(f"{label} ({unit})" if unit else label, values)
-    everyone = pd.DataFrame(titled).loc[people.group.index].set_axis(people.subject)
+    everyone = pd.DataFrame(titled).loc[people.group.index]
+    everyone = everyone.set_index([people.subject, people.weights])
     for level in cohort.levels:
         own = everyone[(people.group == level).to_numpy(bool)]
         subgroup = settings.family.subgroup if settings.family else None
         group = _Group(settings.dataset, group_label(cohort, level), subgroup)
-        yield group, own[~own.index.duplicated()]
+        yield group, own[~own.index.get_level_values(0).duplicated()]
 
 
 def _united(frames: list[pd.DataFrame], fewest: int) -> pd.DataFrame:
     """Those in any, unless the union less one comparison's own table would describe a few."""
     if len(frames) == 1:
         return frames[0]
-    union = pd.concat(frames).groupby(level=0, sort=False).first()
+    union = pd.concat(frames).groupby(level=[0, 1], sort=False).first()
     largest = max(frames, key=len)
     return union.loc[largest.index] if len(union) - len(largest) < fewest else union
 
@@ -122,10 +130,10 @@ def _described(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]
 
 
 def _events(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
-    def cell(events: int, people: int) -> Cell:
-        return WITHHELD if hidden([events, people - events], fewest) else _portion(events, people)
+    def cell(has: pd.Series) -> Cell:
+        return WITHHELD if hidden([has.sum(), (~has).sum()], fewest) else _portion(has)
 
-    yield [title, *(cell(int(side.sum()), int(side.count())) for side in sides)]
+    yield [title, *(cell(side.dropna() == 1) for side in sides)]
 
 
 _BY_SUMMARY: dict[str, Callable[[str, list[pd.Series], int], Iterable[Row]]] = {
@@ -145,10 +153,15 @@ def _measured(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
         others = len(values) - values.value_counts().max()
         if len(values) < max(fewest, 2) or 0 < others < fewest:
             return WITHHELD
+        weights = _weights(values)
         if not is_skewed:
-            return mean_cell(float(values.mean()), float(values.std()))
+            mean = float(np.average(values, weights=weights))
+            return mean_cell(mean, weighted_sd(values.to_numpy(), weights))
+        quartiles = np.quantile(values, _QUARTILES)
+        if np.ptp(weights):
+            quartiles = np.quantile(values, _QUARTILES, weights=weights, method="inverted_cdf")
         # Rounded in the file too, as a quantile is some person's value.
-        median, low, high = (float(f"{x:.3g}") for x in values.quantile([0.5, 0.25, 0.75]))
+        median, low, high = (float(f"{x:.3g}") for x in quartiles)
         text = f"{number(median)} ({number(low)} to {number(high)})"
         return Cell(text, {"median": median, "Q1": low, "Q3": high})
 
@@ -162,7 +175,8 @@ def _measured(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
 
 
 def _counted(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
-    tallies = [side.astype(object).map(_level).value_counts() for side in sides]
+    labels = [side.astype(object).map(_level) for side in sides]
+    tallies = [side.value_counts() for side in labels]
     counts = pd.concat(tallies, axis=1).fillna(0).astype(int)
     counts = counts.loc[sorted(counts.index, key=lambda level: (level == _MISSING, level))]
     totals = counts.sum(axis=1)
@@ -174,9 +188,10 @@ def _counted(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
         levels.append(("other levels", counts[~named].sum().tolist()))
     by_side = list(zip(*(row for _, row in levels), strict=True))
     for place, (level, _) in enumerate(levels):
+        meant = [level] if place < named.sum() else counts.index[~named]
         cells = [
-            WITHHELD if place in hidden(side, fewest) else _portion(side[place], sum(side))
-            for side in by_side
+            WITHHELD if place in hidden(side, fewest) else _portion(own.isin(meant))
+            for side, own in zip(by_side, labels, strict=True)
         ]
         yield [f"{title}: {level}", *cells]
 
@@ -191,7 +206,12 @@ def _count(people: int, fewest: int) -> Cell:
     return Cell(f"<{fewest}") if people < fewest else count_cell(people)
 
 
-def _portion(count: int, total: int) -> Cell:
-    if not total:
+def _weights(values: pd.Series) -> np.ndarray:
+    return values.index.get_level_values(1).to_numpy(float)
+
+
+def _portion(has: pd.Series) -> Cell:
+    if has.empty:
         return Cell("–")
-    return Cell(f"{count:,} ({count / total:.0%})", {"n": count, "%": 100 * count / total})
+    count, share = int(has.sum()), float(np.average(has, weights=_weights(has)))
+    return Cell(f"{count:,} ({share:.0%})", {"n": count, "%": 100 * share})

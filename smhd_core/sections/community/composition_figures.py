@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import Label, features, group_label, is_few, percent, taxon_label
+from smhd_core.content.wording import (
+    Label,
+    features,
+    group_label,
+    if_weighted,
+    is_few,
+    percent,
+    taxon_label,
+)
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import CLADES, PALE
 from smhd_core.figures.plot import Plot, styled
@@ -55,7 +63,8 @@ def composition(cohort: Cohort) -> Plot:
         "composition",
         "Mean composition of the analysed samples, before any filter and adjusted for nothing. "
         "Layers are in the legend's order. “All others” holds what is scarcer, unnamed at that "
-        "rank, or found in only one to four people of a group.",
+        "rank, or found in only one to four people of a group."
+        + if_weighted(cohort, "The means use the survey weights."),
         f"Stacked bars of the mean composition of {' and '.join(groups)}.{''.join(largest)}",
     )
 
@@ -70,7 +79,8 @@ def mean_shares(cohort: Cohort, ranks: list[str | None]) -> Iterator[pd.DataFram
     table = cohort.table.only(people.group.index)
     shares, subjects = table.shares().tocsc(), people.subject[people.group.index]
     sides = {g: people.group.eq(g).to_numpy() for g in cohort.levels}
-    means = pd.DataFrame({group: own @ shares / own.sum() for group, own in sides.items()})
+    weights = {group: own * people.weights.to_numpy() for group, own in sides.items()}
+    means = pd.DataFrame({group: own @ shares / own.sum() for group, own in weights.items()})
 
     def is_safe(members: np.ndarray) -> bool:
         carried = shares[:, members].sum(axis=1) > 0

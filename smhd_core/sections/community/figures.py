@@ -8,7 +8,16 @@ from matplotlib.axes import Axes
 
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
-from smhd_core.content.wording import count, features, number, p_value, percent, series
+from smhd_core.content.wording import (
+    count,
+    features,
+    if_weighted,
+    mean_test,
+    number,
+    p_value,
+    percent,
+    series,
+)
 from smhd_core.figures.chart import COLUMN, Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,
@@ -30,14 +39,21 @@ _VIOLINS = (
     "Violins are smoothed over pools of five or more people, so their ends are not the extremes. "
     "The dot is the mean and the bar the interquartile range."
 )
-_UNADJUSTED = "Welch's t-test, which allows for related samples but not for covariates."
+_MEANS = "Means and tests use the survey weights; outlines and bars are of the samples."
 _OUTER = " It sets the highest third against the lowest."
 _DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
 
 
+def _test(cohort: Cohort) -> str:
+    return f"{mean_test(cohort)}, which allows for related samples but not for covariates."
+
+
 @styled()
-def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Plot:
+def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Plot | None:
+    """None for a time to an event, which has its curves."""
     outcome, people = cohort.outcome, cohort.analysed
+    if people.history is not None:
+        return None
     chart, both = Chart(cohort, width=COLUMN), sides(cohort, palette)
     values = [side.of(people.outcome, people) for side in both]
     (axes,) = chart.panels(1, _HEIGHT, title=p_value(contrast.p), xlim=(-0.6, len(both) - 0.4))
@@ -51,7 +67,8 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
     axes.set_xticks(range(len(both)), labels)
     return chart.finish(
         "outcome",
-        f"{outcome.name} in the analysed samples. {legend} The p-value is from {_UNADJUSTED}"
+        f"{outcome.name} in the analysed samples. {legend} The p-value is from {_test(cohort)}"
+        + if_weighted(cohort, _MEANS if outcome.summary == "mean" else "Risks use the weights.")
         + _OUTER * bool(cohort.per),
         f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[-1]} in "
         f"{both[-1].label}, {p_value(contrast.p)}.",
@@ -66,14 +83,15 @@ def _mean_violins(
 
 
 def _risk_bars(
-    axes: Axes, both: Sides, values: list[pd.Series], _: Contrast, outcome: Outcome
+    axes: Axes, both: Sides, values: list[pd.Series], contrast: Contrast, outcome: Outcome
 ) -> list[str]:
     shares, summaries = zip(*(prevalence(each == 1) for each in values), strict=True)
-    risks = {place: 100 * share for place, share in enumerate(shares) if share}
+    means = _means(contrast)  # as the shares, but under any survey weights
+    risks = {place: 100 * means[place] for place, share in enumerate(shares) if share}
     top = min(limits([0, *risks.values()], margin=0.1)[1], 100) if risks else 100
     axes.set(ylim=(0, top), ylabel=f"{outcome.name} (% of group)")
     axes.bar(list(risks), list(risks.values()), 0.6, color=[both[at].colour for at in risks])
-    return list(summaries)
+    return [percent(means[at]) if at in risks else each for at, each in enumerate(summaries)]
 
 
 # By `Outcome.summary`: the kind of plot, how to read it, and what draws it and sums up each group.
@@ -95,7 +113,7 @@ def alpha_diversity(cohort: Cohort, community: Community, palette: Palette) -> P
     return chart.finish(
         "alpha",
         f"Alpha diversity of the analysed samples, over all {many}. {_VIOLINS} Each p-value is "
-        f"from {_UNADJUSTED}",
+        f"from {_test(cohort)}{if_weighted(cohort, _MEANS)}",
         summary,
     )
 
@@ -114,7 +132,7 @@ def sequencing_depth(cohort: Cohort, community: Community, palette: Palette) -> 
         "depth",
         f"Sequencing depth, and richness at equal depth. Deeper samples show more {many}, so "
         f"richness is compared at {reads}, without the samples that have fewer. {_VIOLINS} Each "
-        f"p-value is from {_UNADJUSTED}",
+        f"p-value is from {_test(cohort)}{if_weighted(cohort, _MEANS)}",
         summary,
     )
 
@@ -180,7 +198,8 @@ def ordination(cohort: Cohort, community: Community, palette: Palette) -> Plot:
         f"Principal coordinates of the whole communities{subsample}. Each axis gives its share of "
         "the total variation, and R² is the share that the group explains "
         f"({results[0].permanova.permutations:,} permutations). Large marks are the groups' "
-        "centroids. Samples beyond an axis are drawn at its edge.",
+        "centroids. Samples beyond an axis are drawn at its edge."
+        + if_weighted(cohort, "Neither the axes nor the test use the survey weights."),
         f"Ordinations of {series(side.label for side in both)}. "
         + " ".join(f"{name}: {test}." for name, test in zip(names, tests, strict=True)),
     )

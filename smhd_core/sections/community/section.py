@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Heading, Paragraph
-from smhd_core.content.wording import features
+from smhd_core.content.wording import features, mean_test
 from smhd_core.figures.palette import Palette
 from smhd_core.sections.community import tables
 
@@ -43,7 +43,7 @@ class CommunitySection(Section):
         return [
             "Observed richness, the Shannon index (−Σ p ln p) and the Simpson index (1 − Σ p²) "
             f"were computed from the shares p of all {features(analysis.cohort)[1]}, and compared "
-            "by Welch's t-test.",
+            f"by {mean_test(analysis.cohort)}.",
             f"Richness was also taken as that expected in {depth:,} reads." if depth else "",
             "Bray–Curtis dissimilarity and Jensen–Shannon divergence were shown by principal "
             "coordinates analysis and tested by PERMANOVA (Anderson 2001) with "

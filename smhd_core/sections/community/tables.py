@@ -3,7 +3,7 @@
 from smhd_core.analysis import Analysis
 from smhd_core.content.blocks import DataTable, Rows, table
 from smhd_core.content.cells import fixed_cell, mean_cell, number_cell, p_cell
-from smhd_core.content.wording import group_label
+from smhd_core.content.wording import group_label, if_weighted, mean_test
 
 _DIVERSITIES = {
     "observed": "Observed richness",
@@ -27,7 +27,8 @@ def alpha_table(analysis: Analysis) -> DataTable:
         ]
         for name, contrast in analysis.community.contrasts.items()
     ]
-    caption = "Diversity within samples: mean (SD), and Welch's t-test."
+    caption = f"Diversity within samples: mean (SD), and {mean_test(cohort)}."
+    caption += if_weighted(cohort, "All use the survey weights.")
     return table(
         "alpha",
         caption,
@@ -52,7 +53,10 @@ def beta_table(analysis: Analysis) -> DataTable:
         "permanova",
         f"PERMANOVA of the {'outer thirds' if analysis.cohort.per else 'two groups'}, with "
         f"{min(t.permutations for t in tests.values()):,} "
-        "permutations.",
+        "permutations."
+        + if_weighted(
+            analysis.cohort, "It cannot use the survey weights, and so describes the samples."
+        ),
         ["Dissimilarity", "Pseudo-F", "Variation between groups (R²), %", "p"],
         rows,
         f"Computed on a seeded subsample of {subsample:,} samples." if subsample else "",

@@ -57,6 +57,13 @@ def measures_table(analysis: Analysis) -> DataTable:
     gaps = {"Crude gap": analysis.crude}
     if cohort.matching and cohort.adjusted_for:
         gaps["Gap after matching alone"] = result.crude
+    whose = ""
+    if cohort.unselected is cohort.enrolment.surveyed:
+        gaps["Crude gap among the analysed"] = result.crude
+        whose = (
+            f" The first crude gap needs no profile, so it is of all "
+            f"{len(cohort.unselected.group):,} surveyed who meet the other requirements."
+        )
     gaps |= {name: getattr(result, key) for key, name in measure_names(analysis).items()}
     rows: Rows = [
         [name, estimate_cell(gap, outcome.factor), error_cell(gap, outcome.factor)]
@@ -73,7 +80,7 @@ def measures_table(analysis: Analysis) -> DataTable:
         f"{outcome.difference}, {contrast(cohort)}, and its parts.",
         ["Measure", "Estimate (95% CI)", "Standard error"],
         rows,
-        f"ODM = MDM + RDM. {CRUDE}{on_share}",
+        f"ODM = MDM + RDM. {CRUDE}{whose}{on_share}",
     )
 
 

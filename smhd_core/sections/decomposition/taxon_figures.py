@@ -10,6 +10,7 @@ from smhd_core.content.wording import (
     between,
     contrast,
     features,
+    if_weighted,
     modelled,
     p_value,
     plural,
@@ -37,6 +38,8 @@ MOST_IN_FOREST = 30
 LEADING = 6
 _MOST_NAMED = 20
 _ABUNDANCE = "Relative abundance (%, log scale)"
+_SEEN = "Those who were censored are drawn with those who had no event. "
+_UNWEIGHTED = "These are the samples, without the survey weights."
 _JITTERED = "Points at 0% and 100% are jittered; a group with 1 to 4 people at either is left out. "
 _NAMED_PARTS = (
     " The parts beneath have their own scales of shift and slope: the log share of all others "
@@ -171,7 +174,8 @@ def abundances(analysis: Analysis, palette: Palette) -> Plot:
         "abundance",
         f"Abundance of the leading {features(cohort)[1]}, as a share of the whole community, "
         "in the samples where each was detected. Violins are smoothed over pools of five or more "
-        f"people, and need 15; the bar is the interquartile range. {_which(analysis, parts)}",
+        f"people, and need 15; the bar is the interquartile range. {_which(analysis, parts)}"
+        + if_weighted(cohort, _UNWEIGHTED),
         f"Violin plots of abundance in {series(side.label for side in both)}, for "
         f"{', '.join(label.text for label in labels)}.",
     )
@@ -210,7 +214,9 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
         "they may differ from the model's slopes. Zeros are spread over the grey strip, and "
         "samples beyond an axis are drawn at its edge. "
         + _JITTERED * flags
-        + _which(analysis, parts),
+        + _SEEN * (people.history is not None)
+        + _which(analysis, parts)
+        + if_weighted(cohort, _UNWEIGHTED),
         f"Scatterplots of {outcome.name} against the abundance of "
         f"{', '.join(label.text for label in labels)}.",
     )

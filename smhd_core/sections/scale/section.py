@@ -36,7 +36,7 @@ class ScaleSection(Section):
         cohort, result = analysis.cohort, analysis.corrected
         transform, people = str(_transform(analysis)), cohort.analysed
         undo = _INVERSES[transform]
-        mean = people.outcome[people.design(cohort.comparison).modelled].mean()
+        mean = people.mean(people.outcome, people.design(cohort.comparison).modelled)
         found: dict[str, Any] = {"transform": transform, "typical": undo(float(mean))}
         for name, gap in (("odm", result.odm), ("mdm", result.mdm)):
             ends = {"estimate": gap.estimate, "lower": gap.lower, "upper": gap.upper}

@@ -1,0 +1,33 @@
+# A national survey: the oral microbiome of NHANES 2009–2012, with deaths to 2019.
+# The adapter downloads its four files, and declares the weights, strata and clusters.
+title: The oral microbiome and health gaps among US adults
+
+datasets:
+  nhanes: {adapter: nhanes}
+
+comparisons:
+  - name: ethnicity
+    dataset: nhanes
+    include: adults
+    group: Ethnicity
+    reference: White
+    comparison: [Black, Mexican]
+    outcome: [bmi, hba1c]
+    adjust: [RIDAGEYR, Gender]
+
+  - name: mortality
+    dataset: nhanes
+    include: adults
+    group: Gender
+    reference: Female
+    outcome: months
+    status: dead
+    horizon: 96
+    adjust: [RIDAGEYR]
+
+  - name: income
+    dataset: nhanes
+    include: adults
+    exposure: INDFMPIR
+    outcome: hba1c
+    adjust: [RIDAGEYR, Gender]

@@ -1,0 +1,1 @@
+"""The risk over time, up to the horizon."""
