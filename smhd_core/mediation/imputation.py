@@ -148,8 +148,8 @@ class _Chain(MICEData):
         columns = np.column_stack([self.always, self.by_microbiome[vname], others[:, chosen]])
         columns = np.column_stack([np.ones(len(known)), _standardised(columns)])
         # Uncorrelated columns in a fixed order, so that a seed draws alike on every machine.
-        columns = columns[:, np.abs(np.diag(np.linalg.qr(columns[known], "r"))) > 1e-6]
-        triangle = np.linalg.qr(columns[known], "r")
+        columns = columns[:, np.abs(np.diag(np.linalg.qr(columns[known]).R)) > 1e-6]
+        triangle = np.linalg.qr(columns[known]).R
         self.predictors = np.linalg.solve(triangle.T, columns.T).T * np.sign(np.diag(triangle))
         return score[known], self.predictors[known], {}, {}
 

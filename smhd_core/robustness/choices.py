@@ -154,7 +154,7 @@ def _missing(base: Specification) -> Iterator[Variant]:
     other = base.cohort.enrolment.otherwise
     if other is None:
         raise InputError("Too few people have every value.")
-    label = "complete cases only" if base.data.imputations else "imputed"
+    label = "complete cases only" if base.cohort.eligible.incomplete.any() else "imputed"
     yield label, lambda: base.varied(cohort=assemble(other, base.cohort.plan))
 
 

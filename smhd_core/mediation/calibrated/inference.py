@@ -69,7 +69,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         taxa=_parts(fit, q),
         estimator=overall.estimator,
         blocks=_blocks(fit),
-        paths=data.upstream and _paths(fit),
+        paths=_paths(fit) if data.upstream else None,
         gradient=None if data.per is None else dose_response(fit),
         curves=data.history and curves(data, overall.mdm.estimate),
     )

@@ -30,7 +30,8 @@ def paths(fit: Fit) -> dict[str, Estimate]:
     assert data.upstream is not None
     model = _Model(linear)
     alone, through = zip(*map(model.of_block, range(len(data.upstream.blocks))), strict=True)
-    mdm, odm, found = model.mdm(), model.odm(), {}
+    mdm, odm = model.mdm(), model.odm()
+    found: dict[str, _Sum] = {}
     for block, own, mediated in zip(data.upstream.blocks, alone, through, strict=True):
         found |= {block.name: own, through_microbiome(block.name): mediated}
     found[MICROBIOME] = mdm - reduce(add, through)
@@ -122,6 +123,6 @@ class _Model:
         sampled = slopes.design.variance(noise.influence + path.influence[:, None]).item()
         variance, of_noise = sampled + bias.item() + TINY, min(noise.variance.item(), sampled)
         of_gaps = (sampled - of_noise) ** 2 / np.median(fit.shifts.df)
-        df = variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY)  # Satterthwaite's
+        df = float(variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY))  # Satterthwaite
         df = min(df, slopes.design.most_df * (variance / (sampled + TINY)) ** 2)
         return t_interval(path.value, np.sqrt(variance), df)

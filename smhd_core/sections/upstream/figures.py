@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 from matplotlib.patches import Rectangle
 
@@ -40,7 +41,7 @@ def path_diagram(analysis: Analysis, paths: dict[str, Estimate]) -> Plot:
         style = {"arrowstyle": "-|>", "color": colour, "lw": 1, "shrinkA": 0, "shrinkB": 0}
         axes.annotate("", end, start, arrowprops=style)
 
-    def value(x: float, y: float, words: str, path: Estimate, colour: str, **place: str) -> None:
+    def value(x: float, y: float, words: str, path: Estimate, colour: str, **place: Any) -> None:
         text = f"{words}: {interval(path, outcome.factor)}"
         axes.text(x, y, text, color=colour, **{"ha": "center", "va": "bottom", **place})
 

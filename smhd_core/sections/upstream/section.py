@@ -21,8 +21,8 @@ class UpstreamSection(Section):
 
     def summary(self, analysis: Analysis) -> str:
         paths = analysis.decomposition.calibrated.paths
-        sentences = paths and prose.accounted_for(analysis, paths), prose.absorbed(analysis)
-        return " ".join(filter(None, sentences))
+        split = prose.accounted_for(analysis, paths) if paths else ""
+        return f"{split} {prose.absorbed(analysis)}".strip()
 
     def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
         from smhd_core.sections.upstream import figures

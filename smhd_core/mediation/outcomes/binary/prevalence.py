@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from smhd_core.mediation.algebra import Array
-from smhd_core.mediation.contrast import GroupContrast
+from smhd_core.mediation.contrast import Contrast, GroupContrast
 from smhd_core.mediation.estimates import Estimates
 
 
@@ -24,8 +24,9 @@ class Prevalences:
     gap_weights: Array  # of each outcome
 
 
-def fit_prevalences(events: Array, contrast: GroupContrast) -> Prevalences:
+def fit_prevalences(events: Array, contrast: Contrast) -> Prevalences:
     """The groups' weighted shares of events. Their errors come from each group's regression."""
+    assert isinstance(contrast, GroupContrast)  # along a gradient, an event is fitted as a number
     design, group = contrast.design, contrast.design.in_comparison
     at_each = [contrast.terms @ (inverse @ events) for inverse in contrast.inverses]
     sizes = np.where(group, *contrast.effective_sizes[::-1])
