@@ -97,6 +97,15 @@ def test_paths_sum_to_a_gap_that_the_blocks_leave_alone(seed, outcome, per):
     assert sum(through) == pytest.approx(result.mdm.estimate)
 
 
+def test_an_events_paths_are_the_falls_in_risk_if_each_alone_were_closed():
+    table, people = study(20_000)
+    paths = between(people, "event", table, upstream={"diet": people[["fibre"]]}).calibrated.paths
+    own = people["y"][people["group"] == 1]
+    fall = np.mean(expit(own / 3 - 1) - expit((own - 1) / 3 - 1))  # each path moves y by 1
+    for name in ("diet", "diet > microbiome"):
+        assert abs(paths[name].estimate - fall) < 2.5 * paths[name].se < fall / 3
+
+
 def test_a_wide_block_is_summarised_and_keeps_the_direction_of_its_gap():
     rng = np.random.default_rng(2)
     foods = pd.DataFrame(rng.normal(size=(300, 400)) + 0.25 * PEOPLE[["group"]].to_numpy())

@@ -7,9 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from smhd_core.mediation.algebra import TINY, Array, svd
+from smhd_core.mediation.algebra import TINY, Array, Rows, residualise, svd
 from smhd_core.mediation.calibrated.fit import Fit
 from smhd_core.mediation.calibrated.linear import LinearFit, linearised
+from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.intervals import t_interval
 from smhd_core.mediation.result import Estimate
 from smhd_core.study.upstream import MICROBIOME, REST, through_microbiome
@@ -66,11 +67,6 @@ class _Model:
     def _slopes(self) -> Array:
         return self.linear.fit.unit * self.linear.fit.slopes.penalised().value
 
-    @cached_property
-    def _features(self) -> Array:
-        values = self.linear.fit.data.features.values[self.linear.rows]
-        return self.linear.row_scale[:, None] * (values - values.mean(axis=0))
-
     def total(self, contrast: Array) -> _Sum:
         """contrast @ slopes, as if the contrast were known."""
         fit, weights = self.linear.fit, self.linear.weights_of(contrast)
@@ -78,24 +74,40 @@ class _Model:
         return _Sum(float(value), np.zeros(len(fit.data.y)), weights, contrast)
 
     def of_block(self, number: int) -> tuple[_Sum, _Sum]:
-        """γ'Δ and b'ΓΔ. Their sum is the least-squares effect of Δ, which needs no penalty."""
-        linear, data = self.linear, self.linear.fit.data
+        """γ'Δ and b'ΓΔ, on the outcome's scale."""
+        data = self.linear.fit.data
         assert data.upstream is not None
         own = data.upstream.block == number
-        terms = svd(linear.row_scale[:, None] * data.terms(linear.rows))
-        coefficients = (terms.right / terms.values)[-len(own) :][own] @ terms.left.T
         gap = data.contrast.gap(data.upstream.values[:, own])
-        weights = gap.value @ coefficients
+        return self._in_outcome(self._alone(own, gap)), self._in_outcome(self._through(own, gap))
 
-        mediated = self._features @ self._slopes
-        unfed = mediated - terms.left @ (mediated @ terms.left)
-        by_block = gap.influence @ (coefficients @ mediated)
-        by_block[linear.rows] += weights * unfed
-        known = self.total(weights @ self._features)
-        through = replace(known, influence=by_block)
-        by_gap = gap.influence @ (coefficients @ (linear.response - mediated))
-        whole = _Sum(float(weights @ linear.response), by_gap, weights, 0 * known.contrast)
-        return self._in_outcome(whole - known), self._in_outcome(through)
+    def _alone(self, own: Rows, gap: Estimates) -> _Sum:
+        """The block's slopes without the microbiome, less what the microbiome adds to them."""
+        response = self.linear.response
+        _, coefficients, features = self._regression(own, self.linear.row_scale)
+        weights = gap.value @ coefficients
+        by_gap = gap.influence @ (coefficients @ (response - features @ self._slopes))
+        whole = _Sum(float(weights @ response), by_gap, weights, np.zeros(len(self._slopes)))
+        return whole - self.total(weights @ features)
+
+    def _through(self, own: Rows, gap: Estimates) -> _Sum:
+        """Γ takes no weights from a logistic fit: they follow the risk, and would bias it."""
+        rows = self.linear.rows
+        basis, coefficients, features = self._regression(
+            own, self.linear.fit.data.design.root[rows]
+        )
+        weights, mediated = gap.value @ coefficients, features @ self._slopes
+        influence = gap.influence @ (coefficients @ mediated)
+        influence[rows] += weights * residualise(mediated, basis)
+        return replace(self.total(weights @ features), influence=influence)
+
+    def _regression(self, own: Rows, scale: Array) -> tuple[Array, Array, Array]:
+        """With rows times `scale`: a basis of the terms, the weights that give the block's slopes,
+        and the features."""
+        data, rows = self.linear.fit.data, self.linear.rows
+        terms, values = svd(scale[:, None] * data.terms(rows)), data.features.values[rows]
+        coefficients = (terms.right / terms.values)[-len(own) :][own] @ terms.left.T
+        return terms.left, coefficients, scale[:, None] * (values - values.mean(axis=0))
 
     def _in_outcome(self, path: _Sum) -> _Sum:
         """Where the model is curved, a path is what would close if it alone were closed."""
