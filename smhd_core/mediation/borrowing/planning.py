@@ -1,0 +1,24 @@
+"""The power of the borrowed result, had the comparison another size."""
+
+from dataclasses import dataclass
+
+from scipy.special import ndtr, ndtri
+
+from smhd_core.mediation.borrowing.estimation import Borrowing
+from smhd_core.mediation.intervals import LEVEL
+
+_Z = float(ndtri(1 - LEVEL / 2))
+
+
+@dataclass(frozen=True)
+class Gain:
+    samples: int
+    se: float
+    power: float
+    detectable: float  # with 80% power
+
+
+def gain(model: Borrowing, samples: int, now: int, mdm: float) -> Gain:
+    """Power is Φ(|MDM| / se - z), with the standard error at `samples` in place of `now`."""
+    se = model.standard_error(samples / now)
+    return Gain(samples, se, float(ndtr(abs(mdm) / se - _Z)), float((_Z + ndtri(0.8)) * se))

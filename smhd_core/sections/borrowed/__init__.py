@@ -1,0 +1,1 @@
+"""The result with slopes borrowed from other cohorts."""
