@@ -67,7 +67,8 @@ def enrol_lenders(
 ) -> Lenders | None:
     """Those of `ids` with the outcome, the named covariates and a profile, if there are any.
 
-    `rank` is the borrower's. A profile that recurs, or whose fingerprint is `taken`, is left out.
+    `rank` is the borrower's. A profile that recurs is left out. In the borrower's own dataset, so
+    is one whose fingerprint is `taken`.
     """
     if ids.empty:
         return None
@@ -88,7 +89,8 @@ def enrol_lenders(
     if ids.empty:
         return None
     table, subject = table.only(ids), subjects_of(samples)[ids]
-    rank = _rank(table, rank, is_asked=settings.taxa.rank == "feature")
+    if taken is None:
+        rank = None if settings.taxa.rank == "feature" else _resolved(table, rank)
     known = known.reindex(ids)
     for name in screened:
         known[name] = read_covariate(samples, name, ids, is_checked=False)
@@ -114,9 +116,9 @@ def _first_of_each(samples: Samples, ids: pd.Index) -> pd.Index:
     return in_order.index[~in_order.duplicated()].sort_values()
 
 
-def _rank(table: Table, wanted: str | None, is_asked: bool) -> str | None:
+def _resolved(table: Table, wanted: str | None) -> str | None:
     """The borrower's, unless the table does not resolve it."""
-    own = choose_rank(table, "feature" if is_asked else None)
+    own = choose_rank(table, None)
     if own is None or wanted is None or wanted not in table.taxonomy:
         return own
     return min(own, wanted, key=RANKS.index)

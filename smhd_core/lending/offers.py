@@ -93,7 +93,7 @@ def rest_of_dataset(
     screened = () if entry.adjust is not None else cohort.enrolment.screened
     taken = fingerprints(cohort.table.only(own.index))
     lenders = enrol_lenders(
-        adapter, samples, ids, asked, cohort.taxa.rank, screened=screened, taken=taken, resolves=True
+        adapter, samples, ids, asked, cohort.taxa.rank, screened=screened, taken=taken
     )
     if lenders is None:
         raise InputError("Nobody else in the dataset passes the rules with the outcome.")
