@@ -23,7 +23,7 @@ from smhd_core.report.comparison import further_sections, open_study, show, show
 study = open_study(study_file, data_folder)
 settings = smhd.comparison_settings(study, comparison, changes)
 # The rules of `include` may list people by ID, so they are not printed.
-settings.model_dump(by_alias=True, exclude_none=True, exclude={"dataset", "include"})
+settings.model_dump(by_alias=True, exclude_none=True, exclude={"dataset", "include", "borrow"})
 
 # %% [markdown]
 # ## Step 1: read the data
@@ -92,7 +92,8 @@ show(analysis, "robustness")
 # %% [markdown]
 # ## Step 6: further sections
 #
-# Any other installed section that applies to this comparison adds its numbers here.
+# Any other installed section that applies to this comparison adds its numbers here. Under
+# `borrow`, one of them reads the lenders, and estimates MDM again with the help of their slopes.
 
 # %%
 analysis = replace(analysis, sections=smhd.compute_sections(analysis, study))

@@ -157,7 +157,7 @@ def _control(
         names_columns=NAMES_A_COLUMN in types and dict not in types,
     )
     models = [each for each in types if isinstance(each, type) and issubclass(each, BaseModel)]
-    is_switch = bool in types and not models
+    is_switch = bool in types and (not models or _names_a_file(models))
     if key in without or (Path in types and not is_switch):
         return None
     if is_switch:
@@ -172,6 +172,10 @@ def _control(
     if words := [x for each in types if get_origin(each) is Literal for x in get_args(each)]:
         return control.offering(as_options(map(str, words)))
     return control
+
+
+def _names_a_file(models: list[type[BaseModel]]) -> bool:
+    return any(Path in _types(e.annotation) for model in models for e in model.model_fields.values())
 
 
 def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:

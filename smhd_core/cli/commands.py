@@ -6,6 +6,7 @@ from smhd_core.cli.analyze import analyze
 from smhd_core.cli.app import app
 from smhd_core.cli.cache import cache
 from smhd_core.cli.files import init, inspect
+from smhd_core.cli.lend import lend
 from smhd_core.cli.power import power
 from smhd_core.cli.report import demo, report
 from smhd_core.cli.verify import verify
@@ -23,5 +24,5 @@ def smhd() -> None:
     """How much of a health gap between two groups would close if their microbiomes were alike?"""
 
 
-for command in (demo, inspect, init, report, analyze, power, verify, app, cache):
+for command in (demo, inspect, init, report, analyze, power, lend, verify, app, cache):
     commands.command()(command)

@@ -60,17 +60,22 @@ def power(
         from smhd_core.analysis.planning import plan_study
         from smhd_core.entries.expansion import expand_study
         from smhd_core.mediation.result import plain
+        from smhd_core.sections.borrowed.power import gains, gains_in_words
 
         study = study if comparison else expand_study(study)
         names = [comparison] if comparison else [each.name for each in study.comparisons]
         plans = [plan_study(study, name, mdm, totals) for name in names]
+        borrowed = [gains(study, plan) for plan in plans]
     if as_json:
         curves = {plan.settings.name: plain(plan.curve) for plan in plans}
+        for plan, found in zip(plans, borrowed, strict=True):
+            curves[plan.settings.name] |= {"borrowed": plain(found)} if found else {}
         print(json.dumps(curves, indent=2, allow_nan=False))
     else:
         from smhd_core.sections.robustness.power_prose import power_in_words
 
-        print("\n\n".join(map(power_in_words, plans)))
+        both = zip(plans, borrowed, strict=True)
+        print("\n\n".join(power_in_words(plan) + gains_in_words(plan, each) for plan, each in both))
     if figure is not None:
         from smhd_core.figures.plot import render
         from smhd_core.report.publishing import move_aside

@@ -58,8 +58,8 @@ def open_dataset(study: Study, name: str) -> Adapter:
 
 
 def open_datasets(study: Study) -> dict[str, Adapter]:
-    """The adapters of the datasets that a comparison uses."""
-    used = dict.fromkeys(comparison.dataset for comparison in study.comparisons)
+    """The adapters of the datasets that a comparison uses, or borrows from."""
+    used = dict.fromkeys(name for each in study.comparisons for name in study.datasets_of(each))
     return {name: open_dataset(study, name) for name in used}
 
 

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from smhd_core.analysis import Analysis
 from smhd_core.cohort.aggregation import aggregate
 from smhd_core.cohort.observing import observations
 from smhd_core.cohort.result import Cohort
 from smhd_core.datasets.registry import open_dataset
-from smhd_core.errors import InputError, concerning, counted
+from smhd_core.errors import InputError, concerning, counted, listing
 from smhd_core.lending.enrolment import Lenders
-from smhd_core.lending.files import read_offers
+from smhd_core.lending.files import as_text, read_offers
+from smhd_core.lending.lending import is_safe
 from smhd_core.lending.offers import Offer, lender_settings, rest_of_dataset, whole_dataset
 from smhd_core.lending.overlap import fingerprints, people_in_common
 from smhd_core.lending.terms import Terms, event_of, refuse_unlike
@@ -58,6 +60,25 @@ class BorrowedSlopes:
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.result.to_dict(), "sources": [each.to_dict() for each in self.origins]}
+
+
+def origins_of(analysis: Analysis) -> tuple[Origin, ...]:
+    found = (each for each in analysis.sections.values() if isinstance(each, BorrowedSlopes))
+    return tuple(origin for each in found for origin in each.origins)
+
+
+def bundled_lenders(study: Study, analysis: Analysis) -> str:
+    """For a report that holds its data: the lenders' sums, and never their people."""
+    offers = gather_offers(study, analysis.settings, analysis.cohort)
+    for offer in (each for each in offers if each.read and each.loan.source):
+        small = [each.name for each in offer.loan.summaries if not is_safe(each)]
+        if small and not open_dataset(study, offer.name).public:
+            raise InputError(
+                f"The report would hold the sums of {listing(small)} in the dataset "
+                f"{offer.name!r}, so few people that their own values could be worked out.",
+                "Leave out --include-data, or use a higher rank or larger cohorts.",
+            )
+    return as_text(offers)
 
 
 def borrow_slopes(
@@ -107,7 +128,7 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
     offers: list[Offer] = []
     prints = {"the comparison": fingerprints(cohort.table)}
     for entry in settings.lenders:
-        with concerning(f"Lender {entry.dataset or Path(str(entry.file)).name!r}"):
+        with concerning(f"Lender {entry.dataset or entry.file and entry.file.name!r}"):
             if entry.dataset == settings.dataset:
                 found, lenders = rest_of_dataset(study, settings, entry, cohort)
             elif entry.dataset:

@@ -208,6 +208,7 @@ def _inputs(manifest: Manifest) -> DataTable | None:
         for name, dataset in manifest.datasets.items()
         for each in dataset.inputs
     ]
+    rows += [["Lent summaries", each.name, each.sha256] for each in manifest.lent]
     caption = "The files that were read, with their checksums."
     return table("inputs", caption, ["Dataset", "File", "SHA-256"], rows) if rows else None
 

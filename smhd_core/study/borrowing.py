@@ -1,5 +1,6 @@
 """Settings that say whose slopes a comparison borrows."""
 
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -26,7 +27,7 @@ class Lending(Settings):
     What is left out is as in the comparison."""
 
     dataset: str | None = Field(None, description="A dataset of this study.")
-    file: str | None = Field(None, description="Or a file that `smhd lend` wrote.")
+    file: Path | None = Field(None, description="Or a file that `smhd lend` wrote.")
     cohorts: ColumnName | None = Field(
         None,
         description="The column of its cohorts, whose slopes may differ. By default the `group` "

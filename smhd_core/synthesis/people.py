@@ -27,7 +27,7 @@ class People:
         if self._origin & other._origin:
             subjects, samples = (a & b for a, b in zip(self._ids, other._ids, strict=True))
             return len(subjects or samples)
-        return max(self.twice_listed(other), _namesakes_who_agree(self._outcomes, other._outcomes))
+        return max(self.twice_listed(other), namesakes_who_agree(self._outcomes, other._outcomes))
 
     def twice_listed(self, other: "People") -> int:
         """Those whose very profile is in both, as when two studies of one source reuse samples."""
@@ -63,7 +63,7 @@ class People:
         return profiles
 
 
-def _namesakes_who_agree(ours: pd.Series, theirs: pd.Series) -> int:
+def namesakes_who_agree(ours: pd.Series, theirs: pd.Series) -> int:
     """Any two cohorts may number their people from 1, but then their outcomes do not agree."""
     ours, theirs = ours.align(theirs, join="inner")
     agreeing = int((ours == theirs).sum())

@@ -28,6 +28,7 @@ class CuratedMetagenomicData(Adapter):
     public: ClassVar[bool] = True
     presets: ClassVar[dict[str, tuple[Rule, ...]]] = {"healthy-adults": HEALTHY_ADULTS}
     candidates: ClassVar[tuple[str, ...]] = CANDIDATES
+    cohorts: ClassVar[str | None] = "study_name"
 
     studies: Names = Field(("all",), min_length=1, description="`all`, or a list of studies.")
     data: Literal["relative_abundance", "pathway_abundance"] = Field(

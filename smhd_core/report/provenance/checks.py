@@ -13,7 +13,7 @@ from smhd_core.errors import InputError, listing
 from smhd_core.report.provenance.differences import ABSENT, differences
 from smhd_core.report.provenance.files import altered, checksum, file_names, read_bytes, read_json
 from smhd_core.report.provenance.manifest import MANIFEST, STUDY, Manifest
-from smhd_core.report.provenance.recording import inputs_of
+from smhd_core.report.provenance.recording import inputs_of, lent_files, tables_read
 from smhd_core.report.provenance.resolving import WITHHELD, locations, published, resolve
 from smhd_core.report.provenance.software import how_to_install, running_software
 from smhd_core.report.provenance.verification import Check
@@ -36,13 +36,14 @@ def check_files(report: Path, manifest: Manifest) -> Check:
 
 def input_differences(manifest: Manifest, analyses: Mapping[str, Analysis]) -> Iterator[str]:
     """Inputs are known by their checksums, so they may have been renamed."""
-    comparisons = manifest.checked_study().comparisons
+    study, sides = manifest.checked_study(), []
     for dataset, record in manifest.datasets.items():
-        names = [each.name for each in comparisons if each.dataset == dataset]
-        if not analyses.keys() >= set(names):
-            continue
-        read = inputs_of(analyses[name].cohort.table for name in names)
-        then, now = ({each.sha256: each.name for each in side} for side in (record.inputs, read))
+        if analyses.keys() >= {c.name for c in study.comparisons if dataset in study.datasets_of(c)}:
+            sides.append((dataset, record.inputs, inputs_of(tables_read(analyses.values(), dataset))))
+    if analyses.keys() >= {each.name for each in study.comparisons if each.borrow}:
+        sides.append(("Lent summaries", manifest.lent, lent_files(analyses.values())))
+    for dataset, *both in sides:
+        then, now = ({each.sha256: each.name for each in side} for side in both)
         lost, new = ({a[key] for key in a.keys() - b.keys()} for a, b in [(then, now), (now, then)])
         for name in sorted(lost & new):
             yield f"{dataset}: {name} has other content than the report was made from."

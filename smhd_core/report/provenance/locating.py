@@ -33,13 +33,17 @@ from smhd_core.study.schema import Study
 
 def locate(comparisons: Collection[str], manifest: Manifest, report: Path, folder: Path) -> Study:
     """A study, at home in `folder`, that recomputes comparisons from bundled or public data."""
-    settings = manifest.checked_study().model_dump(by_alias=True, exclude={"pages", "templates"})
+    study = manifest.checked_study()
+    settings = study.model_dump(by_alias=True, exclude={"pages", "templates"})
     settings["comparisons"] = [c for c in settings["comparisons"] if c["name"] in comparisons]
     if manifest.bundled:
         for name in comparisons:  # no link may lead out of the report
             own_file(report, f"{DATA}/{table_folder(name)}/{SHEETS}")
         return validate(Study, on_bundled_data(settings, report.absolute() / DATA), folder=folder)
-    used = {each["dataset"] for each in settings["comparisons"]}
+    asked = list(map(study.comparison, comparisons))
+    if any(lender.file for each in asked for lender in each.lenders):
+        raise InputError("The report does not hold the lent files that it borrows from.")
+    used = {name for each in asked for name in study.datasets_of(each)}
     datasets = {name: _public(settings["datasets"][name], manifest.datasets[name]) for name in used}
     return validate(Study, {**settings, "datasets": datasets}, folder=folder)
 

@@ -63,12 +63,14 @@ class Manifest(Record):
     bundled: bool  # whether the report holds the data
     wheel: WheelName | None = None  # the report's copy of the smhd that built it
     docx: bool = False  # whether it holds a manuscript, a workbook and figures as PDF
+    lent: tuple[Source, ...] = ()  # the files of summary statistics that were borrowed from
     files: dict[ReportPath, Checksum] = {}  # all the report's others; known once it is rendered
 
     @property
     def needs_study(self) -> bool:
         """Whether verifying takes a study file, to find private data."""
-        return not (self.bundled or all(dataset.public for dataset in self.datasets.values()))
+        is_public = not self.lent and all(dataset.public for dataset in self.datasets.values())
+        return not (self.bundled or is_public)
 
     def checked_study(self) -> Study:
         """The study, whose files and datasets must not be opened: use `locate`."""

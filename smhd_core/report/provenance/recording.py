@@ -1,6 +1,6 @@
 """Writes down what a report was made from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 from smhd_core.analysis import Analysis
 from smhd_core.datasets.registry import GROUP, open_datasets
+from smhd_core.lending.borrowing import origins_of
 from smhd_core.report.provenance.bundling import on_bundled_data
 from smhd_core.report.provenance.files import checksums, write_json, write_text, write_yaml
 from smhd_core.report.provenance.manifest import (
@@ -36,7 +37,7 @@ def describe(study: Study, analyses: Mapping[str, Analysis], *, bundled: bool = 
     datasets = {
         name: _dataset(
             settings["adapter"],
-            [each.cohort.table for each in analyses.values() if each.settings.dataset == name],
+            tables_read(analyses.values(), name),
             public=adapters[name].public and name not in partly_withheld,
             from_copies=adapters[name].public and bool(given_locations(adapters[name])),
         )
@@ -49,6 +50,7 @@ def describe(study: Study, analyses: Mapping[str, Analysis], *, bundled: bool = 
         datasets=datasets,
         software=running_software(),
         bundled=bundled,
+        lent=lent_files(analyses.values()),
         wheel=f"{PROJECT}-{running_software().version}-py3-none-any.whl",
     )
 
@@ -78,6 +80,17 @@ def seal(manifest: Manifest, site: Path) -> Manifest:
     sealed = Manifest(**{**dict(manifest), "files": files})
     write_json(site / MANIFEST, sealed.model_dump(mode="json"))
     return sealed
+
+
+def tables_read(analyses: Collection[Analysis], dataset: str) -> list[Table]:
+    """Of one dataset: for the comparisons that are made in it, and for those that it lends to."""
+    own = [each for each in analyses if each.settings.dataset == dataset]
+    lent = (o.read for each in analyses for o in origins_of(each) if o.name == dataset)
+    return [*(each.cohort.table for each in own), *filter(None, lent)]
+
+
+def lent_files(analyses: Iterable[Analysis]) -> tuple[Source, ...]:
+    return tuple(dict.fromkeys(o.file for each in analyses for o in origins_of(each) if o.file))
 
 
 def inputs_of(tables: Iterable[Table]) -> tuple[Source, ...]:

@@ -39,9 +39,10 @@ def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[
     """Blank the IDs and the rare answers that rules list. Returns the datasets concerned."""
     samples = cache(lambda dataset: adapters[dataset].samples())
     concerned = set()
-    for comparison in resolved["comparisons"]:
-        name = comparison["dataset"]
-        for rule in _listing_values(comparison["include"]):
+    lenders = (each for c in resolved["comparisons"] if c["borrow"] is not True for each in c["borrow"] or ())
+    for entry in (*resolved["comparisons"], *lenders):
+        name = entry["dataset"]
+        for rule in _listing_values(entry["include"] or []):
             if adapters[name].public and not names_people(rule["column"], samples(name)):
                 continue  # its answers are no secret, and verifying needs them
             if private := private_values(
