@@ -41,7 +41,9 @@ class World:
     widespread: pd.Index
 
     def gap(self, values):
-        return values[self.country == COMPARISON].mean(0) - values[self.country == REFERENCE].mean(0)
+        return values[self.country == COMPARISON].mean(0) - values[self.country == REFERENCE].mean(
+            0
+        )
 
     @property
     def along(self):
@@ -166,7 +168,10 @@ def study(world, case, rng):
 def _drawn(world, case, rng):
     drawn = []
     for country in np.unique(world.country):
-        pool, is_compared = np.flatnonzero(world.country == country), country in (REFERENCE, COMPARISON)
+        pool, is_compared = (
+            np.flatnonzero(world.country == country),
+            country in (REFERENCE, COMPARISON),
+        )
         if is_compared or case.lenders is None or country in case.lenders:
             drawn.append(rng.choice(pool, (is_compared and case.size) or min(len(pool), MOST)))
     return np.concatenate(drawn)

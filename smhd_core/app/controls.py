@@ -175,7 +175,9 @@ def _control(
 
 
 def _names_a_file(models: list[type[BaseModel]]) -> bool:
-    return any(Path in _types(e.annotation) for model in models for e in model.model_fields.values())
+    return any(
+        Path in _types(e.annotation) for model in models for e in model.model_fields.values()
+    )
 
 
 def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:

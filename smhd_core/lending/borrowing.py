@@ -111,7 +111,9 @@ def fit_borrowing(
     offers = gather_offers(study, settings, cohort)
     people = cohort.eligible.only(cohort.eligible.group == cohort.comparison)
     own = Members(
-        _abundances(aggregate(cohort.table, cohort.taxa.rank).only(people.group.index), people.depth),
+        _abundances(
+            aggregate(cohort.table, cohort.taxa.rank).only(people.group.index), people.depth
+        ),
         people.outcome.to_numpy(float),
         people.recorded[list(cohort.adjusted_for)],
         people.batch,

@@ -38,8 +38,12 @@ def input_differences(manifest: Manifest, analyses: Mapping[str, Analysis]) -> I
     """Inputs are known by their checksums, so they may have been renamed."""
     study, sides = manifest.checked_study(), []
     for dataset, record in manifest.datasets.items():
-        if analyses.keys() >= {c.name for c in study.comparisons if dataset in study.datasets_of(c)}:
-            sides.append((dataset, record.inputs, inputs_of(tables_read(analyses.values(), dataset))))
+        if analyses.keys() >= {
+            c.name for c in study.comparisons if dataset in study.datasets_of(c)
+        }:
+            sides.append(
+                (dataset, record.inputs, inputs_of(tables_read(analyses.values(), dataset)))
+            )
     if analyses.keys() >= {each.name for each in study.comparisons if each.borrow}:
         sides.append(("Lent summaries", manifest.lent, lent_files(analyses.values())))
     for dataset, *both in sides:

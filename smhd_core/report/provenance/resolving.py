@@ -39,7 +39,12 @@ def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[
     """Blank the IDs and the rare answers that rules list. Returns the datasets concerned."""
     samples = cache(lambda dataset: adapters[dataset].samples())
     concerned = set()
-    lenders = (each for c in resolved["comparisons"] if c["borrow"] is not True for each in c["borrow"] or ())
+    lenders = (
+        each
+        for c in resolved["comparisons"]
+        if c["borrow"] is not True
+        for each in c["borrow"] or ()
+    )
     for entry in (*resolved["comparisons"], *lenders):
         name = entry["dataset"]
         for rule in _listing_values(entry["include"] or []):
