@@ -35,6 +35,7 @@ MOST_COLUMNS = 4_000
 ENOUGH_LENDERS = 4  # to learn how alike cohorts are
 TELLING_PEOPLE = 100  # in each of them
 _ALIKE = 0.85  # the prior chance that cohorts differ no more along the shift than in any direction
+_PLAINLY_APART = 3.0  # standard errors
 _NO_HELP = 0.1  # of the comparison group's own information on a column
 _Z = float(ndtri(1 - LEVEL / 2))
 
@@ -107,7 +108,8 @@ class Borrowing:
         cohorts = variances.granted(least=0 if learnt else 1)
         is_lent = sum(each.gram.diagonal() for each in lent) > _NO_HELP * first.gram.diagonal()
         shift = borrower.shifts.value * scale
-        pool = Pool(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0)
+        is_apart = bool(variances.each[0] > _PLAINLY_APART * variances.each_se[0])
+        pool = Pool(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0, is_apart)
         too_small = sum(loan.too_small for loan in loans)
         return cls(borrower, summaries, too_small, scale, unit, variances, pool, learnt)
 

@@ -40,6 +40,7 @@ class Pool:
     shift: Array
     is_lent: Rows
     alike: float
+    is_apart: bool = False  # the first cohort is plainly unlike the others, and has an a of its own
 
     def mdm(self, without: int | None = None, spreads: Array | None = None) -> Posterior:
         """`without` leaves a cohort out. `spreads` fixes what is believed of the γk."""
@@ -78,6 +79,8 @@ class Pool:
 
     def disagreement(self) -> float:
         """The first cohort's MDM less what the lenders foretell of it, in standard errors."""
+        if self.is_apart:
+            return replace(self, is_apart=False).disagreement()
         precision, score = self._normal_equations
         own = len(score) - len(self.cohorts)
         kept = np.r_[:own, own + 1 : len(score)]
@@ -118,11 +121,15 @@ class Pool:
         parts = np.column_stack([self.shift * self.is_lent, self.shift * ~self.is_lent])
         return parts / (self.shift @ self.shift + TINY)
 
+    def _owns(self, number: int) -> Rows:
+        """Which of the first cohort's own a, and the γk, are this cohort's."""
+        return np.r_[self.is_apart and number == 0, np.arange(len(self.cohorts)) == number]
+
     def _design(self, number: int) -> tuple[Array, Array]:
         """A cohort's rows, with its uk counted as noise, on β, a and the γk; and their outcomes."""
         cohort = self.cohorts[number]
         along = (rows := cohort.whitened) @ self._directions
-        own = np.outer(along.sum(axis=1), np.arange(len(self.cohorts)) == number)
+        own = np.outer(along.sum(axis=1), self._owns(number))
         return np.hstack([rows, along, own]), cohort.outcome * np.sqrt(cohort.weights)
 
     @cached_property
@@ -130,7 +137,7 @@ class Pool:
         """With the priors of β and a, and none for the γk."""
         designs, outcomes = zip(*map(self._design, range(len(self.cohorts))), strict=True)
         design = np.vstack(designs)
-        prior = np.repeat([1 / self.shared, _FREE**-2, 0], [len(self.shift), 2, len(self.cohorts)])
+        prior = np.repeat([1 / self.shared, _FREE**-2, 0], [len(self.shift), 3, len(self.cohorts)])
         return design.T @ design + np.diag(prior), np.concatenate(outcomes) @ design
 
     @cached_property
@@ -138,6 +145,6 @@ class Pool:
         """MDM = target @ (β, a, γ) + constant + an error of this variance, which is u's."""
         (design, outcome), own = self._design(0), self.cohorts[0].own
         seen = design[:, : len(self.shift)] @ self.shift
-        direct = np.r_[self.shift, self.shift @ self._directions, np.arange(len(self.cohorts)) == 0]
+        direct = np.r_[self.shift, self.shift @ self._directions, self._owns(0)]
         variance = own * self.shift @ self.shift - own**2 * seen @ seen
         return direct - own * seen @ design, own * seen @ outcome, variance

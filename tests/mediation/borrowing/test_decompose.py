@@ -55,7 +55,7 @@ def test_a_wild_lender_is_set_apart():
 
 def test_a_comparison_group_unlike_all_lenders_is_said_to_disagree():
     found = run(*world(slope=lambda country: -2 if country == "B" else 1)).borrowed
-    assert found.agreement.disagrees and found.mdm.upper < 0
+    assert found.agreement.disagrees and holds(found.mdm, -4) and found.mdm.upper < 0
 
 
 def test_few_lenders_are_not_trusted_to_be_alike():
