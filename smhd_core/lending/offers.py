@@ -82,7 +82,7 @@ def rest_of_dataset(
     settings: Comparison,
     entry: Lending,
     cohort: Cohort,
-) -> Offer:
+) -> tuple[Offer, Lenders]:
     """The comparison's own dataset, less the comparison group and anyone who is in it too."""
     adapter, asked = open_dataset(study, settings.dataset), lender_settings(settings, entry)
     samples = adapter.samples()
@@ -98,4 +98,4 @@ def rest_of_dataset(
     if lenders is None:
         raise InputError("Nobody else in the dataset passes the rules with the outcome.")
     labels = cohorts_of(samples, entry.cohorts, ids) if entry.cohorts else group
-    return offer_of(settings.dataset, lenders, labels, is_own=True)
+    return offer_of(settings.dataset, lenders, labels, is_own=True), lenders

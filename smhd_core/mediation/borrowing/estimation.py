@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 from typing import Self
 
 import numpy as np
@@ -24,7 +24,7 @@ from smhd_core.mediation.borrowing.variances import (
     block_variances,
     learn_variances,
 )
-from smhd_core.mediation.intervals import LEVEL, fieller
+from smhd_core.mediation.intervals import LEVEL, fieller, t_interval
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.mediation.result import Estimate
@@ -35,7 +35,7 @@ MOST_COLUMNS = 4_000
 ENOUGH_LENDERS = 4  # to learn how alike cohorts are
 TELLING_PEOPLE = 100  # in each of them
 _ALIKE = 0.85  # the prior chance that cohorts differ no more along the shift than in any direction
-_PLAINLY_APART = 3.0  # standard errors
+_PLAINLY_APART = 0.005  # a p-value
 _NO_HELP = 0.1  # of the comparison group's own information on a column
 _Z = float(ndtri(1 - LEVEL / 2))
 
@@ -73,6 +73,7 @@ class Borrowing:
     variances: Variances
     pool: Pool
     learnt: bool  # whether the lenders show how alike cohorts are
+    agreement: Agreement
 
     @classmethod
     def of(
@@ -108,17 +109,18 @@ class Borrowing:
         cohorts = variances.granted(least=0 if learnt else 1)
         is_lent = sum(each.gram.diagonal() for each in lent) > _NO_HELP * first.gram.diagonal()
         shift = borrower.shifts.value * scale
-        is_apart = bool(variances.each[0] > _PLAINLY_APART * variances.each_se[0])
-        pool = Pool(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0, is_apart)
+        pool = Pool(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0)
+        agreement = _agreement(pool, variances)
+        pool = pool.set_apart() if agreement.set_apart else pool
         too_small = sum(loan.too_small for loan in loans)
-        return cls(borrower, summaries, too_small, scale, unit, variances, pool, learnt)
+        return cls(borrower, summaries, too_small, scale, unit, variances, pool, learnt, agreement)
 
     def result(self, odm: Estimate) -> Borrowed:
         """Beside the comparison's own estimate of the gap."""
         whole, pool, variances = self.pool.mdm(), self.pool, self.variances
         mdm = self._estimate(whole.mean, whole.variance)
         rdm = self._remainder(odm, mdm, whole.variance)
-        usual = min(each.own for each in pool.cohorts)
+        usual = min(each.own for each in pool.cohorts[1:])
         lenders = tuple(
             Lender(
                 each.name,
@@ -130,8 +132,6 @@ class Borrowing:
             )
             for number, each in enumerate(self.summaries[1:], 1)
         )
-        along = float(2 * ndtr(-abs(pool.disagreement())))
-        overall = float(ndtr(-variances.each[0] / variances.each_se[0]))
         amounts = self.borrower.columns.get_level_values(0) == AMOUNT.name
         squares = self.borrower.shifts.value[amounts] ** 2
         unlent = np.flatnonzero(~pool.is_lent[amounts])
@@ -150,7 +150,7 @@ class Borrowing:
                 spread=whole.spread * self.unit,
                 learnt=self.learnt,
             ),
-            agreement=Agreement(along, overall, min(along, overall) < LEVEL / 2),
+            agreement=self.agreement,
             unlent_shift=float(squares[unlent].sum() / (squares.sum() + TINY)),
             unlent_taxa=tuple(self.borrower.taxa[unlent[np.argsort(-squares[unlent])]]),
         )
@@ -230,6 +230,20 @@ def require_design(data: Observations) -> None:
             f"Borrowing takes up to {MOST_COLUMNS:,} features, and there are {columns:,}.",
             "Use a higher rank.",
         )
+
+
+def _agreement(pool: Pool, variances: Variances) -> Agreement:
+    carried, se = pool.carry_over()
+    along, scale = (float(2 * ndtr(-abs(z))) for z in (pool.disagreement(), (carried - 1) / se))
+    overall = float(ndtr(-variances.each[0] / variances.each_se[0]))
+    return Agreement(
+        carried=t_interval(carried, se, inf),
+        along_shift=along,
+        carry_over=scale,
+        all_slopes=overall,
+        disagrees=min(along, scale, overall) < LEVEL / 3,
+        set_apart=min(along, scale, overall) < _PLAINLY_APART,
+    )
 
 
 def _restated(

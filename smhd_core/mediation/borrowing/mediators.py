@@ -39,7 +39,7 @@ def borrowed_parts(
     every = data.contrast.gap(features.values)
     shift_p, weights = (each[tested] for each in shift_evidence(features, every, data.design))
     p = np.maximum(shift_p, p_values(slopes))
-    q = np.maximum(step_down(p, weights), p).tolist()
+    q = np.maximum(step_down(p, weights), 1 if pool.is_apart else p).tolist()
     own = leading_shifts(features, every)
     shifts = Estimates(own.value[tested], own.influence[:0], own.variance[tested], own.df[tested])
     parts = product_intervals(shifts.times(per_unit), slopes)

@@ -40,7 +40,7 @@ class Pool:
     shift: Array
     is_lent: Rows
     alike: float
-    is_apart: bool = False  # the first cohort is plainly unlike the others, and has an a of its own
+    is_apart: bool = False  # the first cohort has an a of its own
 
     def mdm(self, without: int | None = None, spreads: Array | None = None) -> Posterior:
         """`without` leaves a cohort out. `spreads` fixes what is believed of the γk."""
@@ -77,10 +77,26 @@ class Pool:
         information = weighted @ along + TINY
         return weighted @ cohort.outcome / information, 1 / information - prior * size
 
+    def carry_over(self) -> tuple[float, float]:
+        """The first cohort's slope on the outcomes that the lenders foretell for its people, and
+        its standard error. It should be 1, and is 0 where their slopes do not act in it."""
+        (design, outcome), (precision, score) = self._design(0), self._normal_equations
+        wide = len(self.shift) + 2
+        design, others = design[:, :wide], precision[:wide, :wide]
+        factor = linalg.cho_factor(others - design.T @ design)
+        foretold = design @ linalg.cho_solve(factor, score[:wide] - outcome @ design)
+        size, pull = foretold @ foretold + TINY, foretold @ design
+        variance = size + pull @ linalg.cho_solve(factor, pull)
+        return float(foretold @ outcome / size), float(np.sqrt(variance) / size)
+
+    def set_apart(self) -> Self:
+        """For a first cohort that is unlike the others. Its MDM then rests on its own data."""
+        first, *others = self.cohorts
+        first = replace(first, own=max(first.own, self.shared, 1))
+        return replace(self, cohorts=[first, *others], is_apart=True)
+
     def disagreement(self) -> float:
         """The first cohort's MDM less what the lenders foretell of it, in standard errors."""
-        if self.is_apart:
-            return replace(self, is_apart=False).disagreement()
         precision, score = self._normal_equations
         own = len(score) - len(self.cohorts)
         kept = np.r_[:own, own + 1 : len(score)]

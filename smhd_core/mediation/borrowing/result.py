@@ -30,9 +30,12 @@ class Likeness:
 class Agreement:
     """Tests that the comparison group is as like the lenders as they are like each other."""
 
+    carried: Estimate  # its slope on the outcomes that the lenders' slopes foretell; 1 if alike
+    carry_over: float  # these three are p-values
     along_shift: float
     all_slopes: float
-    disagrees: bool
+    disagrees: bool  # at 5% over the three
+    set_apart: bool  # so plainly that MDM rests on its own data, and no mediator is called
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from smhd_core.content.wording import (
     features,
     gap,
     group_label,
+    interval,
     modelled,
     p_value,
     percent,
@@ -49,6 +50,7 @@ def cautions(analysis: Analysis, result: Borrowed) -> tuple[str, ...]:
     if result.agreement.disagrees:
         found.append(
             f"{who}'s own slopes disagree with the lenders', so trust the result from its own data."
+            + " The lenders were given next to no weight." * result.agreement.set_apart
         )
     decisive = [each.name for each in result.lenders if _side(each.without) != _side(result.mdm)]
     if decisive and result.mdm.excludes_zero:
@@ -107,9 +109,11 @@ def likeness(analysis: Analysis, result: Borrowed) -> str:
         words += f" Less weight goes to {series(odd)}, whose slopes stand apart."
     verdict = "disagrees" if tests.disagrees else "shows no disagreement"
     return (
-        f"{words} {capitalised(who)} {verdict} with the lenders ({p_value(tests.along_shift)} for "
-        f"its MDM; {p_value(tests.all_slopes)} over all slopes). Its own data would reveal only a "
-        "large difference."
+        f"{words} {capitalised(who)} {verdict} with the lenders. Its outcomes have a slope of "
+        f"{interval(tests.carried)} on those that the lenders' slopes foretell, where 1 is "
+        f"agreement and 0 is none ({p_value(tests.carry_over)}). For a difference in its MDM, "
+        f"{p_value(tests.along_shift)}; over all slopes, {p_value(tests.all_slopes)}. These tests "
+        "reveal only a large difference."
     )
 
 

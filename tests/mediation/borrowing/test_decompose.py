@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from smhd_core import InputError, decompose
-from tests.lending.countries import TAXA, world
+from tests.lending.countries import SIZES, TAXA, world
 
 
 def run(sheet, shares, **settings):
@@ -56,6 +56,12 @@ def test_a_wild_lender_is_set_apart():
 def test_a_comparison_group_unlike_all_lenders_is_said_to_disagree():
     found = run(*world(slope=lambda country: -2 if country == "B" else 1)).borrowed
     assert found.agreement.disagrees and holds(found.mdm, -4) and found.mdm.upper < 0
+
+
+def test_slopes_that_act_only_in_the_lenders_do_not_carry_over():
+    found = run(*world(slope=lambda country: country != "B", sizes=SIZES | {"B": 200})).borrowed
+    assert holds(found.agreement.carried, 0) and found.agreement.set_apart and holds(found.mdm, 0)
+    assert not any(part.mediator for part in found.taxa)
 
 
 def test_few_lenders_are_not_trusted_to_be_alike():
