@@ -130,7 +130,7 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
     offers: list[Offer] = []
     prints = {"the comparison": fingerprints(cohort.table)}
     for entry in settings.lenders:
-        with concerning(f"Lender {entry.dataset or entry.file and entry.file.name!r}"):
+        with concerning(f"Lender {entry.name!r}"):
             if entry.dataset == settings.dataset:
                 found, lenders = rest_of_dataset(study, settings, entry, cohort)
             elif entry.dataset:

@@ -40,6 +40,10 @@ class Lending(Settings):
     include: Inclusion | None = Field(None, description="Who lends. `[]` is everyone.")
     adjust: ColumnNames | None = Field(None, description="Its names for the covariates.")
 
+    @property
+    def name(self) -> str:
+        return self.file.name if self.file else str(self.dataset)
+
     @model_validator(mode="before")
     @classmethod
     def _from_a_name(cls, given: Any) -> Any:

@@ -43,9 +43,9 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
     largest = f" Only the {_MOST_ROWS} largest are shown." * (len(result.lenders) > _MOST_ROWS)
     return chart.finish(
         "lenders",
-        f"MDM in {outcome.quantity}, {contrast(cohort)}, with 95% intervals. Left: the comparison's "
-        "shifts times each cohort's own slopes. Right, on its own scale: the borrowed result "
-        f"without that lender. The dashed line marks the borrowed result.{largest}",
+        f"MDM in {outcome.quantity}, {contrast(cohort)}, with 95% intervals. Left: the "
+        "comparison's shifts times each cohort's own slopes. Right, on its own scale: the borrowed "
+        f"result without that lender. The dashed line marks the borrowed result.{largest}",
         f"Forest plot of {plural(len(shown), 'lender', 'lenders')}. The borrowed MDM is "
         f"{interval(result.mdm, factor)}.",
     )

@@ -50,7 +50,7 @@ def cautions(analysis: Analysis, result: Borrowed) -> tuple[str, ...]:
     if result.agreement.disagrees:
         found.append(
             f"{who}'s own slopes disagree with the lenders', so trust the result from its own data."
-            + " The lenders were given next to no weight." * result.agreement.set_apart
+            + " The lenders were given little weight." * result.agreement.set_apart
         )
     decisive = [each.name for each in result.lenders if _side(each.without) != _side(result.mdm)]
     if decisive and result.mdm.excludes_zero:
@@ -151,7 +151,7 @@ def methods(analysis: Analysis) -> list[str]:
     if analysis.cohort.outcome.event:
         words.append(
             "For an event, borrowed slopes were one scoring step from each cohort's logistic model "
-            "without the microbiome, and MDM in log odds was applied to the comparison group's risk."
+            "without the microbiome, and MDM in log odds moved the comparison group's risk."
         )
     return words
 
