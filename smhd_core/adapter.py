@@ -27,6 +27,7 @@ class Adapter(Settings):
 
     presets: ClassVar[dict[str, tuple[Rule, ...]]] = {}  # inclusion rules, by name
     candidates: ClassVar[tuple[str, ...]] = ()  # the columns that covariate screening starts from
+    cohorts: ClassVar[str | None] = None  # the column that names the studies of a compendium
     public: ClassVar[bool] = False  # its default data need no file, so `verify` needs no study file
 
     subject: str | None = Field(None, description="The column that names a sample's person.")

@@ -26,7 +26,7 @@ from smhd_core.mediation.borrowing.result import Borrowed
 from smhd_core.mediation.borrowing.summary import Members
 from smhd_core.mediation.result import Estimate
 from smhd_core.source import Source
-from smhd_core.study.borrowing import Lending, refuse_borrowing
+from smhd_core.study.borrowing import Lending
 from smhd_core.study.schema import Comparison, Study
 from smhd_core.synthesis.people import namesakes_who_agree
 from smhd_core.table import Table
@@ -138,8 +138,6 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
                 _refuse_shared_people(lenders, cohort, prints)
             else:
                 found, lenders = _lent_file(study.folder / Path(str(entry.file)).expanduser()), None
-            if lenders and (lenders.table.samples.weight or lenders.table.samples.stratum):
-                refuse_borrowing("a lender with a survey design")
             refuse_unlike(_expected(settings, entry, cohort), found.terms)
         prints |= {repr(found.name): lenders.prints} if lenders else {}
         offers.append(found)

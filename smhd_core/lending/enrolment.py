@@ -24,6 +24,7 @@ from smhd_core.lending.terms import Terms
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.borrowing.summary import Members
 from smhd_core.microbes import only_microbes
+from smhd_core.study.borrowing import refuse_borrowing
 from smhd_core.study.cohort import RANKS
 from smhd_core.study.schema import Comparison
 from smhd_core.table import Samples, Table
@@ -70,6 +71,7 @@ def enrol_lenders(
     `rank` is the borrower's. A profile that recurs is left out. In the borrower's own dataset, so
     is one whose fingerprint is `taken`.
     """
+    refuse_borrowing("a survey design" if samples.is_survey else None)
     if ids.empty:
         return None
     outcome = read_outcome(samples, ids, settings)

@@ -23,9 +23,7 @@ def lend_dataset(
     refuse_borrowing(settings.beyond_borrowing)
     rank = None if settings.taxa.rank == "feature" else settings.taxa.rank
     entry = Lending(dataset=settings.dataset, cohorts=cohorts)
-    offer, lenders = whole_dataset(study, settings, entry, rank)
-    if lenders.table.samples.weight or lenders.table.samples.stratum:
-        refuse_borrowing("a survey design")
+    offer, _ = whole_dataset(study, settings, entry, rank)
     safe = tuple(filter(is_safe, offer.loan.summaries))
     withheld = [each for each in offer.loan.summaries if not is_safe(each)]
     if not safe:

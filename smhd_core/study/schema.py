@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from smhd_core.errors import InputError, listing, unknown
+from smhd_core.study.borrowing import Borrow, Lending, refuse_borrowing
 from smhd_core.study.cohort import PAPER_TAXA, CohortSettings, Taxa
 from smhd_core.study.families import FamilySettings, LeftOut, refuse_too_many
 from smhd_core.study.inference import InferenceSettings
@@ -49,6 +50,11 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
 
     name: str = Field(description="Names the comparison's page and its folder of results.")
     dataset: str = Field(description="The dataset that holds both groups.")
+    borrow: Borrow = Field(
+        False,
+        description="Also estimate MDM with the slopes of other cohorts: `true` for the dataset's "
+        "other people who pass `include`, or a list of datasets and lent files.",
+    )
 
     @field_validator("name")
     @classmethod
@@ -92,6 +98,32 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
             if self.by is not None and self.by.casefold() == column.casefold():
                 raise ValueError(f"{column!r} is the {role}, so it cannot also make subgroups.")
         return self
+
+    @model_validator(mode="after")
+    def _can_borrow(self) -> Self:
+        refuse_borrowing(self.beyond_borrowing if self.borrow else None)
+        sources = [each.dataset or each.file for each in self.lenders]
+        if len(set(sources)) < len(sources):
+            raise ValueError("`borrow` lists a lender twice.")
+        if len(self.outcomes) > 1 and any(each.outcome for each in self.lenders):
+            raise ValueError("With several outcomes, a lender must name each as it is named here.")
+        return self
+
+    @property
+    def lenders(self) -> tuple[Lending, ...]:
+        return (Lending(dataset=self.dataset),) if self.borrow is True else self.borrow or ()
+
+    @property
+    def beyond_borrowing(self) -> str | None:
+        """What these settings ask for that lenders cannot help with, if anything."""
+        designs = {
+            "a numeric exposure": self.exposure,
+            "upstream blocks": self.upstream,
+            "an outcome from a later visit": self.follow_up,
+            "a time to an event": self.status,
+            "a chosen set of taxa": not self.modelled_taxa.is_whole,
+        }
+        return next((design for design, asked in designs.items() if asked), None)
 
     @property
     def is_written_out(self) -> bool:
@@ -158,6 +190,17 @@ class Study(ReportSettings):
                 return comparison
         raise unknown("comparison", name, (comparison.name for comparison in self.comparisons))
 
+    def is_bundled(self, comparison: Comparison) -> bool:
+        """Whether it reads a report's own data, which then hold its lenders' sums too."""
+        return self.datasets[comparison.dataset].adapter == "bundle"
+
+    def datasets_of(self, comparison: Comparison) -> tuple[str, ...]:
+        """Its own, and those that it borrows from."""
+        lenders = () if self.is_bundled(comparison) else comparison.lenders
+        return tuple(
+            dict.fromkeys([comparison.dataset, *(e.dataset for e in lenders if e.dataset)])
+        )
+
     @model_validator(mode="after")
     def _families_are_counted(self) -> Self:
         refuse_too_many(len(self.comparisons))
@@ -176,6 +219,8 @@ class Study(ReportSettings):
         for comparison in self.comparisons:
             if comparison.dataset not in self.datasets:
                 raise unknown("dataset", comparison.dataset, self.datasets)
+            for name in (e for e in self.datasets_of(comparison) if e not in self.datasets):
+                raise unknown("dataset to borrow from named", name, self.datasets)
         uses = Counter(comparison.name.casefold() for comparison in self.comparisons)
         repeated = [each.name for each in self.comparisons if uses[each.name.casefold()] > 1]
         if repeated:

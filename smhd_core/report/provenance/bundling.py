@@ -17,9 +17,11 @@ from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.errors import InputError, concerning
+from smhd_core.lending.borrowing import BUNDLED, bundled_lenders
 from smhd_core.report.provenance.bundle import Bundle
 from smhd_core.report.provenance.bundle_files import write_bundle
 from smhd_core.report.provenance.differences import differences
+from smhd_core.report.provenance.files import write_text
 from smhd_core.report.provenance.manifest import DATA
 from smhd_core.study.rules import Rule
 from smhd_core.study.schema import Study
@@ -32,6 +34,8 @@ def bundle_data(study: Study, analyses: Mapping[str, Analysis], site: Path) -> N
             folder = site / DATA / table_folder(name)
             _write(open_dataset(study, analysis.settings.dataset), analysis, folder)
             _confirm(Bundle(folder=folder), analysis)
+            if analysis.settings.borrow:
+                write_text(folder / BUNDLED, bundled_lenders(study, analysis))
 
 
 def table_folder(comparison: str) -> str:
