@@ -110,7 +110,7 @@ def test_a_file_of_another_outcome_or_of_our_own_people_is_refused(tmp_path):
     with pytest.raises(InputError, match="slopes of 'age'"):
         borrowed(tmp_path, datasets, ["bank.json"])
     lend(tmp_path, two_datasets(tmp_path, with_the_clinic))
-    with pytest.raises(InputError, match="shares about 1.. subjects"):
+    with pytest.raises(InputError, match=r"shares about 1\d\d subjects"):
         borrowed(tmp_path, datasets, ["bank.json"])
 
 
