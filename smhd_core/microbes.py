@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import pdtr
 
 from smhd_core.errors import InputError, unknown
 from smhd_core.table import Omission, Table
@@ -37,8 +38,9 @@ USUAL_SAMPLE_DATA = re.compile(
     re.I,
 )
 _NAMELESS = re.compile(
-    r"([a-z]__)?((reads|mapped)[ _])?(un(classified|assigned|known|identified|mapped|integrated"
-    r"|grouped)|others?|-1|no blast hit)([ _]reads)?([;|.]+([a-z]?__|other|na)?)*",
+    r"([a-z]__)?((reads|mapped)[ _])?((un|not[ _])(classified|assigned|known|identified|mapped"
+    r"|integrated|grouped)|others?|-1|no[ _](blast )?hits?|na|root|remainder)"
+    r"([ _](reads|taxa|at \w+ level|\(.*\)))?([;|.]+([a-z]?__|other|na)?)*|cannot be assigned.*",
     re.I,
 )
 # Each is matched against the whole name of any rank, as `spelling_key` writes it.
@@ -47,10 +49,11 @@ _NOT_MICROBES = {
     "mitochondria": re.compile(r"mitochondri(a|on)( .*)?"),
     "host, animal or plant reads": re.compile(
         "|".join(ANIMALS_AND_PLANTS) + r"|(human|host)( reads| dna)?"
-        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio)( .*)?"
+        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio|zea|triticum|oryza|arabidopsis)"
+        r"(?!.*(virus|bacterium|plasma))( .*)?"
     ),
 }
-# How odd a name is for a taxon, as are ASV12, Dorea, UCG-002, stage, and stage among ASVs.
+# How odd a name is for a taxon: ASV12; Dorea; UCG-002, or Dorea among species; Insulin; stage.
 _ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD, _ALIEN = range(5)
 _FEWEST_SAMPLES = 8  # whose numbers can show what a feature is
 
@@ -127,7 +130,10 @@ def not_features(
     if kind == "taxa" and not is_placed.all() and len(names) > 3:
         unexplained = ~(totals | data | bins)
         summing, measured = _strays(values, list(map(str, names)), is_placed, unexplained)
-        totals, data = totals | summing, data | measured
+        for place in np.flatnonzero(measured):  # a host's reads are left out under their own name
+            key = spelling_key(str(names[place]))
+            data[place] = not any(pattern.fullmatch(key) for pattern in _NOT_MICROBES.values())
+        totals |= summing
     return {TOTALS: totals, SAMPLE_DATA: data, UNCLASSIFIED: bins}
 
 
@@ -154,6 +160,12 @@ def is_closed(totals: np.ndarray, tolerance: float = 0.01) -> bool:
     return any(np.allclose(seen, whole, rtol=tolerance) for whole in (1, 100)) and seen.size > 0
 
 
+def is_level(totals: np.ndarray, tolerance: float = 0.01) -> bool:
+    """Whether every sample has the same total, as shares and rarefied counts do."""
+    seen = totals[np.isfinite(totals) & (totals > 0)]
+    return seen.size > 1 and bool(np.allclose(seen, np.median(seen), rtol=tolerance))
+
+
 def _mean_share(values: sparse.csr_array, part: NDArray, whole: NDArray) -> float:
     some, depth = values[:, part].sum(axis=1), values[:, whole].sum(axis=1)
     return round(float((some[depth > 0] / depth[depth > 0]).sum() / max(1, (depth > 0).sum())), 6)
@@ -172,7 +184,8 @@ def _strays(
         totals[largest] = np.allclose(2 * columns[:, [largest]].toarray().T, everything, 1e-3, 0)
     oddness = np.where(among, _oddness(names, is_placed, among), -1)
     is_taxon = among & (oddness <= _LIKE_A_TAXON)
-    if is_taxon.sum() < 0.6 * among.sum() or values.shape[0] < _FEWEST_SAMPLES:
+    are_parts = is_level(everything, 1e-3)
+    if are_parts or is_taxon.sum() < 0.6 * among.sum() or values.shape[0] < _FEWEST_SAMPLES:
         return totals, data
 
     some = columns[:, np.flatnonzero(is_taxon)[:200]].data
@@ -180,44 +193,48 @@ def _strays(
     taxa, words = values @ is_taxon.astype(float), values @ (oddness >= _WORD).astype(float)
     # Reads that were estimated have fractions too, but they add up to more than shares do.
     are_counts, are_shares = whole > 0.8, whole < 0.2 and np.median(taxa) < 1000
-    is_open = not is_closed(everything, 1e-3)
     for place in np.flatnonzero((oddness >= _LIKE_A_TAXON) & ~totals):
         seen = columns.data[columns.indptr[place] : columns.indptr[place + 1]]
         if len(seen) < _FEWEST_SAMPLES / 2:
             continue
-        is_whole = seen % 1 == 0
-        # Fractions among counts, or whole numbers among shares, are no abundances by any name.
-        has_fractions = is_whole.mean() < 0.5 and len(np.unique(seen % 1)) > 3
-        data[place] = has_fractions if are_counts else are_shares and is_whole.all()
+        # Fractions or a scale among counts, or whole numbers among shares, are no abundances.
+        if (seen % 1 == 0).all():
+            data[place] = are_shares or (are_counts and _is_a_scale(seen, len(taxa)))
+        else:
+            data[place] = are_counts and np.mean(seen % 1 > 0) > 0.5 and len(set(seen % 1)) > 3
         if oddness[place] == _LIKE_A_TAXON:
             continue
         column = columns[:, [place]].toarray().ravel()
-        sums = (taxa, everything - column, everything - words * (oddness[place] >= _WORD))
-        is_unskewed = column.max() <= 4 * column.mean() or (is_whole.all() and column.max() <= 10)
-        totals[place] = (column >= 0.999 * taxa).all()
+        rest = (taxa, everything - column, everything - words * (oddness[place] >= _WORD))
+        totals[place] = (column >= 0.999 * taxa).all() and not looks_like_taxon(names[place])
         data[place] |= (
-            (is_open and any(is_closed(each, 1e-3) for each in sums))
-            or column.std() < 0.35 * column.mean()  # a taxon varies by more
-            or (column.max() == 1 and is_whole.all() and column.mean() > 0.2)
-            or (oddness[place] == _WORD and is_unskewed)
+            any(is_closed(each, 1e-3) for each in rest)
+            or column.std() / 0.35 < column.mean() < taxa.mean()  # too steady for a minor taxon
+            or (oddness[place] == _WORD and (len(seen) > len(column) / 2 or (seen == 1).all()))
             or oddness[place] == _ALIEN
         )
     return totals, data & ~totals
+
+
+def _is_a_scale(seen: NDArray, samples: int) -> bool:
+    """Whether values such as 0 and 1, or 1 to 4, keep to a narrower range than counting allows."""
+    mean, low, high = seen.sum() / samples, seen.min() * (len(seen) == samples), seen.max()
+    within = pdtr(high, mean) - (pdtr(low - 1, mean) if low else 0)
+    return bool(high <= 10 and within**samples < 0.01)
 
 
 def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]:
     """How unlike the table's taxa each name is. The odder, the less its numbers need to show."""
     is_id = is_placed | [is_feature_id(name) for name in names]
     is_latin = np.array([looks_like_taxon(name) for name in names]) & ~is_id
-    is_single, has_digit = (
+    is_single, has_digit, is_lower = (
         np.array([bool(re.search(pattern, name)) for name in names])
-        for pattern in (r"^[^\W_]+$", r"\d")
+        for pattern in (r"^[^\W_]+$", r"\d", r"^[a-z]")
     )
-    # Among species, Diabetes is odd although it sounds Latin. Among IDs, any word is.
-    among_species = (is_latin & ~is_single).sum() >= 0.6 * among.sum()
-    stands_out = (is_single & among_species) | (not (is_latin & among).any())
+    # Among species or OTUs, Diabetes is odd although it sounds Latin.
+    stands_out = is_single & ((among & (is_id | is_latin & ~is_single)).sum() >= 0.6 * among.sum())
     return np.select(
-        [is_id, is_latin & ~stands_out, is_latin | has_digit, ~stands_out],
+        [is_id, is_latin & ~stands_out, is_latin | has_digit, ~is_lower],
         [_ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD],
         _ALIEN,
     )
@@ -257,7 +274,9 @@ def _respelt(names: pd.Series, rank: object) -> pd.Series:
     for name in sorted(names.unique(), key=lambda x: (not looks_like_taxon(x), len(x), x)):
         # A renamed species has another genus, so in a lineage it would still stand apart. And a
         # prefix may be all that tells the class c__Actinobacteria from the phylum.
-        key = (spelling_key if rank == "species" else taxon_key)(re.sub("[./-]", " ", name))
+        key = (spelling_key if rank == "species" else taxon_key)(re.sub("[./'\"-]", " ", name))
         is_comparable = looks_like_taxon(key.capitalize()) and not re.match("[kdpcof]__", name)
-        spellings[name] = first.setdefault(key, name) if is_comparable else name
+        spellings[name] = (
+            first.setdefault(re.sub(r" (?!\d)", "", key), name) if is_comparable else name
+        )
     return names.map(spellings)

@@ -32,6 +32,7 @@ RENAMED = {
 ANIMALS_AND_PLANTS = (
     *("metazoa", "animalia", "viridiplantae", "plantae"),
     *("chordata", "vertebrata", "mammalia", "arthropoda", "streptophyta", "embryophyta"),
+    "phragmoplastophyta",
 )
 
 _FEATURE_ID = re.compile(
@@ -39,8 +40,10 @@ _FEATURE_ID = re.compile(
     r"|[ACGTNacgtn]{40,}|([a-z]|D_\d+)__.*"
 )
 _LATIN = re.compile(
-    r"\[?[A-Z][a-z]+(a|ae|us|um|is|es|as|o|on|x|i|ans|ens|bacter|ister|iger|actor)\]?([ _.|;/-].*)?"
-    r"|[A-Za-z]+[ _](bacterium|sp\b|sp_|phage|virus).*|GGB\d+.*|un(cultured|classified)[ _].+"
+    r"\[?(Candidatus)?[A-Z][a-z]+(ae|[aiox]|[aeiu]s|rys|um|on|[ae]ns|oc|ece|ile|tor|(act|ist|if|ig)er)"
+    r"\]?([ _.|;/-].*)?|([A-Z]|Ca)\. ?[A-Za-z]{3,}|GGB\d+.*|[A-Za-z]+[ _]sp(\b|_).*"
+    r"|.*(bacterium|archaeon|phage|virus|plasma\b|symbiont|metagenome|uncultured|[ _]clade).*"
+    r"|unclassified[ _].+|Family_?[IVX]+"
 )
 _PREFIX = re.compile(r"^\s*([a-z]|d_\d+)__")
 _SERIAL = re.compile(r"(z?otu|asv|sv|denovo|seq|feature|taxon|species|sp|pathway)?[ .-]?\d+")

@@ -35,6 +35,11 @@ STRAYS = {
     "Height": ("sample data", RANDOM.integers(150, 195, 40)),
     "HbA1c": ("sample data", RANDOM.normal(5.5, 0.5, 40).round(1)),
     "crp": ("sample data", RANDOM.lognormal(0, 1.5, 40).round(2)),
+    "Ferritin": ("sample data", RANDOM.lognormal(4, 1, 40).round()),
+    "pack_years": ("sample data", COUNTS.Dorea * (COUNTS.Blautia > 400)),
+    "Stadium": ("sample data", np.arange(40) % 3 + 1),
+    "Not_assigned": ("unclassified", COUNTS.Dorea),
+    "Zea mays": ("host, animal or plant reads", COUNTS.Dorea),
     "Unassigned;__;__": ("unclassified", COUNTS.Dorea),
     "Homo_sapiens": ("host, animal or plant reads", COUNTS.Dorea),
     "Mus musculus": ("host, animal or plant reads", COUNTS.Dorea),
@@ -83,6 +88,21 @@ def test_a_rare_taxon_may_be_whole_among_estimated_reads_or_halves_among_counts(
     rare = RANDOM.integers(0, 3, 40)
     assert not only_microbes(table_of((COUNTS * 1.37).assign(Rothia=rare))).omissions
     assert not only_microbes(table_of(COUNTS.assign(Rothia=rare.clip(0, 0.5)))).omissions
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Leuconostoc", "Microchaete", "Ca. Arthromitus", "crAssphage", "Mus musculus polyomavirus"],
+)
+def test_a_rare_taxon_with_an_odd_name_stays(name):
+    assert not only_microbes(table_of(COUNTS.assign(**{name: np.arange(40) // 25 * 3}))).omissions
+
+
+def test_a_dominant_steady_taxon_stays_and_so_does_any_part_of_a_whole():
+    species = COUNTS.add_suffix(" hominis").assign(Lactobacillus=50_000 + COUNTS.Dorea)
+    assert not only_microbes(table_of(species)).omissions
+    named = COUNTS.rename(columns={"Dorea": "focal"})
+    assert not only_microbes(table_of(named.div(named.sum(axis=1), axis=0))).omissions
 
 
 def test_any_rank_can_show_what_a_feature_is():

@@ -14,8 +14,9 @@ from smhd_core.table import Samples
 _MOSTLY = 0.5  # of the variance of group membership
 _SMALLEST_BATCH = 4  # samples, on average
 _PROCESSING = re.compile(
-    r"\b(batch\w*|runs?|plates?|lanes?|flow ?cell|kit|lot|extraction|seq(uenc\w+)?|platform|primer"
-    r"|instrument|library|lab(oratory)?|cent(er|re)|(study|project)( name| id)?$|[a-z]+seq)\b"
+    r"\b(batch\w*|run|plate|lane|flow ?cell|kit|lote?|pool|extraction|seq(?!uela)\w*|primer"
+    r"|platform|instrument|lib(rary|prep)?|lab(oratory)?|cent(er|re)|(study|project)( name| id)?$"
+    r"|[a-z]+seq)(s$|id|n[or]|num(ber)?|date)?\b"
 )
 _SERIAL = re.compile(r"([a-z]{1,3})\W?\d+")
 

@@ -18,7 +18,7 @@ _MISSING = re.compile(
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+)?")
 _THOUSANDS = re.compile(r"[+-]?([1-9]\d{0,2},\d{3}|\d+)")
-_MEASUREMENT = re.compile(r"[<>≤≥~$€£]?=? ?[+-]?\d[\d.,]* ?(?!to )([^\W\d_].*|[%°]\D*)?")
+_MEASUREMENT = re.compile(r"[<>≤≥~$€£]?=? ?[+-]?\d[\d.,]* ?(?!to )([^\W\d_].*|[%°]\D*|['′:]\d.*)?")
 _WITH_UNIT = re.compile(r"([$€£]?) ?([+-]?\d[\d.,]*) ?((?!to )(?:[^\W\d_]|[%°]).*|)")
 _POINTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+(\.\d+)?")

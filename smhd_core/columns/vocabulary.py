@@ -14,7 +14,14 @@ _DECLINES = re.compile(
     r".*(\b(not|no|cannot|unable)\b|n['’]?t\b).*\b(say|know|sure|answer|respon|disclos|stat(e|ed)\b"
     r"|tell|remember|recall|ask|given|assess|test|measur|done).*"
     r"|(refus|declin|un(sure|certain|clear|answered|disclosed|determined)|skip|withh|pending).*"
-    r"|dk|unk"
+    r"|dk(/.*)?|unk|n[./]?[dk]|tbd|inconclusive|indeterminate|lost to .*"
+)
+# Either word and its opposite exhaust the real answers, so any further level is in doubt.
+_AFFIRMS = re.compile(
+    r"ja|oui|s[iíì]|sim|tak|ano|kyllä|evet|да|是|有|はい|positi\w+|present|cas[eo]s?"
+)
+_DENIES = re.compile(
+    r"nein|ne[eij]?|non?|n[aã]o|nie|ei|hay[ıi]r|нет|否|无|いいえ|n[eé]gati\w+|absent|control\w*"
 )
 _SHORTEST_WORD = 4  # shorter labels, such as AUS and AUT, differ by one letter on purpose
 
@@ -91,6 +98,7 @@ def answers_to_an_event(labels: pd.Series, event: Iterable[str]) -> pd.Series:
     numbers = [word for word in levels if word[0].isdigit()]
     is_mixed = any(map(str.isdigit, numbers)) and len(numbers) < len(levels)
     has_a_yes = not levels.keys().isdisjoint(_YES[:3])
+    has_a_yes |= any(map(_AFFIRMS.fullmatch, levels)) and any(map(_DENIES.fullmatch, levels))
     if (is_mixed and len(levels) > 2) or (has_a_yes and len(others) > 1):
         raise InputError(
             f"The levels of the outcome {str(labels.name)!r} are not of one vocabulary, and all "

@@ -191,8 +191,10 @@ def test_the_survey_of_2023_answers_the_same_questions(tmp_path):
         B: {"race": "not provided", "sex": "", "race_v2": "White", "gender_v2": "Male"},
         C: {"race": "not provided", "sex": "", "race_v2": "Asian", "gender_v2": "Female"},
     }
+    answers[B]["teethbrushing_frequency_v2"] = "2 times a day"
     adapter = opened(tmp_path, answers)
     sheet = adapter.samples().sheet
+    assert sheet["teethbrushing_per_week"][B] == 7
     assert sheet["race"].tolist() == ["Caucasian", "Caucasian", "Asian or Pacific Islander"]
     assert sheet["sex"].tolist() == ["female", "male", "female"]
     *_, last = apply_rules(adapter.samples(), adapter.presets["healthy-adults"])

@@ -176,3 +176,13 @@ def test_the_account_of_a_column_names_no_rare_level():
     cohort = Source(with_cells(SHEET, "sex", ["rare", "NA"])).build(adjust="sex")
     assert cohort.columns[-1].in_words() == "category (female; male; 1 not shown), 1 missing"
     assert said(cohort.notes, "'NA' counted as no answer")
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [("ja", "nein", "keine Angabe"), ("Sí", "No", "No sabe"), ("positive", "negative", "+")],
+)
+def test_a_third_level_beside_a_word_and_its_opposite_stops(levels):
+    source = Source(people().assign(ill=np.resize(levels, 200)))
+    with pytest.raises(InputError, match="not of one vocabulary"):
+        source.check(outcome="ill", event=levels[0])

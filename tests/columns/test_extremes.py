@@ -15,6 +15,10 @@ DRAWS = {
     "drinks": lambda random: (random.lognormal(2, 1, SIZE) * (random.random(SIZE) < 0.4)).round(),
     "z": lambda random: random.normal(size=SIZE),
     "two ages": lambda random: np.r_[random.integers(20, 41, 240), random.integers(65, 86, 60)],
+    "likert": lambda random: random.integers(1, 6, SIZE),
+    "score": lambda random: random.poisson(5, SIZE),
+    "hba1c": lambda random: random.normal(5.5, 0.4, SIZE).round(1),
+    "pack-years": lambda random: random.normal(25, 8, SIZE).clip(1) * (random.random(SIZE) < 0.3),
     "portions": lambda random: random.choice([0, 0.5, 1.5, 4, 7], SIZE),
 }
 
@@ -44,12 +48,24 @@ def test_sound_columns_pass_whatever_their_shape(name):
         ("event", [7, 7, 9]),
         ("event", [-1] * 12),
         ("z", [-99] * 2),
+        ("bmi", [0] * 170),
+        ("age", [999] * 200),
+        ("crp", [9999]),
+        ("event", [3] * 10),
+        ("likert", [8, 9] * 5),
+        ("score", [-1] * 15),
+        ("hba1c", range(30, 46)),
     ],
 )
 def test_codes_slips_and_other_units_are_found(name, wrong):
     values = drawn(name)
     values[: len(wrong)] = wrong
     assert sorted(far_values(pd.Series(values))) == sorted(wrong)
+
+
+def test_a_heavy_tail_seldom_stops():
+    columns = np.random.default_rng(0).standard_t(3, (200, SIZE))
+    assert sum(far_values(pd.Series(column)).size > 0 for column in columns) <= 4
 
 
 def test_one_slip_among_very_many_moves_nothing():

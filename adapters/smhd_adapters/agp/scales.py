@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _TIMES_A_WEEK = {"never": 0, "rarely": 0.5, "occasionally": 1.5, "regularly": 4, "daily": 7}
+_TIMES_A_WEEK |= dict.fromkeys(("once a day", "2 times a day", "more than 2 times a day"), 7)
 _HOURS = {
     "less than 5 hours": 4.5,
     "5-6 hours": 5.5,

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from smhd_adapters.reading.ranks import DOMAINS, UNRANKED, infer_ranks
+from smhd_adapters.reading.ranks import DOMAINS, UNRANKED, infer_ranks, refuse_doubtful_ranks
 from smhd_core.study.cohort import RANKS
 from smhd_core.taxon_names import ANIMALS_AND_PLANTS, is_local, looks_like_taxon
 
@@ -67,6 +67,10 @@ def lineages_in_columns(columns: Mapping[str, Sequence[str]]) -> list[Lineage] |
         labels = labels or [";".join(row) for row in zip(*numbered, strict=True)]
     if labels is None and not by_rank:
         labels = next((cells for name, cells in lower.items() if LINEAGE.fullmatch(name)), None)
+    if labels is None and not by_rank:  # a column for each rank, under names of their own
+        latin = [cells for cells in columns.values() if _mostly(looks_like_taxon, cells)]
+        joined = [";".join(row) for row in zip(*latin, strict=True)]
+        labels = joined if _mostly(is_nested, joined) else None
     if ranks and (names := lower.get("name") or labels):
         # A lineage may end at its taxon's parent, or be absent.
         above = zip(labels or names, names, strict=True)
@@ -97,6 +101,8 @@ def split_lineages(labels: Sequence[str], last: Sequence[str | None] = ()) -> li
     for each, lineage in lineages.items():
         if top and not last and all(rank == UNRANKED for rank, _ in lineage):
             lineages[each] = _split(*each, top)
+    if not last:
+        refuse_doubtful_ranks(found for (label, _), found in lineages.items() if "__" not in label)
     return [lineages[each] for each in given]
 
 

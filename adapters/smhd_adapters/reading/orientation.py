@@ -9,6 +9,7 @@ from scipy import sparse
 
 from smhd_adapters.reading.columns import FEATURE_ID, is_annotation, is_taxon
 from smhd_adapters.reading.settings import Axis
+from smhd_core.microbes import is_level
 
 
 def by_sample_ids(listed: pd.Index, rows: Sequence[str], columns: Sequence[str]) -> Axis | None:
@@ -29,7 +30,7 @@ def by_evidence(
         "the features' names": _larger(_share(columns, is_taxon), _share(rows, is_taxon), by=2),
         "the header": _larger(names_samples, names_features and not names_samples),
         "the sample data beside them": _larger(has_sample_data, False),
-        "the totals": _larger(_is_level(values.sum(axis=1)), _is_level(values.sum(axis=0))),
+        "the totals": _larger(is_level(values.sum(axis=1)), is_level(values.sum(axis=0))),
         "the form of the names": _larger(_share(columns, _is_word), _share(rows, _is_word), by=2),
     }
     return next(((axis, clue) for clue, axis in clues.items() if axis), None)
@@ -47,9 +48,3 @@ def _share(names: Sequence[str], test: Callable[[str], bool]) -> float:
 def _is_word(name: str) -> bool:
     """Taxa are Latin words, while samples are mostly numbered."""
     return bool(re.fullmatch(r"\[?[A-Z][a-z]{3,}\D*", name))
-
-
-def _is_level(totals: np.ndarray) -> bool:
-    """Shares and rarefied counts have the same total in every sample."""
-    seen = totals[np.isfinite(totals) & (totals > 0)]
-    return seen.size > 1 and bool(np.allclose(seen, np.median(seen), rtol=0.01))

@@ -29,7 +29,10 @@ from smhd_core.table import (
 from smhd_core.taxon_names import looks_like_taxon
 
 _STRATUM = re.compile(r"\|(g__[^|]*\.s__[^|]*|s__[^|]*\.t__[^|]*|unclassified)$")
-_FUNCTION = re.compile(r"UniRef\d+_|[\w+-]*PWY|(K|ko|PF)\d{5}|COG\d{4}|GO:|(EC:)?\d(\.\d+){3}")
+_FUNCTION = re.compile(
+    r"UniRef\d+_|[\w+-]*PWY|(K|ko|map|PF)\d{5}|M0\d{4}|COG\d{4}|GO:|(EC:)?\d(\.\d+){3}"
+    r"|(?i:.*(metabolism|biosynthesis|degradation))"
+)
 _MOST_READS = 5e9  # larger totals are cells per gram
 
 

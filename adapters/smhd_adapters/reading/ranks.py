@@ -6,8 +6,9 @@ others are counted from those.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from smhd_core.errors import InputError
 from smhd_core.study.cohort import RANKS
 
 UNRANKED = "clade"
@@ -52,6 +53,19 @@ def infer_ranks(names: Sequence[str], top: str | None = None, last: str | None =
         depths |= {step: depth + step - lowest for step in range(lowest, len(places))}
     ranks = {places[step]: (*RANKS, "t")[min(depth, len(RANKS))] for step, depth in depths.items()}
     return [ranks.get(place, UNRANKED) for place in range(len(names))]
+
+
+def refuse_doubtful_ranks(lineages: Iterable[Sequence[tuple[str, str]]]) -> None:
+    """Counting goes wrong where ranks are skipped or added. Then the names' forms disagree."""
+    steps = {step for lineage in lineages for step in lineage}
+    for rank, form in {"family": r".*(aceae|idae)", "species": r".*[^a-z].*"}.items():
+        names = sorted(name for at, name in steps if at == rank and re.match("[A-Z][a-z]", name))
+        odd = [name for name in names if not re.fullmatch(f".{form}", name)]
+        if len(odd) > max(2, 0.8 * len(names)):
+            raise InputError(
+                f"The lineages' ranks are in doubt: by its place, {odd[0]!r} would be a {rank}.",
+                "Give the names prefixes, such as f__ and g__, or a column for each rank.",
+            )
 
 
 def _shown(names: Sequence[str], top: str | None, last: str | None) -> dict[int, int]:

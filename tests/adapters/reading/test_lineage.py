@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from smhd_adapters.reading.lineage import lineages_in, lineages_in_columns, taxonomy_of
+from smhd_core.errors import InputError
 from smhd_core.study.cohort import RANKS
 from tests.adapters.files import TAXA
 
@@ -126,3 +127,21 @@ def test_a_header_gives_the_rank_of_plain_names():
     assert parse_lineages(["Dorea", "Blautia"], "Genus").genus.tolist() == ["Dorea", "Blautia"]
     assert parse_lineages(["Dorea longicatena"], "species").genus.tolist() == ["Dorea"]
     assert parse_lineages(["Dorea", "Blautia"], "species").columns.empty
+
+
+GENERA = ["Bacteroides", "Phocaeicola", "Alistipes", "Prevotella"]
+
+
+@pytest.mark.parametrize(
+    ("above", "rank"), [(ABOVE[:4], "family"), ([*ABOVE, "environmental samples"], "species")]
+)
+def test_genera_are_not_counted_into_another_rank(above, rank):
+    with pytest.raises(InputError, match=f"'Alistipes' would be a {rank}"):
+        lineages_in([";".join([*above, genus]) for genus in GENERA])
+
+
+def test_columns_of_ranks_are_known_by_their_cells_under_any_header():
+    rows = [[f"ASV{n}", *ABOVE, genus, "0.98"] for n, genus in enumerate(GENERA)]
+    header = ["ID", "Reich", "Stamm", "Klasse", "Ordnung", "Familie", "Gattung", "Konfidenz"]
+    lineages = lineages_in_columns(dict(zip(header, zip(*rows, strict=True), strict=True)))
+    assert [lineage[-1] for lineage in lineages] == [("genus", genus) for genus in GENERA]
