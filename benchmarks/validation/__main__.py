@@ -18,6 +18,7 @@ from benchmarks.validation.limits import limits
 from benchmarks.validation.pipeline import pipeline
 from benchmarks.validation.profiles import Source
 from benchmarks.validation.repeats import repeats
+from benchmarks.validation.surveys import surveys
 from benchmarks.validation.tables import markdown, rewrite
 from benchmarks.validation.whole import forms, whole
 from smhd_core.errors import InputError
@@ -25,7 +26,7 @@ from smhd_core.runtime import workers
 
 PARTS = {
     each.__name__: each
-    for each in (forms, whole, causes, narrow, designs, pipeline, repeats, binary, limits)
+    for each in (forms, whole, causes, surveys, narrow, designs, pipeline, repeats, binary, limits)
 }
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 
@@ -41,6 +42,7 @@ def main(arguments=None):
     parser.add_argument("--mirror", help="a local copy of curatedMetagenomicData's profiles")
     parser.add_argument("--metadata", help="a local copy of its sampleMetadata.rda")
     parser.add_argument("--migration", default=Source.migration, help="the IMP study's files")
+    parser.add_argument("--nhanes", help="a local copy of NHANES's four files")
     parser.add_argument("--page", type=Path, default=PAGE, help="the page to rewrite")
     asked = parser.parse_args(arguments)
     if strays := [part for part in asked.parts if part not in PARTS]:
@@ -50,7 +52,7 @@ def main(arguments=None):
     if not asked.page.is_file():
         parser.error(f"there is no page {asked.page}")
     try:
-        source = Source(asked.mirror, asked.metadata, asked.migration)
+        source = Source(asked.mirror, asked.metadata, asked.migration, asked.nhanes)
         for part in asked.parts or PARTS:
             regenerate(asked.page, part, source, asked.replicates)
     except InputError as error:

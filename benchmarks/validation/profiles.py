@@ -21,6 +21,7 @@ class Source:
     mirror: str | None = None
     metadata: str | None = None
     migration: str = "../shared/data/imp"  # the files of Vangay et al. (2018), never downloaded
+    nhanes: str | None = None
 
 
 @cache

@@ -1,5 +1,8 @@
 # A national survey: the oral microbiome of NHANES 2009–2012, with deaths to 2019.
 # The adapter downloads its four files, and declares the weights, strata and clusters.
+# Smoking and diet are not held equal, and blood sugar may itself change the mouth's microbes.
+#
+#     smhd report examples/nhanes/study.yaml -o nhanes
 title: The oral microbiome and health gaps among US adults
 
 datasets:
@@ -11,7 +14,7 @@ comparisons:
     include: adults
     group: Ethnicity
     reference: White
-    comparison: [Black, Mexican]
+    comparison: Black
     outcome: [bmi, hba1c]
     adjust: [RIDAGEYR, Gender]
 
@@ -30,4 +33,4 @@ comparisons:
     include: adults
     exposure: INDFMPIR
     outcome: hba1c
-    adjust: [RIDAGEYR, Gender]
+    adjust: [RIDAGEYR, Gender, Ethnicity]
