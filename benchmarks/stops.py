@@ -16,9 +16,8 @@ import pandas as pd
 import rdata
 
 from smhd_core.cohort.batches import on_undeclared_batches
-from smhd_core.cohort.copies import cluster_copies
 from smhd_core.cohort.groups import Groups
-from smhd_core.cohort.independence import check_independence, sketch
+from smhd_core.cohort.independence import check_independence
 from smhd_core.cohort.result import Participants
 from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.datasets.registry import open_files
@@ -84,9 +83,7 @@ def independence(table):
     outcome = "BMI" if "BMI" in sheet and sheet["BMI"].count() else sheet.columns[-1]
     ids = sheet.index.to_series()
     people = Participants(pd.Series("", sheet.index), sheet[outcome], sheet[[]], ids)
-    profiles = sketch(table)
-    check_independence(replace(table.samples, subject=None), profiles, people, outcome)
-    cluster_copies(table, profiles, people, None)
+    check_independence(replace(table.samples, subject=None), table, people, outcome)
     return people
 
 

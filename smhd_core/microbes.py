@@ -53,6 +53,8 @@ _NOT_MICROBES = {
         r"(?!.*(virus|bacterium|plasma))( .*)?"
     ),
 }
+# As variables are named, unlike a species or a code: Insulin, pack_years, or Fibre (g/day).
+_VARIABLE = r"(?![A-Z][a-z]+ [a-z]+$)[A-Za-z]{2,}([ _.][A-Za-z]+)*( ?\(.+\))?"
 # How odd a name is for a taxon: ASV12; Dorea; UCG-002, or Dorea among species; Insulin; stage.
 _ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD, _ALIEN = range(5)
 _FEWEST_SAMPLES = 8  # whose numbers can show what a feature is
@@ -227,14 +229,14 @@ def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]
     """How unlike the table's taxa each name is. The odder, the less its numbers need to show."""
     is_id = is_placed | [is_feature_id(name) for name in names]
     is_latin = np.array([looks_like_taxon(name) for name in names]) & ~is_id
-    is_single, has_digit, is_lower = (
-        np.array([bool(re.search(pattern, name)) for name in names])
-        for pattern in (r"^[^\W_]+$", r"\d", r"^[a-z]")
+    is_single, is_word, is_lower = (
+        np.array([bool(re.fullmatch(pattern, name)) for name in names])
+        for pattern in (r"[^\W_]+", _VARIABLE, r"[a-z].*")
     )
     # Among species or OTUs, Diabetes is odd although it sounds Latin.
     stands_out = is_single & ((among & (is_id | is_latin & ~is_single)).sum() >= 0.6 * among.sum())
     return np.select(
-        [is_id, is_latin & ~stands_out, is_latin | has_digit, ~is_lower],
+        [is_id, is_latin & ~stands_out, is_latin | ~is_word, ~is_lower],
         [_ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD],
         _ALIEN,
     )

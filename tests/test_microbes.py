@@ -98,6 +98,11 @@ def test_a_rare_taxon_with_an_odd_name_stays(name):
     assert not only_microbes(table_of(COUNTS.assign(**{name: np.arange(40) // 25 * 3}))).omissions
 
 
+@pytest.mark.parametrize("name", ["a|b", "$x$", "Mystery bug", "<b>Dorea</b>", "拟杆菌属", "TM7-3"])
+def test_a_common_taxon_stays_under_a_name_that_no_variable_has(name):
+    assert not only_microbes(table_of(COUNTS.rename(columns={"Dorea": name}))).omissions
+
+
 def test_a_dominant_steady_taxon_stays_and_so_does_any_part_of_a_whole():
     species = COUNTS.add_suffix(" hominis").assign(Lactobacillus=50_000 + COUNTS.Dorea)
     assert not only_microbes(table_of(species)).omissions

@@ -9,9 +9,9 @@ from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
 from smhd_core.cohort.batches import on_undeclared_batches
 from smhd_core.cohort.candidates import Candidates, find_candidates
-from smhd_core.cohort.copies import cluster_copies
 from smhd_core.cohort.enrolment import choose_samples, participants_of, with_reads
-from smhd_core.cohort.independence import check_independence, sketch
+from smhd_core.cohort.independence import check_independence
+from smhd_core.cohort.losses import on_omissions
 from smhd_core.cohort.missing import on_imputation
 from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
@@ -124,7 +124,7 @@ def _enrolled(
     declared = people.cluster
     people, doubts, suspects = _doubts(candidates, table, people, settings)
     remarks += on_imputation(people)
-    remarks += doubts + Remarks(notes=tuple(each.in_words() for each in table.omissions))
+    remarks += doubts + on_omissions(table)
     screening: tuple[Screened, ...] = ()
     readings = candidates.readings
     if settings.screen is not None:
@@ -169,10 +169,8 @@ def _doubts(
     remarks, suspects = on_undeclared_batches(samples, people, candidates.groups, taken)
     if settings.repeats == "independent":
         return people, remarks, suspects
-    profiles = sketch(table)
-    on_people, columns = check_independence(samples, profiles, people, settings.outcome)
-    cluster, on_copies = cluster_copies(table, profiles, people, samples.subject)
-    return replace(people, cluster=cluster), remarks + on_people + on_copies, suspects + columns
+    people, on_people, columns = check_independence(samples, table, people, settings.outcome)
+    return people, remarks + on_people, suspects + columns
 
 
 def _on_named_covariates(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from smhd_core.cohort.independence import (
+from smhd_core.cohort.recurrence import (
     IF_INDEPENDENT,
     INDEPENDENT,
     Codes,
@@ -34,7 +34,7 @@ def cluster_copies(
     ------
     InputError
         If samples are listed twice and no `subject` tells whose they are, or if over a quarter of
-        them have a copy.
+        them have a copy with the same outcome, or over half have any.
     """
     ids, person = people.group.index, pd.factorize(people.subject)[0]
     rich = np.flatnonzero(np.diff(table.abundance.indptr) >= _FEWEST_TAXA)
@@ -52,7 +52,10 @@ def cluster_copies(
         f"{len(copies):,} samples of {len(ids):,} have a nearly identical profile in another, as "
         "when a specimen is sequenced twice or a person is in two studies."
     )
-    if len(copies) > _TOO_MANY * len(ids):
+    # Profiles that one taxon dominates can be close too, but their outcomes then differ.
+    outcome = people.outcome.to_numpy()
+    agreeing = np.sum(outcome[copies] == outcome[originals])
+    if max(agreeing, len(copies) / 2) > _TOO_MANY * len(ids):
         one, other = ids[copies[0]], ids[originals[0]]
         raise _refusal(found, f"Two of them are {one!r} and {other!r}.", subject)
     links = (np.ones(len(copies)), (person[copies], person[originals]))

@@ -1,182 +1,33 @@
-"""Whether samples are from different people, judged from their profiles and traits.
+"""Whether each sample is from another person. Counting one several times gives false certainty."""
 
-Counting a person several times gives false certainty. Two samples' *likeness* is 1 less their
-squared distance over that of unrelated samples. Averaged within a column's levels, it is the
-column's intraclass correlation.
-"""
+from dataclasses import replace
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse
-
-from smhd_core.cohort.result import Participants, Remarks
-from smhd_core.columns.cells import as_labels, parse_numbers
-from smhd_core.errors import InputError, Mend
-from smhd_core.randomness import fixed_hashes
-from smhd_core.table import Samples, Table
-
-Sketch = NDArray[np.float32]
-Codes = NDArray[np.intp]
-
-_DIMENSIONS = 128
-_MOST_PAIRS, _PAIRS_A_LEVEL = 300, 3
-_BEYOND_CHANCE = 5  # standard errors
-# In public cohorts, likeness is up to 0.2 for twins and 0.3 to 0.8 for one person's visits.
-_RELATED, _RECURRING, _HIGH, _UNMISTAKABLE = 0.2, 0.3, 0.5, 0.6
-_TELLING = 0.1  # strangers share a telling trait less often, unless there are very few of them
-_LARGEST_HOUSEHOLD, _SMALLEST_CLINIC = 6, 15
-_SEX, _AGE = re.compile(r"(?i)(host.?)?(sex|gender)"), re.compile(r"(?i)(host.?)?age(.?y\w*)?")
-INDEPENDENT = Mend("Every sample is from another person", "repeats", "independent")
-IF_INDEPENDENT = (
-    "If every sample really is from another person, set `repeats: independent` on the comparison."
+from smhd_core.cohort.copies import cluster_copies
+from smhd_core.cohort.recurrence import (
+    on_relatives,
+    recurring_people,
+    sketch,
+    undeclared_recurrence,
 )
-
-
-@dataclass(frozen=True)
-class Recurrence:
-    """A column within whose levels profiles agree beyond chance."""
-
-    column: str
-    levels: int
-    likeness: float
-    is_person: bool  # or else, perhaps, relatives or housemates
-    merit: float  # for choosing among columns: an ID parts people more finely than their age
+from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.table import Samples, Table
 
 
 def check_independence(
-    samples: Samples, profiles: Sketch, people: Participants, outcome: str
-) -> tuple[Remarks, tuple[str, ...]]:
-    """Stop where people recur unannounced. Gives any lesser doubt, and the column behind it."""
-    if samples.subject is not None:
-        return Remarks(), ()
-    sheet, group = samples.sheet.loc[people.group.index], pd.factorize(people.group)[0]
-    found = find_recurrence(sheet, profiles, group, samples.spelling_of(outcome))
-    if found and found.is_person:
-        raise InputError(
-            f"People seem to recur: samples that share a value of {found.column!r} have "
-            f"profiles and traits as alike as one person's, and it has {found.levels:,} values "
-            f"for {len(sheet):,} samples."
-        ).mendable(
-            f"Set `subject: {found.column}` on the dataset, or name a better column, so that "
-            f"each person counts once. {IF_INDEPENDENT}",
-            Mend(f"Count each {found.column!r} once", "subject", found.column),
-            Mend("Choose a better column", "subject"),
-            INDEPENDENT,
-        )
-    if not found or samples.cluster is not None:
-        return Remarks(), ()
-    return Remarks.caution(
-        f"Samples that share a value of {found.column!r} have similar profiles, yet count "
-        "as independent, so the intervals may be too narrow. Name it as the dataset's "
-        "`subject` if it marks a person, or as its `cluster` if a household."
-    ), (found.column,)
+    samples: Samples, table: Table, people: Participants, outcome: str
+) -> tuple[Participants, Remarks, tuple[str, ...]]:
+    """Stop where people recur unannounced, and put any few copies of samples in clusters.
 
-
-def sketch(table: Table) -> Sketch:
-    """Fourth roots of the shares, so that rare taxa count, folded into a few dimensions.
-
-    Features are added up with random signs, which keeps squared distances in expectation.
+    Also gives any lesser doubt, and the column behind it.
     """
-    hashes = fixed_hashes(table.taxonomy.index)
-    slot = np.argsort(np.argsort(hashes)) % _DIMENSIONS
-    signs = np.where(hashes % 2, 1, -1).astype(np.float32)
-    folding = sparse.csr_array((signs, (np.arange(len(slot)), slot)))
-    roots = table.abundance.astype(np.float32)
-    totals = np.maximum(roots.sum(axis=1), 1e-30)
-    roots.data = np.sqrt(np.sqrt(roots.data))
-    profiles = (roots @ folding).toarray() / np.sqrt(np.sqrt(totals))[:, None]
-    return profiles - profiles.mean(axis=0)
-
-
-def find_recurrence(
-    sheet: pd.DataFrame, profiles: Sketch, group: Codes, outcome: str | None = None
-) -> Recurrence | None:
-    """The column that best marks one person's samples or, failing that, relatives'."""
-    codes = {str(name): pd.factorize(cells)[0] for name, cells in sheet.items()}
-    found = []
-    for name, level in codes.items():
-        first, second = _pairs(level)
-        if (
-            not len(first)
-            or (likeness := _likeness(profiles, level, group, first, second)) < _RELATED
-        ):
-            continue
-        numbers, is_text = parse_numbers(sheet[name].iloc[first])
-        if name == outcome or (numbers.between(-1e3, 1e3) & (numbers % 1 > 0)).any():
-            continue  # a measurement names nobody, though copies share it
-        sizes = np.bincount(level[level >= 0])
-        size = np.median(sizes[sizes > 1])
-        traits = set(_fixed_traits(codes, first, second, max(_TELLING, 1.5 / len(sizes)))) - {name}
-        # Twins share their age and their home, but not the exact value of a measurement.
-        has_traits = bool(traits) if size > 2 else outcome in traits or len(traits) > 3
-        unaided = _UNMISTAKABLE if size <= 2 else _HIGH if size < _SMALLEST_CLINIC else 1
-        is_person = likeness > (_RECURRING if has_traits else unaided)
-        is_person = is_person and not _differ_in_sex_or_age(sheet, first, second)
-        if is_person or size <= _LARGEST_HOUSEHOLD:
-            merit = likeness * np.sum(sizes > 1) * (2 if is_text.any() else 1)  # as IDs are
-            found.append(Recurrence(name, len(sizes), likeness, bool(is_person), float(merit)))
-    return max(found, key=lambda each: (each.is_person, each.merit, each.column), default=None)
-
-
-def _pairs(level: Codes) -> tuple[Codes, Codes]:
-    """Samples that share a level: a few pairs from each, so that no large level dominates."""
-    order = np.argsort(level, kind="stable")
-    order = order[level[order] >= 0]
-    sizes = np.bincount(level[order])
-    if (sizes > 1).sum() < 4:
-        return order[:0], order[:0]
-    place = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    half = np.repeat(sizes // 2, sizes)
-    starts = np.flatnonzero(place < np.minimum(half, _PAIRS_A_LEVEL))
-    starts = starts[:: -(-len(starts) // _MOST_PAIRS)]
-    return order[starts], order[starts + half[starts]]
-
-
-def _likeness(profiles: Sketch, level: Codes, group: Codes, first: Codes, second: Codes) -> float:
-    """Against the same samples paired across levels, within a group. Zero if within chance."""
-    distances = squared_distances(profiles[first], profiles[second])
-    alike = group[first, None] == group[first]
-    unrelated = distances[alike & (level[first, None] != level[first])]
-    if len(unrelated) < 10 or unrelated.mean() <= 0:
-        return 0.0
-    shortfall = unrelated.mean() - distances.diagonal().mean()
-    is_clear = shortfall > _BEYOND_CHANCE * unrelated.std() / np.sqrt(len(first))
-    return float(shortfall / unrelated.mean()) * bool(is_clear)
-
-
-def squared_distances(one: Sketch, other: Sketch) -> Sketch:
-    distances = (-2 * one) @ other.T
-    distances += np.einsum("ij,ij->i", other, other)
-    distances += np.einsum("ij,ij->i", one, one)[:, None]
-    return distances
-
-
-def _fixed_traits(
-    codes: dict[str, Codes], first: Codes, second: Codes, chance: float
-) -> Iterator[str]:
-    """The columns that nearly all the pairs agree in, and strangers with less than `chance`."""
-    for name, trait in codes.items():
-        known = (trait[first] >= 0) & (trait[second] >= 0)
-        one, other = trait[first[known]], trait[second[known]]
-        is_fixed = known.mean() > 0.5 and np.mean(one == other) >= 0.8
-        if is_fixed and np.sum((np.bincount(one) / len(one)) ** 2) < chance:
-            yield name
-
-
-def _differ_in_sex_or_age(sheet: pd.DataFrame, first: Codes, second: Codes) -> bool:
-    """As the members of a household or a clinic do, however alike their profiles."""
-    for name, cells in sheet.items():
-        if _SEX.fullmatch(str(name)):
-            values, tolerance = as_labels(cells).cat.codes.replace(-1, np.nan).to_numpy(), 0
-        elif _AGE.fullmatch(str(name)):
-            values, tolerance = parse_numbers(cells)[0].to_numpy(), 5
-        else:
-            continue
-        if np.mean(abs(values[first] - values[second]) > tolerance) > 0.15:
-            return True
-    return False
+    profiles = sketch(table)
+    found = undeclared_recurrence(samples, profiles, people, outcome)
+    if found and found.is_person and found.merit:
+        raise recurring_people(found, len(profiles))
+    cluster, remarks = cluster_copies(table, profiles, people, samples.subject)
+    if found and found.is_person and not remarks.cautions:  # copies share measurements too
+        raise recurring_people(found, len(profiles))
+    people = replace(people, cluster=cluster)
+    if found and not found.is_person:
+        return people, on_relatives(found) + remarks, (found.column,)
+    return people, remarks, ()

@@ -10,7 +10,8 @@ from smhd_core.cohort.result import Remarks, Step
 from smhd_core.columns.cells import fold
 from smhd_core.columns.vocabulary import is_near
 from smhd_core.errors import counted
-from smhd_core.table import Samples
+from smhd_core.microbes import SAMPLE_DATA, USUAL_SAMPLE_DATA
+from smhd_core.table import Samples, Table
 
 _LARGE = 0.1  # of the samples
 
@@ -35,6 +36,18 @@ def on_unjoined(samples: Samples) -> Remarks:
         f"The files have {joined:,} samples in common, which leaves out {lost}. If those belong "
         "to the study, check their IDs: the rest may not be typical."
     )
+
+
+def on_omissions(table: Table) -> Remarks:
+    """Sample data under a name of its own is a judgement, which the reader should check."""
+    remarks = Remarks()
+    for each in table.omissions:
+        if each.reason == SAMPLE_DATA and not all(map(USUAL_SAMPLE_DATA.fullmatch, each.examples)):
+            advice = "If one is a taxon, give its name a prefix, such as g__."
+            remarks += Remarks.caution(f"{each.in_words()} {advice}")
+        else:
+            remarks += Remarks.note(each.in_words())
+    return remarks
 
 
 def on_strays(group: pd.Series, groups: Groups) -> Remarks:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.batches import looks_like_a_batch, names_a_batch
-from smhd_core.cohort.independence import find_recurrence, sketch
+from smhd_core.cohort.recurrence import find_recurrence, sketch
 from smhd_core.cohort.subjects import names_a_subject
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.columns.reading import read_covariate, reading_of
@@ -76,7 +76,7 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
     if table is not None and not (people or samples.subject):
         everyone = np.zeros(len(table.samples.sheet), np.intp)
         found = find_recurrence(table.samples.sheet, sketch(table), everyone)
-        people = [found.column] if found and found.is_person else []
+        people = [found.column] if found and found.is_person and found.merit else []
     subject = (samples.subject,) if samples.subject else likeliest("label", people)
     time = (samples.time,) if samples.time else named("time", varying)
     measured = [

@@ -58,6 +58,12 @@ def test_samples_listed_twice_or_many_sequenced_twice_stop_the_run(copies, reseq
         with_copies(copies, resequenced).build()
 
 
+def test_people_who_recur_without_any_id_show_in_their_measurements():
+    sheet, counts = related(3, 0.5)
+    with pytest.raises(InputError, match=r"value of 'bmi'.*Add a column that names"):
+        Source(sheet.drop(columns="tag"), counts).build()
+
+
 @pytest.mark.parametrize("roles", [{}, {"subject": "tag"}])
 def test_a_minority_of_near_copies_are_clustered_with_their_originals(roles):
     cohort = with_copies(15, **roles).build()

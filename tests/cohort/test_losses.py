@@ -7,7 +7,7 @@ import pytest
 
 from smhd_core.errors import Insufficient
 from smhd_core.table import Loss
-from tests.cohort.sheets import Source, people, said, with_cells
+from tests.cohort.sheets import Source, people, reads, said, with_cells
 
 SHEET = people()
 
@@ -70,3 +70,10 @@ def test_a_group_that_matching_shrank_is_not_called_small():
         Insufficient, match=r"left \d pairs of the 80 subjects in B.*caliper of 0.0005"
     ):
         Source(sheet).build(match={"covariates": "age", "caliper": 0.0005})
+
+
+def test_a_feature_taken_for_sample_data_is_a_caution_until_it_has_a_prefix():
+    sheet = people()
+    counts = reads(sheet).assign(Ferritin=reads(sheet).taxon_1 ** 2 // 99)
+    assert said(Source(sheet, counts).build().cautions, "as sample data: 1 ('Ferritin')")
+    assert not Source(sheet, counts.rename(columns={"Ferritin": "g__Ferritin"})).build().cautions
