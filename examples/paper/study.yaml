@@ -1,5 +1,6 @@
 # The three comparisons of Wang et al. (2023), with the paper's own procedure beside the
-# calibrated one. The data are downloaded on the first run and then kept in the cache.
+# calibrated one. The first two also borrow the slopes of cMD's other healthy adults. The data are
+# downloaded on the first run and then kept in the cache.
 #
 #     smhd report examples/paper/study.yaml -o paper
 title: BMI disparity between regions and ethnic groups
@@ -20,6 +21,7 @@ comparisons:
     include: healthy-adults
     match: {covariates: [age, gender], exact: [gender], caliper: 0.2}
     inference: published
+    borrow: true
   - name: china-uk
     dataset: cmd
     group: country
@@ -29,6 +31,7 @@ comparisons:
     include: healthy-adults
     match: {covariates: [age, gender], exact: [gender], caliper: 0.2}
     inference: published
+    borrow: true
   # The paper's list of 44 candidate covariates is not available: the adapter has its own.
   - name: api-caucasian
     dataset: american-gut

@@ -13,12 +13,12 @@ from smhd_core.cohort.aggregation import aggregate
 from smhd_core.cohort.observing import observations
 from smhd_core.cohort.result import Cohort
 from smhd_core.datasets.registry import open_dataset
-from smhd_core.errors import InputError, concerning, counted, listing
+from smhd_core.errors import FEWEST_PUBLISHED, InputError, concerning, counted, listing
 from smhd_core.lending.enrolment import Lenders
 from smhd_core.lending.files import as_text, read_offers
 from smhd_core.lending.lending import is_safe
 from smhd_core.lending.offers import Offer, lender_settings, rest_of_dataset, whole_dataset
-from smhd_core.lending.overlap import fingerprints, people_in_common
+from smhd_core.lending.overlap import fingerprints, near_copies, people_in_common
 from smhd_core.lending.terms import Terms, event_of, refuse_unlike
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.borrowing.estimation import Borrowing, Loan, require_design
@@ -32,6 +32,7 @@ from smhd_core.synthesis.people import namesakes_who_agree
 from smhd_core.table import Table
 
 BUNDLED = "lenders.json"  # beside a comparison's bundled table
+_BY_CHANCE = 0.02  # of the samples may seem nearly identical to a stranger's
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +178,10 @@ def _refuse_shared_people(lenders: Lenders, cohort: Cohort, prints: dict[str, pd
     else:
         theirs = pd.Series(lenders.members.y, lenders.subject.to_numpy())
         by_id = namesakes_who_agree(people.outcome.set_axis(people.subject.to_numpy()), theirs)
-    shared["the comparison"] = max(shared["the comparison"], by_id)
+    ours = Abundances.of_table(cohort.community)
+    alike = int(np.sum(near_copies(ours, lenders.members.table)[1] >= len(ours.samples)))
+    is_many = alike >= max(FEWEST_PUBLISHED, _BY_CHANCE * len(ours.samples))
+    shared["the comparison"] = max(shared["the comparison"], by_id, alike * is_many)
     for who, count in shared.items():
         if count:
             raise InputError(

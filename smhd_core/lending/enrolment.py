@@ -19,7 +19,7 @@ from smhd_core.cohort.visits import as_times
 from smhd_core.columns.cells import as_labels, as_numbers
 from smhd_core.columns.reading import read_covariate
 from smhd_core.errors import InputError, listing
-from smhd_core.lending.overlap import fingerprints
+from smhd_core.lending.overlap import fingerprints, near_copies
 from smhd_core.lending.terms import Terms
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.borrowing.summary import Members
@@ -64,12 +64,12 @@ def enrol_lenders(
     rank: str | None,
     *,
     screened: tuple[str, ...] = (),
-    taken: pd.Series | None = None,
+    taken: Table | None = None,
 ) -> Lenders | None:
     """Those of `ids` with the outcome, the named covariates and a profile, if there are any.
 
     `rank` is the borrower's. A profile that recurs is left out. In the borrower's own dataset, so
-    is one whose fingerprint is `taken`.
+    is one that the comparison group has `taken`.
     """
     refuse_borrowing("a survey design" if samples.is_survey else None)
     if ids.empty:
@@ -86,13 +86,18 @@ def enrol_lenders(
     refuse_undeclared_subjects(samples, ids, settings)
     table = only_microbes(adapter.read_table(samples.only(ids)), settings.taxa.exclude)
     prints = fingerprints(table)
-    is_new = ~(prints.duplicated() | prints.isin([] if taken is None else taken))
+    is_new = ~(prints.duplicated() | prints.isin([] if taken is None else fingerprints(taken)))
     ids = ids[(table.abundance.sum(axis=1) > 0) & ~ids.isin(prints.index[~is_new])]
     if ids.empty:
         return None
-    table, subject = table.only(ids), subjects_of(samples)[ids]
+    table = table.only(ids)
     if taken is None:
         rank = None if settings.taxa.rank == "feature" else _resolved(table, rank)
+    if settings.repeats != "independent":
+        own = [] if taken is None else [Abundances.of_table(taken)]
+        copies, others = near_copies(Abundances.of_table(table), *own)
+        ids = ids.delete(copies[(others < copies) | (others >= len(ids))])
+    table, subject = table.only(ids), subjects_of(samples)[ids]
     known = known.reindex(ids)
     for name in screened:
         known[name] = read_covariate(samples, name, ids, is_checked=False)

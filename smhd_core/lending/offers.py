@@ -12,7 +12,7 @@ from smhd_core.cohort.subjects import subjects_of
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.errors import InputError
 from smhd_core.lending.enrolment import Lenders, cohorts_of, enrol_lenders, passing
-from smhd_core.lending.overlap import fingerprints, sketch
+from smhd_core.lending.overlap import sketch
 from smhd_core.lending.terms import Terms
 from smhd_core.mediation.borrowing.estimation import Loan
 from smhd_core.mediation.borrowing.frames import loan_of
@@ -91,7 +91,7 @@ def rest_of_dataset(
     ids = passing(adapter, samples, asked)
     ids = ids[(group[ids] != cohort.comparison) & ~subjects_of(samples)[ids].isin(own)]
     screened = () if entry.adjust is not None else cohort.enrolment.screened
-    taken = fingerprints(cohort.table.only(own.index))
+    taken = cohort.table.only(own.index)
     lenders = enrol_lenders(
         adapter, samples, ids, asked, cohort.taxa.rank, screened=screened, taken=taken
     )

@@ -5,8 +5,13 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
-from smhd_core.table import Table
+from smhd_core.cohort import independence
+from smhd_core.cohort.copies import find_copies
+from smhd_core.mediation.abundances import Abundances
+from smhd_core.mediation.algebra import Codes
+from smhd_core.table import Samples, Table
 
 _TELLING_VALUES = 10  # a profile with so many different shares is never met twice by chance
 _PEOPLE_A_BUCKET = 2
@@ -23,6 +28,20 @@ def fingerprints(table: Table) -> pd.Series:
         if len(values) >= _TELLING_VALUES
     }
     return pd.Series(digests, dtype=np.int64)
+
+
+def near_copies(*tables: Abundances) -> tuple[Codes, Codes]:
+    """Rows of the first table with nearly another's profile, and those others' among all rows."""
+    taxa = pd.Index(sorted({taxon for each in tables for taxon in each.taxa}))
+    shares = sparse.vstack([each.shares @ _placing(each.taxa, taxa) for each in tables], "csr")
+    rows = np.arange(shares.shape[0])
+    joint = Table(Samples(pd.DataFrame(index=rows)), shares, pd.DataFrame(index=taxa))
+    telling = np.flatnonzero(np.diff(tables[0].shares.indptr) >= _TELLING_VALUES)
+    return find_copies(independence.sketch(joint), rows, telling)
+
+
+def _placing(names: pd.Index, among: pd.Index) -> sparse.csr_array:
+    return sparse.eye_array(len(among), format="csr")[among.get_indexer(names)]
 
 
 def sketch(prints: pd.Series, buckets: int | None = None) -> NDArray[np.int64]:

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -67,6 +68,11 @@ def with_the_clinic(sheet, shares):
     )
 
 
+def sequenced_again(sheet, shares):
+    sheet, shares = with_the_clinic(sheet, shares)
+    return sheet, shares * np.random.default_rng(1).lognormal(0, 0.05, shares.shape)
+
+
 def as_lineages(ranks):
     def named(taxon):
         return "|".join(
@@ -84,6 +90,7 @@ def as_lineages(ranks):
         ({"change": lambda sheet, x: (sheet.drop(columns="BMI"), x)}, "no column 'BMI'"),
         ({"change": lambda sheet, x: (sheet, x.add_suffix(" other"))}, "Too few taxa"),
         ({"change": with_the_clinic}, "shares 180 subjects"),
+        ({"change": sequenced_again}, "shares 180 subjects"),
         ({"columns": {"BMI": {"transform": "log"}}}, "transform is log"),
         (
             {"columns": {"BMI": {"unit": "lb"}}, "clinic": {"columns": {"BMI": {"unit": "kg"}}}},

@@ -37,6 +37,7 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
     for axes, estimates in zip(rows.panels, panels, strict=True):
         held = [each for each in estimates if each and each.se <= _MOST_WIDER * result.own.se]
         ends = [factor * end for each in held for end in (each.lower, each.upper)]
+        ends += [1.2 * factor * each.estimate for each in estimates if each]
         zero_axis(axes, f"MDM{f' ({outcome.unit})' if outcome.unit else ''}", limits([0, *ends]))
         axes.axvline(factor * result.mdm.estimate, color=ACCENT, lw=0.6, ls="--", zorder=1)
         rows.forest(axes, estimates, [_OWN, *marks, _BORROWED], factor)
@@ -44,8 +45,9 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
     return chart.finish(
         "lenders",
         f"MDM in {outcome.quantity}, {contrast(cohort)}, with 95% intervals. Left: the "
-        "comparison's shifts times each cohort's own slopes. Right, on its own scale: the borrowed "
-        f"result without that lender. The dashed line marks the borrowed result.{largest}",
+        "comparison's shifts times each cohort's own slopes, under the penalty that all cohorts "
+        "together gave. Right, on its own scale: the borrowed result without that lender. "
+        f"The dashed line marks the borrowed result.{largest}",
         f"Forest plot of {plural(len(shown), 'lender', 'lenders')}. The borrowed MDM is "
         f"{interval(result.mdm, factor)}.",
     )

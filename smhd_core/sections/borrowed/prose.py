@@ -75,9 +75,10 @@ def who_lent(analysis: Analysis, found: BorrowedSlopes) -> str:
     many = features(cohort).many
     if not result.unlent_taxa:
         return f"{words} The lenders have all the {many} that are modelled."
+    share = percent(result.unlent_shift) if result.unlent_shift >= 0.001 else "under 0.1%"
     names = series([taxon_label(name, cohort).text for name in result.unlent_taxa], 3)
     return (
-        f"{words} Of the squared shift in log shares, {percent(result.unlent_shift)} lies in "
+        f"{words} Of the squared shift in log shares, {share} lies in "
         f"{many} that the lenders lack ({names}). That part gets no help."
     )
 
