@@ -100,7 +100,7 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     keys = re.findall(
         r"^\| (`.*?`) \|", (DOCS / "python.md").read_text("utf-8").split("keys")[-1], re.M
     )
-    only_sometimes = {"matching", "family", "corrected"}
+    only_sometimes = {"matching", "family", "corrected", "borrowed"}
     documented = set(re.findall(r"\w+", " ".join(keys))) - only_sometimes
     assert len(documented) > 15
     assert documented <= names["results"]["coast-highland"].keys()

@@ -11,6 +11,7 @@ from pathlib import Path
 from time import process_time
 
 from benchmarks.validation.binary import binary
+from benchmarks.validation.borrowing import borrowing
 from benchmarks.validation.causes import causes
 from benchmarks.validation.designs import designs
 from benchmarks.validation.inferences import narrow
@@ -26,7 +27,19 @@ from smhd_core.runtime import workers
 
 PARTS = {
     each.__name__: each
-    for each in (forms, whole, causes, surveys, narrow, designs, pipeline, repeats, binary, limits)
+    for each in (
+        forms,
+        whole,
+        causes,
+        surveys,
+        borrowing,
+        narrow,
+        designs,
+        pipeline,
+        repeats,
+        binary,
+        limits,
+    )
 }
 PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
 

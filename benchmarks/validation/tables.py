@@ -16,6 +16,8 @@ HEADINGS = {
     "worst_part": "MDMj, worst taxon",
     "worst_path": "Worst path",
     "width": "Width",
+    "own_width": "Own-data width",
+    "disagrees": "Said to disagree",
     "found": "Found",
     "oracle": "Oracle's OMD",
 }
