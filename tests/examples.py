@@ -17,6 +17,8 @@ def local_example(name, shared, folder, **changes):
     for dataset in settings["datasets"].values():
         if dataset.get("adapter") == "cmd":
             dataset |= {"mirror": cmd / "hub", "metadata": cmd / "sampleMetadata_3.2.3.rda"}
+        elif dataset.get("adapter") == "nhanes":
+            dataset["mirror"] = shared / "data/nhanes"
         elif dataset.get("adapter") == "agp":
             agp = shared / "data/agp"
             dataset |= {"abundance": agp / "usa_genus_counts.biom", "metadata": agp / "usa_map.txt"}

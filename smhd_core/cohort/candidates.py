@@ -111,6 +111,7 @@ def find_candidates(
     requirements[f"{measured} present"] = outcome.measure.dropna().index
     answers = outcome.measure if outcome.history is None else outcome.history["time"]
     remarks += _on_no_answers(samples.column(settings.outcome)[ours], answers[ours])
+    remarks += Remarks(outcome.notes)
     baseline = None
     if settings.follow_up:
         baseline = f"earlier {settings.outcome}"

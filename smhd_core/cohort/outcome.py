@@ -38,6 +38,7 @@ class OutcomeColumn:
     threshold: Bounds | None = None
     is_a_quantity: bool = True  # so that a subject's measures can be averaged
     history: pd.DataFrame | None = None  # of a time to an event; `measure` says if it was seen
+    notes: tuple[str, ...] = ()
 
     def values(self, measure: pd.Series) -> pd.Series:
         """Y, for some of the measures or for their averages."""
@@ -47,8 +48,8 @@ class OutcomeColumn:
 def read_outcome(samples: Samples, ids: pd.Index, settings: CohortSettings) -> OutcomeColumn:
     """Decide the outcome's kind, from the samples that pass the rules."""
     if settings.status is not None:
-        timed = read_time_to_event(samples, ids, settings)
-        return OutcomeColumn(timed.kind, timed.reading, timed.seen, None, False, timed.history)
+        timed, reading, seen, history, note = read_time_to_event(samples, ids, settings)
+        return OutcomeColumn(timed, reading, seen, None, False, history, (note,))
     name, event, later = settings.outcome, settings.event, settings.follow_up is not None
     cells, column = samples.column(name)[ids], samples.declared(name)
     label = samples.label(name)

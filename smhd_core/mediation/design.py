@@ -135,8 +135,8 @@ class Design:
         return orthonormal_basis(self.root[:, None] * terms)
 
     def units(self, rows: Rows) -> int:
-        """The number of independent subjects, clusters or pairs among one group's rows."""
-        groupings = [codes[rows] for codes in (self.cluster, self.pair) if codes is not None]
+        """The number of independent subjects, households or pairs among one group's rows."""
+        groupings = [codes[rows] for codes in (self.households, self.pair) if codes is not None]
         return min(
             [int(rows.sum()), *(int(np.count_nonzero(np.bincount(codes))) for codes in groupings)]
         )

@@ -172,8 +172,8 @@ class CohortSettings(Settings):
     )
     censored: Levels | None = Field(
         None,
-        description="The level of `status` that means no event. By default 0, no, false, alive or "
-        "censored.",
+        description="The levels of `status` that mean no event was seen. By default 0, and words "
+        "such as no, alive, censored, lost and withdrew.",
     )
     include: Inclusion = Field(
         (), description="A preset of the adapter's, or a list of presets and rules."

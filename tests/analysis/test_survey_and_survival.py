@@ -118,6 +118,8 @@ def test_a_time_to_an_event_is_that_of_decompose(tmp_path):
     assert analysis.corrected.mdm.upper == pytest.approx(direct.calibrated.mdm.upper)
     assert analysis.crude.se == pytest.approx(direct.calibrated.crude.se)
     assert analysis.cohort.outcome.name == "cause = cancer by 8 years"
+    read = "'cancer' counted as the event; 'other' counted as a competing event; 'alive' counted"
+    assert read in " ".join(analysis.cohort.notes)
 
 
 @pytest.mark.slow

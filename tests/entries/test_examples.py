@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from smhd_core import analyse, analyse_study, pool_analyses
@@ -68,3 +69,12 @@ def test_migration(shared, tmp_path):
     assert years.to_dict()["n"] == {"reference": 94, "middle": 94, "comparison": 93}
     assert years.robustness.choices[-1].label == "complete cases only"
     assert "for each increase of 10" in headline(years)
+
+
+def test_nhanes_reports_the_surveys_own_crude_gap(example, shared):
+    study, reference = example("nhanes"), pd.read_csv(shared / "reference/nhanes.csv").iloc[0]
+    found = analyse(study, "ethnicity-bmi", jobs=1)
+    assert (found.crude.estimate, found.crude.se) == pytest.approx(
+        reference[["estimate", "se"]].tolist(), rel=2e-6
+    )
+    assert len(found.cohort.unselected.group) == reference["n"] > len(found.cohort.analysed.group)

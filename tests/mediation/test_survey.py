@@ -141,5 +141,7 @@ def test_what_cannot_be_weighted_is_refused():
         run(table, people, "y", "weight", pair=pd.Series(np.arange(SIZE) // 2))
     with pytest.raises(InputError, match="does not cover a survey design"):
         run(table, people, "y", "weight", inference="published")
+    with pytest.raises(InputError, match="lies in 6 clusters of the survey"):
+        run(table, people.assign(stratum=people["stratum"] % 2), "y", "stratum", "cluster")
     with pytest.raises(InputError, match="Every stratum holds a single cluster"):
         run(table, people.assign(cluster=1), "y", "stratum", "cluster")

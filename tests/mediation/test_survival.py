@@ -135,6 +135,14 @@ def test_usual_codings_of_the_status_agree(coding):
     assert coded.odm.estimate == pytest.approx(run(table, people).odm.estimate)
 
 
+def test_those_who_were_lost_are_censored_and_no_competing_cause():
+    table, people = study()
+    gone = np.resize(["Lost to follow-up", "withdrew", "Assumed alive"], SIZE)
+    people["vital"] = np.where(people["dead"], "dead", gone)
+    found = run(table, people, "vital", event="dead")
+    assert found.odm.estimate == pytest.approx(run(table, people).odm.estimate)
+
+
 def test_other_codings_must_name_the_censored():
     table, people = study()
     people = people.assign(code=people["dead"] + 1, CNSR=1 - people["dead"])

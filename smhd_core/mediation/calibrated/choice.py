@@ -23,6 +23,12 @@ def require_size(data: Observations) -> None:
                 "trustworthy interval.",
                 f"Each group needs at least {least}{why}.",
             )
+        if (places := len(set(data.design.clusters[rows].tolist()))) < FEWEST_UNITS:
+            raise InputError(
+                f"The group {name!r} lies in {counted(places, 'cluster')} of the survey, too few "
+                "for a trustworthy interval.",
+                f"Each group needs at least {FEWEST_UNITS}.",
+            )
     if (shared := min(data.contrast.effective_sizes)) < SPARE_UNITS:
         raise InputError(
             "The groups hardly overlap in their covariates: in one of them, the people who have "

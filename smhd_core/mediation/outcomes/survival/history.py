@@ -1,5 +1,6 @@
 """How long each person was followed, and how that ended."""
 
+import re
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple, Self
@@ -16,7 +17,10 @@ CENSORED, EVENT, COMPETING = range(3)
 FEWEST_FOLLOWED = 10  # to the horizon, in each group
 LEAST_FOLLOWED = 0.05  # of each group
 
-_NO_EVENT = ("0", "no", "n", "false", "none", "no event", "alive", "living", "censored")
+_NO_EVENT = re.compile(
+    r"0|n|no|false|none|no.event|event.free|ltfu|moved.*|drop(ped)?.?out"
+    r"|(.*[\W_])?(alive|living|censor|lost|withdr|emigra).*"
+)
 _YES = ("1", "yes", "y", "true")
 
 
@@ -56,7 +60,6 @@ class History:
 class Endings(NamedTuple):
     codes: pd.Series  # missing where the status is
     event: tuple[str, ...]  # its levels; none where the status is just a yes or a no
-    competing: tuple[str, ...]
 
 
 def endings(status: pd.Series, event: tuple[str, ...], censored: tuple[str, ...]) -> Endings:
@@ -65,8 +68,8 @@ def endings(status: pd.Series, event: tuple[str, ...], censored: tuple[str, ...]
     Examples
     --------
     >>> found = endings(pd.Series(["alive", "cancer", "stroke"]), ("Cancer",), ())
-    >>> found.codes.tolist(), found.competing
-    ([0.0, 1.0, 2.0], ('stroke',))
+    >>> found.codes.tolist(), found.event
+    ([0.0, 1.0, 2.0], ('cancer',))
     """
     labels, name = as_labels(status, literal=(*event, *censored)), str(status.name or "status")
     levels = {fold(level): str(level) for level in labels.cat.categories}
@@ -76,7 +79,7 @@ def endings(status: pd.Series, event: tuple[str, ...], censored: tuple[str, ...]
     # In a column of censoring flags, 0 is the event.
     is_flag = any(word in name.casefold() for word in ("cens", "cnsr")) and "0" in levels
     if not censored:
-        without = levels.keys() & set(_NO_EVENT) - chosen
+        without = set(filter(_NO_EVENT.fullmatch, levels)) - chosen
         if (is_flag and not event) or not (without or levels.keys() <= set(_YES)):
             raise InputError(
                 f"It is not clear which level of {name!r} means that no event was seen.",
@@ -98,10 +101,9 @@ def endings(status: pd.Series, event: tuple[str, ...], censored: tuple[str, ...]
     codes = labels.astype(object).map(
         {level: code.get(fold(level), CENSORED) for level in labels.cat.categories}
     )
-    competing = tuple(levels[key] for key in causes if key not in chosen)
-    is_plain = chosen <= set(_YES) and not competing
+    is_plain = chosen <= set(_YES) and len(chosen) == len(causes)
     named = () if is_plain else tuple(levels[key] for key in causes if key in chosen)
-    return Endings(codes.astype(float), named, competing)
+    return Endings(codes.astype(float), named)
 
 
 def refuse_negative(time: pd.Series, name: str) -> None:
