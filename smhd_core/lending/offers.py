@@ -53,12 +53,12 @@ def offer_of(name: str, lenders: Lenders, cohort: pd.Series, is_own: bool = Fals
 
 def lender_settings(settings: Comparison, entry: Lending) -> Comparison:
     """The comparison's, under the lender's own names. Its unit is what the lender declares."""
-    given = {"outcome": entry.outcome, "event": entry.event, "include": entry.include}
-    if entry.adjust is not None:
-        given |= {"adjust": entry.adjust}
+    given = {name: getattr(entry, name) for name in ("outcome", "event", "include", "adjust")}
     changes = {name: value for name, value in given.items() if value is not None}
-    changes |= {"match": None} if entry.adjust is not None else {}
-    changes |= {} if entry.dataset == settings.dataset else {"unit": None}
+    if entry.adjust is not None:
+        changes["match"] = None
+    if entry.dataset != settings.dataset:
+        changes["unit"] = None
     return settings.model_copy(update=changes)
 
 

@@ -59,4 +59,4 @@ def people_in_common(ours: pd.Series, theirs: NDArray[np.int64]) -> int:
     """Estimated from the lender's sketch, or 0 where chance could give as much."""
     own = sketch(ours.drop_duplicates(), len(theirs))
     common, sd = own @ theirs, np.sqrt(own @ own * np.mean(theirs**2.0))
-    return int(min(common, len(ours))) if common > _BEYOND_CHANCE * sd else 0
+    return min(int(common), len(ours)) if common > _BEYOND_CHANCE * sd else 0

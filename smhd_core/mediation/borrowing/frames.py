@@ -48,7 +48,7 @@ class Everyone(NamedTuple):
 
     def only(self, kept: Any) -> "Everyone":
         rows = np.flatnonzero(kept)
-        return self._make(each if each is None else each.iloc[rows] for each in self)
+        return Everyone(*(each if each is None else each.iloc[rows] for each in self))
 
     def compared(self, reference: object, comparison: object) -> "Everyone":
         """The two groups alone."""

@@ -75,7 +75,7 @@ class Pool:
         prior, along = self.shared + cohort.own, cohort.rows @ self.shift / size
         weighted = along / (cohort.noise + prior * cohort.strength)
         information = weighted @ along + TINY
-        return weighted @ cohort.outcome / information, 1 / information - prior * size
+        return float(weighted @ cohort.outcome / information), float(1 / information - prior * size)
 
     def carry_over(self) -> tuple[float, float]:
         """The first cohort's slope on the outcomes that the lenders foretell for its people, and
@@ -163,4 +163,4 @@ class Pool:
         seen = design[:, : len(self.shift)] @ self.shift
         direct = np.r_[self.shift, self.shift @ self._directions, self._owns(0)]
         variance = own * self.shift @ self.shift - own**2 * seen @ seen
-        return direct - own * seen @ design, own * seen @ outcome, variance
+        return direct - own * seen @ design, float(own * seen @ outcome), float(variance)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.abundances import Abundances
-from smhd_core.mediation.algebra import Array, orthonormal_basis, residualise
+from smhd_core.mediation.algebra import Array, Codes, orthonormal_basis, residualise
 from smhd_core.mediation.blocks import BLOCKS, PRESENCE, Block
 from smhd_core.mediation.covariates import curve
 from smhd_core.mediation.depth import Depth, at_depth, common_depth, failed_libraries
@@ -33,7 +33,7 @@ class Members:
     batch: pd.Series | None = None
     cluster: pd.Series | None = None
 
-    def take(self, rows: Array) -> "Members":
+    def take(self, rows: Codes) -> "Members":
         """By their positions."""
         batch, cluster = (e if e is None else e.iloc[rows] for e in (self.batch, self.cluster))
         known = self.covariates.iloc[rows]
@@ -151,7 +151,7 @@ def _levels(labels: pd.Series) -> Array:
     return (codes[:, None] == np.arange(len(levels))).astype(float)
 
 
-def _own_codes(labels: pd.Series) -> Array:
+def _own_codes(labels: pd.Series) -> Codes:
     """A person without a label belongs with no other."""
     codes = pd.factorize(labels)[0]
     return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)

@@ -68,7 +68,7 @@ class Rotated:
         root = np.triu(upper[:rank])[:, np.argsort(pivots)]
         _, values, right = svd(root)
         outcome = (summary.cross * scale) @ right / values
-        rest = max(summary.squares - outcome @ outcome, 0)
+        rest = max(summary.squares - float(outcome @ outcome), 0)
         noise = summary.squares / summary.df
         return cls((right * values).T, outcome, values**2, rest, summary.df - len(values), noise)
 

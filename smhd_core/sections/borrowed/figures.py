@@ -7,6 +7,7 @@ from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.palette import ACCENT, FILLED, INK, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.mediation.borrowing.result import Borrowed
+from smhd_core.mediation.result import Estimate
 from smhd_core.sections.borrowed.prose import lender_label
 
 _BORROWED: Style = {"color": INK, "marker": "D", "ms": 4.2, "ls": ""}
@@ -30,7 +31,7 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
     people = [result.own_people, *(each.people for each in shown)]
     people.append(result.own_people + sum(each.people for each in result.lenders))
     rows.column("People", [f"{each:,}" for each in people])
-    panels = (
+    panels: tuple[list[Estimate | None], ...] = (
         [result.own, *(each.mdm for each in shown), result.mdm],
         [None, *(each.without for each in shown), result.mdm],
     )
