@@ -69,6 +69,12 @@ def whole_dataset(
     name, asked = str(entry.dataset), lender_settings(settings, entry)
     adapter = open_dataset(study, name)
     samples = adapter.samples()
+    for setting, columns in ("outcome", [asked.outcome]), ("adjust", asked.covariates):
+        try:
+            list(map(samples.spelling_of, columns))
+        except InputError as error:
+            advice = f"Give its own names, as in `borrow: [{{dataset: {name}, {setting}: ...}}]`."
+            raise InputError(error.cause, f"{error.advice} {advice}".strip()) from error
     ids = passing(adapter, samples, asked)
     if (lenders := enrol_lenders(adapter, samples, ids, asked, rank)) is None:
         raise InputError("Nobody passes the rules with the outcome, the covariates and a profile.")

@@ -220,7 +220,7 @@ class Study(ReportSettings):
             if comparison.dataset not in self.datasets:
                 raise unknown("dataset", comparison.dataset, self.datasets)
             for name in (e for e in self.datasets_of(comparison) if e not in self.datasets):
-                raise unknown("dataset to borrow from named", name, self.datasets)
+                raise unknown("dataset", name, self.datasets)
         uses = Counter(comparison.name.casefold() for comparison in self.comparisons)
         repeated = [each.name for each in self.comparisons if uses[each.name.casefold()] > 1]
         if repeated:
