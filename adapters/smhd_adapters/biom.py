@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from smhd_adapters import reading
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.files import TaxonomyAdapter
-from smhd_adapters.reading.signature import is_biom, text_format
+from smhd_adapters.reading.signature import is_biom
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,10 +19,7 @@ class Biom(TaxonomyAdapter):
     """A BIOM table, with the lineages and sample data that it carries."""
 
     description = "a BIOM table"
-
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return is_biom(limits.head(path)) or text_format(path) == "biom"
+    format = "biom"
 
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         if is_biom(limits.head(self.abundance)):

@@ -10,7 +10,7 @@ from pydantic import Field
 from smhd_adapters import reading
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.files import TaxonomyAdapter
-from smhd_adapters.reading.signature import R_FILE, r_format, text_format
+from smhd_adapters.reading.signature import R_FILE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,12 +23,9 @@ class Dada2(TaxonomyAdapter):
     """A sequence table and the result of assignTaxonomy, as R files or as text."""
 
     description = "a DADA2 table or R matrix"
+    format = "dada2"
 
     object: str | None = Field(None, description="The table's name, in an .RData with several.")
-
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return (r_format(path) or text_format(path)) == "dada2"
 
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         if not R_FILE.match(limits.head(self.abundance)):

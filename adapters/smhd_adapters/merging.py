@@ -12,10 +12,6 @@ from smhd_core.study.cohort import RANKS
 from smhd_core.table import Omission
 
 
-def rows_of(profiles: Profiles, rows: np.ndarray) -> Profiles:
-    return replace(profiles, ids=profiles.ids[rows], abundance=profiles.abundance[rows])
-
-
 def merge(parts: Sequence[Profiles]) -> Profiles:
     """The samples of all parts, on the sorted features that any of them has. The rest are zero."""
     seen = [part.taxonomy.iloc[np.unique(part.abundance.nonzero()[1])] for part in parts]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from smhd_adapters import reading
 from smhd_adapters.reading.files import TaxonomyAdapter
-from smhd_adapters.reading.signature import text_format
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,12 +19,9 @@ class Mothur(TaxonomyAdapter):
     """A .shared file, with its .cons.taxonomy as `taxonomy` and a .design file as `metadata`."""
 
     description = "a mothur shared file"
+    format = "mothur"
 
     label: str | None = Field(None, description="The OTUs' cutoff, in a file that has several.")
-
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return text_format(path) == "mothur"
 
     def plain_cells(self, sheet: pd.DataFrame | None) -> TextTable:
         return reading.dialects.plain_table(self.cells(), sheet, self.label)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from smhd_adapters import reading
 from smhd_adapters.biom import Biom
 from smhd_adapters.reading import limits
-from smhd_adapters.reading.signature import QZA
 from smhd_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,10 +26,7 @@ class Qiime2(Biom):
     """A feature table and its taxonomy, as artifacts or as exported from them."""
 
     description = "a QIIME 2 feature table"
-
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return bool(re.match(QZA, limits.head(path)))
+    format = "qiime2"
 
     def read_abundance(self, sheet: pd.DataFrame | None) -> Profiles:
         if not self.recognises(self.abundance):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -10,7 +9,6 @@ from pydantic import Field
 from smhd_adapters import reading
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.files import FileAdapter
-from smhd_adapters.reading.signature import r_format
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,13 +25,10 @@ class TreeSummarizedExperiment(FileAdapter):
     """An experiment in an .rds or .RData file, with its rowData and colData."""
 
     description = "a TreeSummarizedExperiment"
+    format = "tse"
 
     object: str | None = Field(None, description="The object's name, in an .RData with several.")
     assay: str | None = Field(None, description="The assay to read. By default, the counts.")
-
-    @classmethod
-    def recognises(cls, path: Path) -> bool:
-        return r_format(path) == "tse"
 
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:
         name = self.abundance.name

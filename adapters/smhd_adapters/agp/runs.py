@@ -9,7 +9,7 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 import pandas as pd
 
-from smhd_adapters.merging import merge, rows_of
+from smhd_adapters.merging import merge
 from smhd_adapters.reading import limits
 from smhd_adapters.reading.biom import outline, parse_biom, read_biom
 from smhd_adapters.reading.profiles import Profiles
@@ -82,7 +82,7 @@ def deepest(runs: Profiles) -> Profiles:
     kept = np.sort(order[~runs.ids[order].duplicated()])
     repeated = runs.ids[runs.ids.duplicated()].nunique()
     note = f"Samples with several runs, of which the deepest was kept: {repeated:,}."
-    return rows_of(runs, kept).noting(note)
+    return replace(runs, ids=runs.ids[kept], abundance=runs.abundance[kept]).noting(note)
 
 
 def _tables(archive: ZipFile, name: str, pipeline: str | None) -> list[ZipInfo]:

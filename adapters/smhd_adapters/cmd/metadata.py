@@ -44,13 +44,9 @@ RELEASES = {
 PAPERS_RELEASE = "3.2.3"
 
 
-def release_of(checksum: str) -> str | None:
-    return next((name for name, known in RELEASES.items() if known.sha256 == checksum), None)
-
-
 def confirmed(release: str | None, checksum: str) -> str | None:
     """The release that a file of metadata is known as, which must be the one asked for."""
-    found = release_of(checksum)
+    found = next((name for name, known in RELEASES.items() if known.sha256 == checksum), None)
     if found and release not in (None, found):
         raise InputError(
             f"`metadata` is the file of release {found}, not {release}. Change it, or leave "

@@ -28,7 +28,7 @@ def label_columns(cells: TextTable) -> list[int]:
     return [
         place
         for place, (name, column) in enumerate(zip(cells.header, columns, strict=True))
-        if _is_label(name) or is_text(column)
+        if SAMPLE_ID.fullmatch(name) or describes_features(name) or is_text(column)
     ]
 
 
@@ -42,8 +42,8 @@ def is_annotation(name: str) -> bool:
     return bool(rank_of(name) or LINEAGE.fullmatch(name) or _ANNOTATION.fullmatch(name))
 
 
-def _is_label(name: str) -> bool:
-    return bool(SAMPLE_ID.fullmatch(name) or FEATURE_ID.fullmatch(name)) or is_annotation(name)
+def describes_features(name: str) -> bool:
+    return bool(FEATURE_ID.fullmatch(name)) or is_annotation(name)
 
 
 def is_text(column: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from smhd_adapters import reading
 from smhd_adapters.reading.settings import Axis, DataFiles, Encoding, Mark
+from smhd_adapters.reading.signature import format_of
 from smhd_core.adapter import Adapter
 from smhd_core.study.settings import DataFile
 
@@ -26,6 +27,7 @@ class FileAdapter(Adapter):
     """An abundance file and a sample sheet. A subclass says how to read the first."""
 
     description: ClassVar[str] = "an abundance table"  # for the report's methods
+    format: ClassVar[str] = ""  # as `format_of` names it
 
     abundance: DataFile = Field(description="The file of abundances.")
     metadata: DataFiles | None = Field(
@@ -45,9 +47,12 @@ class FileAdapter(Adapter):
     )
     decimal: Mark | None = Field(None, description="The decimal mark, where a file leaves doubt.")
 
+    @classmethod
+    def recognises(cls, path: Path) -> bool:
+        return format_of(path) == cls.format
+
     def read_companion(self, path: Path) -> pd.DataFrame | None:
-        cells = reading.cells.read_cells(path, self.encoding, self.metadata_worksheet)
-        return reading.sheet.read_sheet(cells, self.decimal)
+        return reading.parsing.sheet_in(path, self.encoding, self.metadata_worksheet, self.decimal)
 
     @abstractmethod
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from smhd_adapters.reading.columns import FEATURE_ID, is_annotation, is_taxon
+from smhd_adapters.reading.columns import describes_features, is_annotation, is_taxon
 from smhd_adapters.reading.settings import Axis
 from smhd_core.microbes import is_level
 
@@ -24,7 +24,7 @@ def by_evidence(
 ) -> tuple[Axis, str] | None:
     """The samples' axis and the reason for it. `labels` heads the columns that are not numbers."""
     names_samples = any(re.match(r"#?sample", label, re.I) for label in labels)
-    names_features = any(FEATURE_ID.fullmatch(name) or is_annotation(name) for name in labels)
+    names_features = any(map(describes_features, labels))
     has_sample_data = any(not is_annotation(label) for label in labels[1:])
     clues = {
         "the features' names": _larger(_share(columns, is_taxon), _share(rows, is_taxon), by=2),

@@ -1,6 +1,8 @@
 """How files identify themselves. One answer for each file, so no two adapters claim it."""
 
 import re
+from codecs import BOM_UTF8
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -33,26 +35,22 @@ def is_biom(start: bytes) -> bool:
     return start.startswith(HDF5) or bool(_JSON.match(start) and re.search(keys, start))
 
 
-def text_format(path: Path) -> str | None:
-    start = limits.head(path).removeprefix(b"\xef\xbb\xbf")
-    if b"\0" in start:
-        return None
-    top = b"\n".join(start.splitlines()[:1000])
-    return next((name for name, sign in _TEXT_FORMATS.items() if re.search(sign, top, re.M)), None)
-
-
-def r_format(path: Path) -> str | None:
-    """An S4 object names its class last, so this has to unpack the file, though not to parse it."""
-    if not R_FILE.match(limits.head(path)):
-        return None
+def format_of(path: Path) -> str | None:
     status = path.stat()
-    return _r_format(path, status.st_size, status.st_mtime_ns)
+    return _format_of(path, status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(1)
-def _r_format(path: Path, *_version: int) -> str:
-    try:
-        data = limits.unpacked(path)
-    except InputError:
-        return "dada2"  # which meets the same fault, and reports it
-    return next((name for name, sign in _R_CLASSES.items() if sign in data), "dada2")
+def _format_of(path: Path, *_version: int) -> str | None:
+    start = limits.head(path)
+    if R_FILE.match(start):  # an S4 object names its class last, so the file is unpacked
+        with suppress(InputError):  # dada2 meets the same fault, and reports it
+            data = limits.unpacked(path)
+            return next((name for name, sign in _R_CLASSES.items() if sign in data), "dada2")
+        return "dada2"
+    if re.match(QZA, start):
+        return "qiime2"
+    if is_biom(start):
+        return "biom"
+    top = b"" if b"\0" in start else b"\n".join(start.removeprefix(BOM_UTF8).splitlines()[:1000])
+    return next((name for name, sign in _TEXT_FORMATS.items() if re.search(sign, top, re.M)), None)
