@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+)?")
 _THOUSANDS = re.compile(r"[+-]?([1-9]\d{0,2},\d{3}|\d+)")
 _MEASUREMENT = re.compile(r"[<>≤≥~$€£]?=? ?[+-]?\d[\d.,]* ?(?!to )([^\W\d_].*|[%°]\D*|['′:]\d.*)?")
 _WITH_UNIT = re.compile(r"([$€£]?) ?([+-]?\d[\d.,]*) ?((?!to )(?:[^\W\d_]|[%°]).*|)")
+_PROPER_NAME = re.compile(r"\d,? [A-Z][a-z]+ [A-Z][a-z]")  # 12 Mill Lane has no unit
 _POINTED = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+(\.\d+)?")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
@@ -147,9 +149,10 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, NDArray[np.bool_]]:
         codes, distinct = pd.factorize(cells)
         texts = [str(cell).strip().casefold().replace("−", "-") for cell in distinct.tolist()]
         answered = np.array([not (_MISSING.fullmatch(text) or text == "none") for text in texts])
-        if _have_one_unit([text for text, has in zip(texts, answered, strict=True) if has]):
+        is_named = any(_PROPER_NAME.search(str(cell)) for cell in distinct[:5])
+        if not is_named and _have_one_unit(list(compress(texts, answered))):
             texts = [_WITH_UNIT.sub(r"\2", text, 1) for text in texts]
-        if _has_decimal_commas([text for text, has in zip(texts, answered, strict=True) if has]):
+        if _has_decimal_commas(list(compress(texts, answered))):
             texts = [text.replace(",", ".") for text in texts]
         parsed = np.array([float(text) if _NUMBER.fullmatch(text) else np.nan for text in texts])
         values = np.append(parsed, np.nan)[codes]

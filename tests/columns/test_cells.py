@@ -5,7 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smhd_core.cohort.visits import as_times
-from smhd_core.columns.cells import as_labels, as_numbers, as_variable, is_categorical
+from smhd_core.columns.cells import (
+    as_labels,
+    as_numbers,
+    as_variable,
+    is_categorical,
+    parse_numbers,
+)
 from smhd_core.errors import InputError
 
 NO_ANSWER = ["Unknown", "Unspecified", "no_data", "Not provided", "Missing: Not provided"]
@@ -109,3 +115,8 @@ def test_visits_are_ordered(visits):
 def test_visits_of_uncertain_order_are_refused(visits, cause):
     with pytest.raises(InputError, match=cause):
         as_times(cells(*visits))
+
+
+def test_a_street_is_no_unit():
+    numbers, is_text = parse_numbers(pd.Series([f"{house} Mill Lane" for house in range(30)]))
+    assert is_text.all() and not numbers.count()

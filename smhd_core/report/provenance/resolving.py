@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any, get_args
@@ -12,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from smhd_core.adapter import Adapter
 from smhd_core.cohort.inclusion import names_people, private_values
+from smhd_core.columns.cells import parse_numbers
 from smhd_core.datasets.registry import adapter_names, load_adapter
 from smhd_core.errors import InputError
 from smhd_core.study.schema import Study
@@ -36,9 +38,13 @@ def resolve(study: Study, adapters: dict[str, Adapter]) -> dict[str, Any]:
 
 
 def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[str]:
-    """Blank the IDs and the rare answers that rules list. Returns the datasets concerned."""
+    """Blank the IDs and rare answers that rules or `columns` list. Gives the datasets concerned."""
     samples = cache(lambda dataset: adapters[dataset].samples())
-    concerned = set()
+    concerned = {
+        name
+        for name, adapter in adapters.items()
+        if _withhold_declared_ids(resolved["datasets"][name]["columns"], adapter)
+    }
     lenders = (
         each
         for c in resolved["comparisons"]
@@ -57,6 +63,32 @@ def withhold_ids(resolved: dict[str, Any], adapters: dict[str, Adapter]) -> set[
                     rule[verb] = [WITHHELD if value in private else value for value in rule[verb]]
                 concerned.add(name)
     return concerned
+
+
+def _withhold_declared_ids(columns: dict[str, Any], adapter: Adapter) -> bool:
+    """Whether any were listed. A measurement's many values are no IDs, so its codes stay."""
+    listing = {
+        name: column
+        for name, column in columns.items()
+        if column["levels"] or (column["missing"] and isinstance(column["missing"], list))
+    }
+    if not listing:
+        return False
+    roles = adapter.model_dump(include={"subject", "cluster"}, exclude_none=True)
+    samples, found = replace(adapter.read_samples(), **roles), False  # as before the recoding
+    for name, column in listing.items():
+        source = name
+        while source in columns and columns[source]["from"]:
+            source = columns[source]["from"]
+        is_text = not parse_numbers(samples.column(source))[0].count()
+        if names_people(source, samples) and (
+            column["levels"] or is_text or source in roles.values()
+        ):
+            column["levels"] = {WITHHELD: WITHHELD} if column["levels"] else {}
+            if isinstance(column["missing"], list):
+                column["missing"] = [WITHHELD] * len(column["missing"])
+            found = True
+    return found
 
 
 def locations(adapter: type[Adapter]) -> set[str]:

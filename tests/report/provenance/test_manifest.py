@@ -57,6 +57,19 @@ def test_people_whom_a_rule_lists_are_withheld(tmp_path):
     assert verify_built(report, load_study(study)).verified
 
 
+def test_people_whom_columns_lists_are_withheld(tmp_path):
+    columns = {
+        "person": {"levels": {"PERSON0007": "PERSON0008"}, "missing": ["PERSON0009"]},
+        "BMI": {"missing": [999]},
+    }
+    files = {"abundance": "taxa.csv", "metadata": "samples.csv", "subject": "person"}
+    study = write_study(tmp_path / "study", dataset=files | {"columns": columns})
+    report = build(study, tmp_path / "report").folder
+    assert b"PERSON0" not in b"".join(contents(report).values())
+    assert "999" in (report / "study.yaml").read_text()
+    assert verify_built(report, load_study(study)).verified
+
+
 @pytest.mark.parametrize("others", ["", "none"])
 def test_a_note_that_a_rule_quotes_is_withheld(tmp_path, others):
     note = "Lives with her sister, who has HIV"
