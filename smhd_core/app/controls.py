@@ -1,18 +1,19 @@
 """A form's controls, made from the schema's fields, and the settings that they stand for."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from smhd_core.study.rules import Bounds
 from smhd_core.study.settings import NAMES_A_COLUMN
 
 Choices = Mapping[str, Any]  # as the browser sent them, by key: nothing about them is trusted
 Container = Literal["group", "optional", "list", "mapping", "fold"]
-Kind = Literal["text", "lines", "one", "many", "switch"] | Container
+Kind = Literal["text", "lines", "one", "many", "switch", "button"] | Container
 Options = tuple[tuple[str, str], ...]  # value, label
 
 NOTHING = "none"  # typed for a setting that has a default, but may be left without a value
@@ -22,6 +23,20 @@ MOST_ROWS = 100  # of a list of rules, or of a mapping
 _UNSET: Any = object()
 _NO_CHOICES: Choices = {}
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+_NUMBERS = {int: "a whole number", float: "a number"}
+# By the end of a key. The schema's own descriptions of these show how a study file writes them.
+_HELP = {
+    "reference": "The group that the other is measured from.",
+    "comparison": "The group whose gap is decomposed.",
+    "group": "The column that holds the groups.",
+    "outcome": "The column that holds the health outcome.",
+    "levels": "The groups to compare. By default, all.",
+    "screen": "Find further covariates in the data.",
+    "upstream": "Blocks of columns, such as diet, that differ by group and feed the microbiome. "
+    "The gap is split among them.",
+    "value.levels": "A new name for each value that is named here. Equal names merge them.",
+    "value.missing": "Values that stand for no answer.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,13 +51,14 @@ class Control:
     options: Options = ()
     likely: int = 0  # how many of the first options are suggested
     default: str = ""  # in words; "on" for a switch that starts so
-    bounds: str = ""
+    takes: str = ""  # such as "a whole number, at least 2"
     required: bool = False
     nullable: bool = False
     names_columns: bool = False
     taken: tuple[object, ...] = ()  # in the data, but not offered, as they serve another setting
     why: str = ""  # the cause, where it is required only because of what the data hold
-    parts: tuple["Control", ...] = ()
+    parts: tuple["Control", ...] = ()  # of "lines": a range, which may be given in their place
+    sets: Choices = field(default_factory=dict)  # the choices that a button makes
 
     def offering(self, options: Options, likely: int = 0) -> "Control":
         kind: Kind = "many" if self.kind in ("lines", "many") else "one"
@@ -54,17 +70,24 @@ class Control:
             return self._compound(choices)
         given = choices.get(self.key)
         if self.kind == "many":
-            ticked = given if isinstance(given, list | tuple) else [given]
-            values = [value for value, _ in self.options if value in ticked]
+            offered = dict(self.options)
+            values = [value for value in _texts(given) if value in offered]
             return [value for value in values if value] if values else _UNSET
+        if self.kind == "lines":
+            if given == [""]:  # ticked as "nothing"
+                return []
+            return self.lines(choices) or gather(self.parts, choices) or _UNSET
         if not (isinstance(given, str) and given.strip()):
             return _UNSET
         if self.kind == "one":
             return given if given in dict(self.options) else _UNSET
-        if self.kind == "lines":
-            return [line.strip() for line in given.splitlines() if line.strip()]
         is_lifted = self.nullable and self.default and given.strip().casefold() == NOTHING
         return None if is_lifted else given.strip()
+
+    def lines(self, choices: Choices) -> list[str]:
+        given = choices.get(self.key)
+        lines = given.splitlines() if isinstance(given, str) else _texts(given)
+        return [line.strip() for line in lines if line.strip()]
 
     def chosen(self, choices: Choices) -> Any:
         value = self.value(choices)
@@ -74,8 +97,7 @@ class Control:
         """What was chosen, but is no longer offered."""
         given = choices.get(self.key) if self.kind in ("one", "many") else None
         offered = dict(self.options)
-        values = given if isinstance(given, list | tuple) else [given]
-        return [x for x in values if isinstance(x, str) and x and x not in offered]
+        return [value for value in _texts(given) if value and value not in offered]
 
     def is_on(self, choices: Choices) -> bool:
         return self.kind not in ("switch", "optional") or bool(choices.get(self.key, self.default))
@@ -109,6 +131,12 @@ def gather(controls: Iterable[Control], choices: Choices) -> dict[str, Any]:
     return settings
 
 
+def named(controls: Iterable[Control]) -> Iterator[Control]:
+    """The controls of one level of settings, however the form arranges them."""
+    for control in controls:
+        yield from [control] if control.name else named(control.parts)
+
+
 def in_use(controls: Iterable[Control], choices: Choices) -> Iterator[Control]:
     """Every control at any depth, but for those below a switch that is off."""
     for control in controls:
@@ -127,7 +155,7 @@ def controls_of(
     fields = {
         field.alias or name: field
         for name, field in model.model_fields.items()
-        if model not in _types(field.annotation)  # a rule may hold rules, but a form must end
+        if model not in types_in(field.annotation)  # a rule may hold rules, but a form must end
     }
     made = (
         _control(name, field, prefix + name, without, choices) for name, field in fields.items()
@@ -139,19 +167,24 @@ def as_options(values: Iterable[str]) -> Options:
     return tuple((value, value) for value in values)
 
 
+def _texts(given: Any) -> list[str]:
+    values = given if isinstance(given, list | tuple) else [given]
+    return [value for value in values if isinstance(value, str)]
+
+
 def _control(
     name: str, field: FieldInfo, key: str, without: Collection[str], choices: Choices
 ) -> Control | None:
-    types = [*_types(field.annotation), *field.metadata]
+    types = [*types_in(field.annotation), *field.metadata]
     default = None if field.is_required() else field.get_default(call_default_factory=True)
     control = Control(
         name,
         key,
         field.title or name.replace("_", " ").capitalize(),
         "lines" if tuple in types or list in types else "text",
-        field.description or "",
+        _HELP.get(".".join(key.split(".")[-2:]), field.description or ""),
         default=_in_words(default),
-        bounds=_bounds(field),
+        takes=_takes(field, types),
         required=field.is_required(),
         nullable=type(None) in types,
         names_columns=NAMES_A_COLUMN in types and dict not in types,
@@ -165,8 +198,10 @@ def _control(
     if dict in types:
         values = next(get_args(each)[1] for each in types if get_origin(each) is dict)
         return replace(control, kind="mapping", default="", parts=(*_rows(key, values, choices),))
+    parts = tuple(controls_of(models[0], f"{key}.", without, choices).values()) if models else ()
+    if Bounds in models and control.kind == "lines":
+        return replace(control, parts=parts)
     if models and str not in types:  # of two forms, the plainer is offered
-        parts = tuple(controls_of(models[0], f"{key}.", without, choices).values())
         kind: Kind = "optional" if control.nullable or bool in types else "group"
         return replace(control, kind=kind, parts=parts, default="on" * bool(default))
     if words := [x for each in types if get_origin(each) is Literal for x in get_args(each)]:
@@ -193,11 +228,11 @@ def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:
             return
 
 
-def _types(annotation: Any) -> Iterator[Any]:
+def types_in(annotation: Any) -> Iterator[Any]:
     """An annotation, and every type and marker within it."""
     yield from (annotation, get_origin(annotation))
     for argument in get_args(annotation) if get_origin(annotation) is not Literal else ():
-        yield from _types(argument)
+        yield from types_in(argument)
 
 
 def _in_words(default: Any) -> str:
@@ -206,10 +241,12 @@ def _in_words(default: Any) -> str:
     return "" if default is None else str(default)
 
 
-def _bounds(field: FieldInfo) -> str:
-    return " and ".join(
+def _takes(field: FieldInfo, types: list[Any]) -> str:
+    number = next((words for kind, words in _NUMBERS.items() if kind in types), "")
+    bounds = " and ".join(
         f"{words} {getattr(constraint, sign):,}"
         for constraint in field.metadata
         for sign, words in _BOUNDS.items()
         if hasattr(constraint, sign)
     )
+    return ", ".join(filter(None, [number, bounds]))

@@ -2,11 +2,13 @@
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
 
 from smhd_core.adapter import Adapter
 from smhd_core.analysis import (
@@ -15,9 +17,11 @@ from smhd_core.analysis import (
     comparison_settings,
     describe_community,
     read_dataset,
+    run_study,
 )
 from smhd_core.analysis.steps import analyse_cohort
 from smhd_core.app import panels
+from smhd_core.app.dataset import Recognised
 from smhd_core.app.summary import SheetSummary
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
@@ -33,22 +37,30 @@ from smhd_core.table import ROLES, Samples
 Tell = Callable[..., None]
 
 _MOST_LISTED = 200  # a column with more has its values typed
+_ROLES = {"abundances": "abundance", "sample sheet": "metadata", "taxonomy": "taxonomy"}
 
 
-def recognise(files: dict[str, Any], tell: Tell) -> None:
-    tell(adapter=detect(Path(files["abundance"])))
+def recognise(upload: dict[str, Any], tell: Tell) -> None:
+    """What a file is, as far as it tells by itself. Its faults are told when it is read."""
+    path, adapter, role, worksheets = Path(upload["file"]), None, None, []
+    advance(f"Looking at {path.name}", 0, 1)
+    with suppress(InputError):
+        adapter = detect(path)
+        role = _ROLES[inspect_file(path, adapter=adapter).content]
+    with suppress(CalamineError), path.open("rb") as file:
+        worksheets = CalamineWorkbook.from_filelike(file).sheet_names
+    tell(file=Recognised(adapter, role, tuple(worksheets), path.stat().st_size))
 
 
 def read_upload(dataset: dict[str, Any], tell: Tell) -> None:
     advance("Reading the files", 0, 1)
     name, adapter, settings = _open(dataset)
+    samples = adapter.samples()
     found = inspect_file(
         dataset["abundance"], metadata=dataset.get("metadata"), adapter=name, settings=settings
     )
     if found.content != "abundances":
-        mistake = f"{found.file} holds a {found.content}, where abundances should be."
-        raise InputError("\n".join([mistake, *found.notes]))
-    samples = adapter.samples()
+        raise InputError(f"{found.file} holds a {found.content}, where abundances should be.")
     tell(html=panels.what_was_read(found, samples))
     if found.suggestions:
         tell(sheet=_sheet(adapter, samples, found.suggestions))
@@ -73,9 +85,20 @@ def read_source(dataset: dict[str, Any], tell: Tell) -> None:
     tell(html=panels.what_was_read(found, samples), sheet=sheet)
 
 
-def analyse_choices(settings: dict[str, Any], tell: Tell) -> None:
-    study = validate(Study, settings)
-    comparison, seed = comparison_settings(study, study.comparisons[0].name), study.seed
+def analyse_all(settings: dict[str, Any], tell: Tell) -> None:
+    """Several comparisons. The panels of each then find its results in the cache."""
+    advance("Checking the comparisons", 0, 1)
+    study, analyses = run_study(validate(Study, settings))
+    tell(
+        overview=panels.of_several(study, list(analyses.values())),
+        numbers=_numbers(analyses.values()),
+        written_out=study.model_dump(mode="json", by_alias=True),
+    )
+
+
+def analyse_one(settings: dict[str, Any], tell: Tell) -> None:
+    study = validate(Study, settings["study"])
+    comparison, seed = comparison_settings(study, settings["name"]), study.seed
     advance("Finding the cohort", 0, 1)
     cohort = build_cohort(read_dataset(study, comparison.dataset), comparison, seed)
     tell(cohort=panels.panel("cohort", Analysis(comparison, seed, cohort)))
@@ -86,8 +109,7 @@ def analyse_choices(settings: dict[str, Any], tell: Tell) -> None:
     analysis = analyse_cohort(cohort, comparison, study)
     tell(disparity=panels.panel("disparity", analysis))
     advance("Drawing the checks of robustness", 0, 1)
-    numbers = json.dumps({comparison.name: analysis.to_dict()}, indent=2, allow_nan=False)
-    tell(robustness=panels.panel("robustness", analysis), numbers=numbers)
+    tell(robustness=panels.panel("robustness", analysis), numbers=_numbers([analysis]))
 
 
 def report(settings: dict[str, Any], tell: Tell) -> None:
@@ -95,8 +117,14 @@ def report(settings: dict[str, Any], tell: Tell) -> None:
     from smhd_core.report.build import build_report
 
     shutil.rmtree("report", ignore_errors=True)  # a cancelled build may have left part of one
-    built = build_report(validate(Study, settings), Path("report").absolute())
-    tell(archive=Path(shutil.make_archive("report", "zip", built.folder.parent, built.folder.name)))
+    folder = build_report(validate(Study, settings), Path("report").absolute(), docx=True).folder
+    archive = Path(shutil.make_archive("report", "zip", folder.parent, folder.name))
+    tell(archive=archive, manuscript=folder / "manuscript.docx")
+
+
+def _numbers(analyses: Iterable[Analysis]) -> str:
+    numbers = {each.settings.name: each.to_dict() for each in analyses}
+    return json.dumps(numbers, indent=2, allow_nan=False)
 
 
 def _open(dataset: dict[str, Any]) -> tuple[str, Adapter, dict[str, Any]]:
@@ -109,7 +137,7 @@ def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> Shee
     return SheetSummary(
         columns=tuple(columns),
         levels={
-            name: as_labels(cells, literal=["NA"]).value_counts(sort=False).to_dict()
+            name: as_labels(cells).value_counts(sort=False).to_dict()
             for name, cells in columns.items()
             if cells.nunique() <= _MOST_LISTED
         },
@@ -118,7 +146,8 @@ def _sheet(adapter: Adapter, samples: Samples, suggestions: Suggestions) -> Shee
             for name, cells in columns.items()
             if not _holds_numbers(cells)
         },
-        suggestions=suggestions,
+        likely=suggestions.to_dict(),
+        sheets=tuple(samples.sheets),
         roles={role: name for role in ROLES if (name := getattr(samples, role))},
         presets=tuple(adapter.presets),
         settings=adapter.model_dump(

@@ -16,7 +16,12 @@ _STEPS = {
     "Association": "Whether the groups' microbiomes differ at all.",
     "Disparity": "How much of the gap runs through the microbiome, and through which taxa.",
 }
-_TITLES = {DEMO: "The demo", "cmd": "curatedMetagenomicData", "agp": "American Gut"}
+_TITLES = {
+    DEMO: "The demo",
+    "cmd": "curatedMetagenomicData",
+    "agp": "American Gut",
+    "nhanes": "NHANES",
+}
 # Displaces Shiny's spinners, whose inline script the page's security policy would refuse.
 _NO_SPINNERS = HTMLDependency("shiny-busy-indicators", "999")
 _EXAMPLE = {
@@ -35,7 +40,7 @@ def page(operator: Operator) -> TagList:
         "data": _data_panel(operator),
         "cohort": _result_panel("cohort"),
         "association": _result_panel("association"),
-        "disparity": _result_panel("disparity", "robustness"),
+        "disparity": _result_panel("overview", "disparity", "robustness"),
     }
     tabs = [
         tags.button(title, type="button", data_panel=name, aria_current=str(name == "data").lower())
@@ -55,11 +60,19 @@ def page(operator: Operator) -> TagList:
         tags.script(src="static/connection.js", defer=True),
     )
     question = tags.aside(
-        tags.h2("Your question"),
+        tags.h2("Your question", id="question", tabindex=-1),
+        tags.div(tags.button("Go to the panels", type="button", data_field="tabs"), class_="skip"),
         tags.div(id="form-question"),
         tags.p("Its choices will come from your data's own columns.", class_="help unread"),
     )
-    main = tags.main(tags.nav(*tabs), _status_bar(), *sections)
+    to_question = tags.button("Go to your question", type="button", data_field="question")
+    main = tags.main(
+        tags.nav(*tabs, id="tabs", tabindex=-1),
+        _status_bar(),
+        tags.div(to_question, class_="skip"),
+        tags.div(id="form-shown"),
+        *sections,
+    )
     delete = tags.button("Delete my data now", type="button", id="delete", class_="button")
     header = tags.header(tags.h1("smhd"), tags.p(_PURPOSE), delete)
     return TagList(head, _NO_SPINNERS, header, tags.div(question, main, class_="columns"))
@@ -89,7 +102,8 @@ def _data_panel(operator: Operator) -> Tag:
         _card(
             UPLOAD,
             "Your own files",
-            "CSV, Excel, BIOM, QIIME 2, MetaPhlAn, Kraken, HUMAnN, mothur or R objects.",
+            "CSV, Excel, BIOM, QIIME 2, MetaPhlAn, Kraken, HUMAnN, mothur or R objects. "
+            "Or a study file that you saved.",
         )
     ]
     for name, adapter in sorted(public_sources().items(), key=lambda each: each[0] != DEMO):

@@ -60,7 +60,7 @@ def serve(server: Connection, folder: Path, cores: int | None) -> None:
                 with suppress(Superseded), workers(cores), listening(count):
                     getattr(jobs, job.function)(job.settings, tell)
             except InputError as error:
-                failure = InputError(without_places(str(error), job.settings))
+                failure = for_a_visitor(error, job.settings)
             except Exception:
                 traceback.print_exc()
                 failure = InputError(_FAULT)
@@ -77,6 +77,12 @@ def kill_tree(pid: int) -> None:
         process.kill()
 
 
+def for_a_visitor(error: InputError, settings: Any) -> InputError:
+    """The error with its mends, but without the server's folders or a study file's words."""
+    words = ": ".join([*error.about, f"{error.cause} {error.advice}".rstrip()])
+    return InputError(without_places(words, settings)).mendable("", *error.mends)
+
+
 def without_places(message: str, settings: Any) -> str:
     """A message that names files, but not where on the server they lie."""
     folders = {Path.cwd(), Path.home(), Path(sys.prefix), *_folders_in(settings)}
@@ -87,8 +93,8 @@ def without_places(message: str, settings: Any) -> str:
 
 
 def _folders_in(settings: Any) -> Iterator[Path]:
-    if isinstance(settings, dict):
-        for value in settings.values():
+    if isinstance(settings, dict | list):
+        for value in settings.values() if isinstance(settings, dict) else settings:
             yield from _folders_in(value)
     elif isinstance(settings, str) and Path(settings).is_absolute():
         yield Path(settings).parent

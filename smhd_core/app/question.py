@@ -4,81 +4,104 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from smhd_core.app.controls import MOST_ROWS, Choices, Control, as_options, controls_of, gather
+from smhd_core.app.controls import MOST_ROWS, Choices, Control, as_options, controls_of
+from smhd_core.app.entering import as_choice
 from smhd_core.app.summary import SheetSummary
-from smhd_core.study.families import FamilySettings
+from smhd_core.errors import InputError
+from smhd_core.study.loading import validate
 from smhd_core.study.rules import Bounds, Rule
 from smhd_core.study.schema import Comparison, Study
 
-DATASET, COMPARISON = "cohort", "main"
+ROLES, STUDY = "roles", "study"  # groups of settings that all the comparisons share
 
 # No other setting of the study is offered: `pages` and `templates` name files to read and run.
 _OF_THE_STUDY = ("title", "authors", "seed")
-# The app makes one comparison, so it leaves out the settings that make or join several.
-_OF_SEVERAL = {"dataset", "taxa.from", *FamilySettings.model_fields}
+_NOT_ASKED = ("dataset", "family.size", "family.subgroup", "family.versus", "family.differences")
+_FOLDS = {
+    "Time to an event": ("status", "horizon"),
+    "Many groups, subgroups and outcomes": (
+        *("compare", "levels", "min_subjects", "by", "outcomes", "family", "pool"),
+    ),
+    "Diet and other causes upstream": ("upstream",),
+    "Repeats, surveys and batches": (ROLES, "repeats", "follow_up"),
+}
 _THRESHOLDS = tuple((name, f"is {name.replace('_', ' ')}") for name in Bounds.model_fields)
 _CONDITIONS = (("is", "is"), ("is_not", "is not"), *_THRESHOLDS, ("present", "has an answer"))
 
 
 def question_form(
-    sheet: SheetSummary, roles: dict[str, Control], choices: Choices
+    sheet: SheetSummary, roles: dict[str, Control], choices: Choices, name: str
 ) -> tuple[Control, ...]:
     """The controls that apply, given the choices so far. `roles` are the adapter's own."""
-    found = sheet.suggestions
-    plain = controls_of(Comparison, without=_OF_SEVERAL, choices=choices)
-    for name in ("group", "reference", "comparison", "outcome"):  # one each, even if lists may do
-        plain[name] = replace(plain[name], kind="text")
-    group = sheet.with_columns(plain.pop("group"), found.groups)
-    exposure, per = sheet.with_columns(plain.pop("exposure")), plain.pop("per")
-    along = exposure.chosen(choices)
-    taken = [along or group.chosen(choices)]
-    outcome = sheet.with_columns(plain.pop("outcome"), found.outcomes, taken)
+    plain = controls_of(Comparison, without=_NOT_ASKED, choices=choices)
+    for one in ("reference", "comparison", "event"):  # even though a list may do
+        plain[one] = replace(plain[one], kind="text", parts=())
+    between = [*_between(plain, sheet, choices)]
+    taken = [between[0].chosen(choices)]
+    outcome = sheet.with_columns(plain.pop("outcome"), "outcomes", taken)
     taken.append(outcome.chosen(choices))
-    rest = {name: _with_columns(each, sheet, taken) for name, each in plain.items()}
-    levels = _levels(rest.pop("reference"), rest.pop("comparison"), sheet, taken[0], choices)
-    event = _event(rest.pop("event"), sheet, taken[1], choices)
+    plain["by"] = replace(plain["by"], label="Subgroups by", names_columns=True)
+    rest = {x: _with_columns(each, sheet, taken) for x, each in plain.items()}
+    status = rest["status"].chosen(choices) if "status" in rest else None
+    event = _event(rest.pop("event"), sheet, taken[1], status, choices)
     rest["unit"] = replace(rest["unit"], key=f"unit@{taken[1]}")
-    rest["name"] = replace(rest["name"], required=False, default=COMPARISON)
-    study = controls_of(Study, "study.")
-    between = [exposure, per] if along else [group, *levels, exposure]
-    match = _matching(rest.pop("match"), choices)
+    rest["name"] = replace(rest["name"], required=False, default=name)
+    rest["outcomes"] = replace(rest["outcomes"], label="Further outcomes")
+    rest["family"] = _family(rest["family"])
+    rest["upstream"] = _upstream(rest["upstream"], sheet)
+    rest[ROLES] = Control(ROLES, ROLES, "", "group", parts=tuple(_roles(roles, sheet)))
+    study = tuple(map(controls_of(Study, f"{STUDY}.").pop, _OF_THE_STUDY))
     return (
         _section("Between whom?", *between),
         _section("A gap in what?", outcome, *event),
         _section(
             "What is held equal?",
             rest.pop("adjust"),
-            *[match] * (not along),
-            rest.pop("missing"),
+            _matching(rest.pop("match"), choices),
             help="Covariates, such as age, that differ between the groups and bear on the "
             "outcome. Adjusting keeps every subject; matching discards some.",
         ),
-        _fold("Diet, and other things upstream", rest.pop("upstream")),
         _section("Who is included?", _inclusion(rest.pop("include"), sheet, choices)),
-        _fold(
-            "Repeats, families and batches",
-            Control("roles", "roles", "", "group", parts=tuple(_roles(roles, sheet))),
-            rest.pop("repeats"),
-            rest.pop("follow_up"),
-        ),
-        _fold(
-            "Advanced",
-            *rest.values(),
-            Control("study", "study", "", "group", parts=tuple(map(study.pop, _OF_THE_STUDY))),
-        ),
+        *(_fold(label, *(rest.pop(x) for x in its if x in rest)) for label, its in _FOLDS.items()),
+        _fold("Advanced", *rest.values(), Control(STUDY, STUDY, "", "group", parts=study)),
     )
 
 
-def study_settings(
-    form: tuple[Control, ...], choices: Choices, dataset: dict[str, Any]
-) -> dict[str, Any]:
-    """What the study file of these choices would hold."""
-    comparison = gather(form, choices)
-    return {
-        **comparison.pop("study", {}),
-        "datasets": {DATASET: {**dataset, **comparison.pop("roles", {})}},
-        "comparisons": [{"name": COMPARISON, "dataset": DATASET, **comparison}],
-    }
+def steering(comparison: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The choices for the settings that the form asks for in its own way, and those remaining."""
+    rest, choices = dict(comparison), dict[str, Any]()
+    if isinstance(event := rest.get("event"), str):
+        choices[f"event@{rest.get('status') or rest.get('outcome')}"] = rest.pop("event")
+    elif isinstance(event, dict) and event:
+        choices[f"event.condition@{rest.get('outcome')}"] = next(iter(event))
+    if isinstance(rest.get("outcomes"), list):
+        rest["outcomes"] = [x for x in rest["outcomes"] if x != rest.get("outcome")]
+    steps = rest.pop("include") if isinstance(rest.get("include"), list) else []
+    if presets := [step for step in steps if isinstance(step, str)]:
+        choices["include.presets"] = presets
+    for number, (rule, condition) in enumerate(_conditions(steps), 1):
+        if number == MOST_ROWS:
+            raise InputError(f"The app takes fewer than {MOST_ROWS} conditions in a comparison.")
+        made = {"column": rule.column, "condition": condition, "if_missing": rule.if_missing}
+        value = rule.model_dump(mode="json", by_alias=True).get(condition or "")
+        made[f"{condition}@{rule.column}" if isinstance(value, list) else str(condition)] = value
+        for key, choice in (made | {"label": rule.label}).items():
+            if choice not in (None, []):
+                choices[f"rule{number}.{key}"] = as_choice(choice)
+    return choices, rest
+
+
+def _conditions(steps: list[Any]) -> Iterator[tuple[Rule, str | None]]:
+    """The form has a rule for each condition. Together they keep the same samples."""
+    for step in (step for step in steps if not isinstance(step, str)):
+        if isinstance(step, dict) and [*step] == ["column"]:  # it was saved unfinished
+            yield Rule.model_construct(column=str(step["column"])), None
+            continue
+        rule = validate(Rule, step, at="include")
+        yield from _conditions(list(rule.all))
+        yield from ((Rule.model_construct(column=name), "present") for name in rule.present)
+        given = rule.model_dump(by_alias=True, exclude_defaults=True, exclude={"present"})
+        yield from ((rule, condition) for condition, _ in _CONDITIONS if condition in given)
 
 
 def _section(label: str, *parts: Control, help: str = "") -> Control:
@@ -91,7 +114,7 @@ def _fold(label: str, *parts: Control) -> Control:
 
 def _with_columns(control: Control, sheet: SheetSummary, taken: list[str | None]) -> Control:
     if control.names_columns:
-        control = sheet.with_columns(control, sheet.suggestions.covariates, taken)
+        control = sheet.with_columns(control, "covariates", taken)
         if control.kind == "many" and control.nullable:  # an empty list differs from the default
             control = replace(control, options=(*control.options, ("", "(nothing)")))
     parts = tuple(_with_columns(part, sheet, taken) for part in control.parts)
@@ -105,28 +128,51 @@ def _matching(match: Control, choices: Choices) -> Control:
     return replace(match, parts=tuple(parts))
 
 
-def _levels(
-    reference: Control,
-    comparison: Control,
-    sheet: SheetSummary,
-    group: str | None,
-    choices: Choices,
-) -> Iterator[Control]:
-    if group is None:
+def _between(plain: dict[str, Control], sheet: SheetSummary, choices: Choices) -> Iterator[Control]:
+    """Takes its controls out of `plain`. The first is the column that people are contrasted by."""
+    group, reference, comparison = map(plain.pop, ("group", "reference", "comparison"))
+    exposure, per, levels = map(plain.pop, ("exposure", "per", "levels"))
+    group = sheet.with_columns(group, "groups")
+    exposure = replace(exposure, label="Or along a number", help="Such as years or income.")
+    exposure = sheet.with_columns(replace(exposure, default="none"), "outcomes")
+    if choices.get(exposure.key):
+        yield from (exposure, per)
         return
-    reference = replace(sheet.with_levels(reference, group), required=True)
-    yield reference
-    comparison = sheet.with_levels(comparison, group, taken=reference.chosen(choices))
-    # Asked for even where only one level is left, as the next sheet may have another.
-    yield replace(comparison, required=True, help="The group whose gap is decomposed.")
+    yield group
+    if (column := group.chosen(choices)) is None:
+        yield exposure
+        return
+    compare = plain["compare"].chosen(choices)
+    if compare != "pairs":
+        yield (reference := replace(sheet.with_levels(reference, column), required=True))
+    if compare:
+        plain["levels"] = sheet.with_levels(levels, column)
+    else:  # asked for even where only one level is left, as the next sheet may have another
+        comparison = sheet.with_levels(comparison, column, taken=reference.chosen(choices))
+        yield replace(comparison, required=True)
+
+
+def _family(family: Control) -> Control:
+    name = replace(family.parts[0], label=family.label, help=family.help, required=False)
+    return replace(family, kind="group", label="", parts=(name,))
+
+
+def _upstream(control: Control, sheet: SheetSummary) -> Control:
+    """A further sheet's name stands for all its columns."""
+    if control.kind == "many":
+        files = tuple((name, f"all of {name}") for name in sheet.sheets if len(sheet.sheets) > 1)
+        return replace(control, label="Columns", options=(*files, *control.options), required=True)
+    return replace(control, parts=tuple(_upstream(part, sheet) for part in control.parts))
 
 
 def _event(
-    event: Control, sheet: SheetSummary, outcome: str | None, choices: Choices
+    event: Control, sheet: SheetSummary, outcome: str | None, status: str | None, choices: Choices
 ) -> Iterator[Control]:
-    if outcome is None:
+    if status:
+        yield sheet.with_levels(replace(event, help=f"The level of {status} that counts."), status)
+    if status or outcome is None:
         return
-    level = sheet.with_levels(replace(event, kind="text", parts=(), required=True), outcome)
+    level = sheet.with_levels(replace(event, required=True), outcome)
     why = ""
     if outcome in sheet.texts:
         why = (
@@ -150,24 +196,17 @@ def _event(
         yield replace(level, key=f"event.level@{outcome}", label="Level", help="")
     elif condition:
         limit = Control(condition, f"event.limit@{outcome}", "Threshold", "text", required=True)
+        limit = replace(limit, takes="a number")
         yield Control(event.name, event.key, "", "group", parts=(limit,))
 
 
 def _inclusion(include: Control, sheet: SheetSummary, choices: Choices) -> Control:
-    presets = Control("preset", "include.presets", "Presets", "many", "The source's own criteria.")
-    parts = (
-        [presets.offering(as_options(sheet.presets))]
-        if sheet.presets or choices.get(presets.key)
-        else []
-    )
-    rules = []
-    for number in range(1, MOST_ROWS + 1):
-        rules.append(_rule(number, sheet, choices))
-        if f"rule{number}.column" not in choices:
-            break
-    used = [rule for rule in rules if choices.get(f"{rule.key}.column")]
-    last = rules.index(used[-1]) + 1 if used else 0
-    return Control(include.name, include.key, "", "list", parts=(*parts, *used, *rules[last:][:1]))
+    presets = Control("preset", "include.presets", "Presets", "lines", "The source's own criteria.")
+    presets = presets.offering(as_options(sheet.presets)) if sheet.columns else presets
+    parts = [presets] if sheet.presets or choices.get(presets.key) else []
+    used = [number for number in range(1, MOST_ROWS) if choices.get(f"rule{number}.column")]
+    parts += [_rule(number, sheet, choices) for number in (*used, max(used, default=0) + 1)]
+    return Control(include.name, include.key, "", "list", parts=tuple(parts))
 
 
 def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
@@ -184,10 +223,12 @@ def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
             value = replace(plain[condition], label="Value", required=True)
             is_a_level = value.kind == "lines"
             parts += [sheet.with_levels(value, name) if is_a_level else value, plain["if_missing"]]
+    if name and plain["label"].key in choices:  # from a study file
+        parts.append(plain["label"])
     return Control("rule", key, "", "group", parts=tuple(parts))
 
 
 def _roles(roles: dict[str, Control], sheet: SheetSummary) -> Iterator[Control]:
     for role, control in roles.items():
-        control = replace(control, default=sheet.roles.get(role, "none"))
-        yield sheet.with_columns(control, getattr(sheet.suggestions, role, ()))
+        default = sheet.roles.get(role, "none") if sheet.columns else ""
+        yield sheet.with_columns(replace(control, default=default), role)

@@ -12,15 +12,16 @@ from shiny import App, reactive
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
-from smhd_core.app import sources
-from smhd_core.app.downloads import download
+from smhd_core.app.downloads import STUDY, download, study_file
 from smhd_core.app.folders import clear_abandoned
 from smhd_core.app.guard import Guard
+from smhd_core.app.opening import choices_of
 from smhd_core.app.page import page
+from smhd_core.app.process import for_a_visitor
 from smhd_core.app.session import server
 from smhd_core.app.sources import Operator
 from smhd_core.app.uploads import TooLarge
@@ -28,6 +29,7 @@ from smhd_core.app.visit import Visit
 from smhd_core.app.visits import Visits
 from smhd_core.errors import InputError
 from smhd_core.report.rendering.markup import BOOK
+from smhd_core.study.loading import read_settings
 
 _STATIC = {
     "/static": Path(__file__).parent / "static",
@@ -78,7 +80,8 @@ def application(operator: Operator) -> ASGIApp:
 
     routes = [
         Route("/visit/{token}", _presence, methods=["GET", "DELETE"]),
-        Route("/visit/{token}/files/{slot}", _file, methods=["PUT", "DELETE"]),
+        Route("/visit/{token}/file", _file, methods=["PUT", "DELETE"]),
+        Route(f"/visit/{{token}}/{STUDY}", _study_file, methods=["GET", "PUT"]),
         Route("/visit/{token}/{run}/{name}", _download),
         Mount("/session", Response(status_code=404)),  # Shiny's own uploads have no limit
         Mount("/", shiny),
@@ -94,30 +97,51 @@ async def _presence(request: Request) -> Response:
 
 
 async def _file(request: Request) -> Response:
-    visit, slot = _visit(request), request.path_params["slot"]
+    visit, name = _visit(request), request.query_params.get("name", "")
     if request.method == "DELETE":
-        visit.uploads.remove(slot)
-    elif slot not in sources.file_settings(visit.adapter):
-        raise HTTPException(404)
+        visit.uploads.remove(name)
     else:
-        name = request.query_params.get("name", "")
-        announced = int(request.headers.get("content-length", 0))
-        try:
-            await visit.uploads.receive(slot, name, announced, request.stream())
-        except InputError as error:
-            return PlainTextResponse(str(error), 413 if isinstance(error, TooLarge) else 400)
-        except ClientDisconnect:
-            return Response(status_code=400)
+        await _receive(request, name)
     async with reactive.lock():
         visit.replan()
         await reactive.flush()
     return Response(status_code=204)
 
 
+async def _study_file(request: Request) -> Response:
+    """Save the choices as a study file, or answer one with its choices."""
+    visit, name = _visit(request), request.query_params.get("name", STUDY)
+    if request.method != "PUT":
+        with reactive.isolate():
+            return _attachment(STUDY, study_file(visit))
+    await _receive(request, name)
+    path = visit.uploads.files[name]
+    try:
+        settings = await asyncio.to_thread(read_settings, path)
+        return JSONResponse(await asyncio.to_thread(choices_of, settings, visit.operator))
+    except InputError as error:
+        raise HTTPException(400, str(for_a_visitor(error, str(path)))) from error
+    finally:
+        visit.uploads.remove(name)
+
+
+async def _receive(request: Request, name: str) -> None:
+    announced = int(request.headers.get("content-length", 0))
+    try:
+        await _visit(request).uploads.receive(name, announced, request.stream())
+    except InputError as error:
+        raise HTTPException(413 if isinstance(error, TooLarge) else 400, str(error)) from error
+    except ClientDisconnect as error:
+        raise HTTPException(400) from error
+
+
 async def _download(request: Request) -> Response:
     name = request.path_params["name"]
     with reactive.isolate():
-        content = download(_visit(request), request.path_params["run"], name)
+        return _attachment(name, download(_visit(request), request.path_params["run"], name))
+
+
+def _attachment(name: str, content: str | Path | None) -> Response:
     if content is None:
         raise HTTPException(404, "The choices have changed since this link was made.")
     headers = {"Cache-Control": "no-store", "Content-Disposition": f'attachment; filename="{name}"'}

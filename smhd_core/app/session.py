@@ -69,10 +69,10 @@ def _show(visit: Visit, output: Outputs, session: Session) -> reactive.Effect_:
     @reactive.effect
     async def _update() -> None:
         visit.planned()
-        forms = (visit.revision, visit.reading_form, visit.question_form)
+        forms = views.forms(visit)
         if forms != sent.get("forms"):
             sent["forms"] = forms
-            await session.send_custom_message("forms", {**views.forms(visit)})
+            await session.send_custom_message("forms", {**forms})
         for name, view in views.outputs(visit).items():
             if view != sent.get(name):
                 sent[name] = view

@@ -1,29 +1,34 @@
 """What a form needs to know of a sample sheet: its columns, and their levels."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from smhd_core.app.controls import Control, as_options
-from smhd_core.datasets.columns import Suggestions
 
 
 @dataclass(frozen=True)
 class SheetSummary:
-    columns: tuple[str, ...]
-    levels: Mapping[str, Mapping[str, int]]  # samples at each level, of columns with few enough
-    texts: Mapping[str, str]  # an example from each column that holds no numbers
-    suggestions: Suggestions
-    roles: Mapping[str, str]  # the columns that the source itself names as subject, time...
-    presets: tuple[str, ...]
-    settings: Mapping[str, Any]  # those that the adapter filled in, such as a release
+    """Without columns it stands for any sheet, so that a form keeps every choice as it is."""
+
+    columns: tuple[str, ...] = ()
+    # Samples at each level, of the columns that have few enough.
+    levels: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)  # a cell of each column of text
+    likely: Mapping[str, Iterable[str]] = field(default_factory=dict)  # columns, by their part
+    roles: Mapping[str, str] = field(default_factory=dict)  # as the source itself names them
+    presets: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()  # the files that the columns come from
+    settings: Mapping[str, Any] = field(default_factory=dict)  # filled in by the adapter
 
     def with_columns(
-        self, control: Control, likely: Iterable[str] = (), taken: Iterable[object] = ()
+        self, control: Control, part: str = "", taken: Iterable[object] = ()
     ) -> Control:
-        """The control as a choice among columns, the likely ones first."""
+        """The control as a choice among columns, with those first that are likely for a part."""
+        if not self.columns:
+            return control
         control = replace(control, taken=tuple(taken))
-        first = [name for name in likely if name not in control.taken]
+        first = [name for name in self.likely.get(part, ()) if name not in control.taken]
         names = dict.fromkeys([*first, *(x for x in self.columns if x not in control.taken)])
         return control.offering(as_options(names), len(first))
 

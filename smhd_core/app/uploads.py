@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import AsyncIterator
-from filecmp import cmp
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -11,6 +10,7 @@ from smhd_core.errors import InputError
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f/\\:]|^~|^\.+$")
 _LONGEST_NAME = 200  # bytes
+MOST_FILES = 20
 
 
 class TooLarge(InputError):
@@ -23,39 +23,38 @@ class TooLarge(InputError):
 
 class Uploads:
     def __init__(self, folder: Path, most_bytes: int) -> None:
-        self.files: dict[str, Path] = {}  # by the setting that each fills
+        self.files: dict[str, Path] = {}  # by their names on the visitor's disk
         self._folder, self._most_bytes = folder, most_bytes
         self._arriving = 0  # bytes, of all transfers under way
 
-    def settings(self) -> dict[str, str]:
-        return {slot: str(path) for slot, path in self.files.items()}
-
-    async def receive(
-        self, slot: str, name: str, announced: int, chunks: AsyncIterator[bytes]
-    ) -> None:
-        """Fill a slot. If the transfer fails or grows too large, the slot stays as it was."""
-        self._refuse_above_limit(slot, announced)
+    async def receive(self, name: str, announced: int, chunks: AsyncIterator[bytes]) -> None:
+        """Add a file, or replace its namesake. If the transfer fails, all stays as it was."""
+        if len({*self.files, name}) > MOST_FILES:
+            raise InputError(
+                f"A visit holds up to {MOST_FILES} files. Where each sample has its own, put them "
+                "in one zip."
+            )
+        self._refuse_above_limit(name, announced)
         # In a folder of its own: never where a program looks for its modules or settings.
         path = Path(mkdtemp(prefix="upload-", dir=self._folder), safe_name(name))
         try:
-            await self._save(slot, path, chunks)
-            self._refuse_namesakes(slot, path)
+            await self._save(name, path, chunks)
         except BaseException:
             shutil.rmtree(path.parent, ignore_errors=True)
             raise
-        self.remove(slot)
-        self.files[slot] = path
+        self.remove(name)
+        self.files[name] = path
 
-    def remove(self, slot: str) -> None:
-        if path := self.files.pop(slot, None):
+    def remove(self, name: str) -> None:
+        if path := self.files.pop(name, None):
             shutil.rmtree(path.parent, ignore_errors=True)
 
-    async def _save(self, slot: str, path: Path, chunks: AsyncIterator[bytes]) -> None:
+    async def _save(self, name: str, path: Path, chunks: AsyncIterator[bytes]) -> None:
         size = 0
         try:
             with path.open("wb") as file:
                 async for chunk in chunks:
-                    self._refuse_above_limit(slot, len(chunk))
+                    self._refuse_above_limit(name, len(chunk))
                     size += len(chunk)
                     self._arriving += len(chunk)
                     file.write(chunk)
@@ -64,18 +63,10 @@ class Uploads:
         finally:
             self._arriving -= size
 
-    def _refuse_above_limit(self, slot: str, more: int) -> None:
-        kept = sum(path.stat().st_size for other, path in self.files.items() if other != slot)
+    def _refuse_above_limit(self, name: str, more: int) -> None:
+        kept = sum(path.stat().st_size for other, path in self.files.items() if other != name)
         if kept + self._arriving + more > self._most_bytes:
             raise TooLarge(self._most_bytes)
-
-    def _refuse_namesakes(self, slot: str, new: Path) -> None:
-        for other, old in self.files.items():
-            if other != slot and old.name == new.name and not cmp(old, new, shallow=False):
-                raise InputError(
-                    f"Another of your files is named {new.name}. Rename one, so that the "
-                    "study file can tell them apart."
-                )
 
 
 def safe_name(name: str) -> str:

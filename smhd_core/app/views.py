@@ -1,17 +1,21 @@
 """The parts of the page that follow a visit's state."""
 
+from collections.abc import Iterator
+
 from htmltools import HTML, Tag, TagChild, TagList, tags
 
-from smhd_core.app import downloads, sources, widgets
-from smhd_core.app.controls import Control
+from smhd_core.app import comparisons, downloads, sources, widgets
+from smhd_core.app.controls import Control, as_options
+from smhd_core.app.dataset import WORKSHEETS
 from smhd_core.app.obstacles import Unfit
+from smhd_core.app.opening import mending
 from smhd_core.app.sources import UPLOAD
-from smhd_core.app.visit import Visit
+from smhd_core.app.visit import SHOWN, Visit
 from smhd_core.app.worker import Run
 from smhd_core.errors import InputError
 
 _RESULTS = ("cohort", "association", "disparity", "robustness")
-OUTPUTS = ("status", "read", "downloads", *_RESULTS)
+OUTPUTS = ("status", "read", "downloads", "overview", *_RESULTS)
 
 
 def outputs(visit: Visit) -> dict[str, Tag]:
@@ -19,20 +23,34 @@ def outputs(visit: Visit) -> dict[str, Tag]:
     parts = {
         "status": _status(visit),
         "read": _article(visit.found("reading", "html")),
-        "downloads": _downloads(visit),
-        **{name: _article(visit.found("analysis", name)) for name in _RESULTS},
+        "downloads": TagList(*_downloads(visit)),
+        "overview": _overview(visit),
+        **{name: _article(visit.found("one", name)) for name in _RESULTS},
     }
     return {name: tags.div(part, data_revision=visit.revision) for name, part in parts.items()}
 
 
 def forms(visit: Visit) -> dict[str, str]:
-    reading = Control("", "reading", "How the data are read", "fold", parts=visit.reading_form)
+    choices, reading = visit.choices, visit.dataset.shown
+    worksheets = [x for x in reading if x.name in WORKSHEETS]
+    others = tuple(x for x in reading if x.name not in WORKSHEETS)
+    fold = Control("", "reading", "How the data are read", "fold", parts=others)
+    has_data = visit.source != UPLOAD or visit.dataset.files
+    question = comparisons.with_the_others(visit.question, choices) if visit.question else ()
+    members = [("", first) for first in visit.members[:1]] + [*as_options(visit.members[1:])]
+    shown = Control("", SHOWN, "Comparison shown", "one", options=tuple(members))
     parts = {
-        "files": _files(visit) if visit.source == UPLOAD else TagList(),
-        "reading": widgets.form([reading] if visit.source and reading.parts else [], visit.choices),
-        "question": widgets.form(visit.question_form, visit.choices),
+        "files": TagList(*_files(visit)),
+        "reading": widgets.form([*worksheets, fold] if others and has_data else [], choices),
+        "question": widgets.form(question, choices),
+        "shown": widgets.form([shown] if members else [], {}),
     }
     return {name: str(part) for name, part in parts.items()}
+
+
+def _overview(visit: Visit) -> TagChild:
+    html = visit.found("all", "overview")
+    return html and _article(html + str(tags.h2(f"In detail: {visit.shown}")))
 
 
 def _article(html: str | None) -> TagChild:
@@ -40,30 +58,34 @@ def _article(html: str | None) -> TagChild:
 
 
 def _status(visit: Visit) -> Tag:
-    run = next(reversed(visit.runs.values()), None)
-    form = (*visit.reading_form, *visit.question_form)
-    if isinstance(visit.obstacle, Unfit):
-        lines: list[TagChild] = []
-        for control, text in visit.obstacle.faults:
-            lines += [widgets.link(control, control.label), ": "] if control else []
-            lines += [*widgets.with_code(text, form), "\n"]
-        return tags.p(tags.span(*lines), data_state="invalid", role="alert")
+    run = next((x for x in visit.runs.values() if x.task.status() != "success"), None)
     if isinstance(visit.obstacle, InputError):
-        return _message("invalid", str(visit.obstacle), form)
-    if run and run.task.status() == "running":
-        return _progress(run)
+        return _alert("invalid", visit.obstacle, visit)
     if run and run.task.status() == "error":
-        return _message("failed", str(run.task.error()), form)
+        return _alert("failed", run.task.error(), visit)
     if run and run.task.status() == "cancelled":
-        return _message("cancelled", "Cancelled. Nothing is running.")
+        return tags.p("Cancelled. Nothing is running.", data_state="cancelled")
+    if run:
+        return _progress(run)
     if visit.obstacle:
-        return _message("waiting", str(visit.obstacle))
-    return _message("done", "Panels 2 to 4 answer your present choices.")
+        return tags.p(str(visit.obstacle), data_state="waiting")
+    return tags.p("Panels 2 to 4 answer your present choices.", data_state="done")
 
 
-def _message(state: str, text: str, form: tuple[Control, ...] = ()) -> Tag:
-    role = "alert" if state in ("invalid", "failed") else None
-    return tags.p(tags.span(*widgets.with_code(text, form)), data_state=state, role=role)
+def _alert(state: str, error: BaseException, visit: Visit) -> Tag:
+    form = (*visit.dataset.shown, *visit.question)
+    lines: list[TagChild] = []
+    for control, text in error.faults if isinstance(error, Unfit) else [(None, str(error))]:
+        lines += [widgets.link(control, control.label), ": "] if control else []
+        lines += [*widgets.with_code(text, form), "\n"]
+    source, adapter = visit.source or UPLOAD, visit.dataset.adapter
+    for mend in error.mends if isinstance(error, InputError) else ():
+        if mend.value is None:
+            control = widgets.fields(form).get(mend.setting)
+        else:
+            control = mending(mend, source, adapter, visit.choices, visit.recognised)
+        lines += [widgets.link(control, mend.label, "button"), " "] if control else []
+    return tags.p(tags.span(*lines), data_state=state, role="alert")
 
 
 def _progress(run: Run) -> Tag:
@@ -76,47 +98,47 @@ def _progress(run: Run) -> Tag:
     )
 
 
-def _downloads(visit: Visit) -> TagChild:
-    if "analysis" not in visit.runs:
-        return None
-
-    def link(label: str, name: str, style: str = "button") -> Tag:
-        address = f"visit/{visit.token}/{visit.runs['analysis'].token}/{name}"
+def _downloads(visit: Visit) -> Iterator[Tag]:
+    def link(label: str, name: str, run: Run | None = None, style: str = "button") -> Tag:
+        address = "/".join(["visit", visit.token, *([run.token] if run else []), name])
         return tags.a(label, href=address, download=name, class_=style)
 
-    if not visit.found("analysis", "numbers"):
-        return link("Study file", downloads.STUDY)
-    report = tags.button(
-        "Build the report",
-        type="button",
-        data_action="report",
-        disabled="report" in visit.runs and visit.runs["report"].task.status() == "running",
-        class_="button main",
+    if (run := visit.analysis) and run.found().get("numbers"):
+        if visit.found("report", "archive"):
+            yield link("Download the report", downloads.REPORT, run, "button main")
+            yield link("Manuscript", downloads.MANUSCRIPT, run)
+        else:
+            yield tags.button(
+                "Build the report",
+                type="button",
+                data_action="report",
+                disabled="report" in visit.runs and visit.runs["report"].task.status() == "running",
+                class_="button main",
+            )
+        yield link("Numbers", downloads.NUMBERS, run)
+    if visit.source:
+        yield link("Study file", downloads.STUDY)
+
+
+def _files(visit: Visit) -> Iterator[Tag]:
+    if visit.source == UPLOAD:
+        about = "Abundances, the sample sheet, any taxonomy, or a study file that you saved."
+    elif visit.source and sources.takes_sheets(visit.source):
+        about = "Further sheets about the same people, if you have any."
+    else:
+        return
+    yield tags.label(
+        tags.strong("Choose or drop your files"),
+        tags.span(about, class_="help"),
+        tags.input(type="file", id="files", multiple=True),
+        class_="drop",
     )
-    if visit.found("report", "archive"):
-        report = link("Download the report", downloads.REPORT, "button main")
-    return TagList(report, link("Study file", downloads.STUDY), link("Numbers", downloads.NUMBERS))
-
-
-def _files(visit: Visit) -> TagList:
-    adapter = visit.adapter if visit.reading_form else None
-    slots = sources.file_settings(adapter)
-    slots |= {slot: "" for slot in visit.uploads.files if slot not in slots}
-    return TagList(*(_slot(visit, *slot) for slot in slots.items()))
-
-
-def _slot(visit: Visit, slot: str, description: str) -> Tag:
-    upload = visit.uploads.files.get(slot)
-    remove = tags.button("Remove", type="button", data_remove=slot)
-    return tags.div(
-        tags.label(
-            tags.strong(slot.capitalize()),
-            tags.span(description, class_="help"),
-            tags.span(upload.name if upload else "Choose or drop a file", class_="file"),
-            tags.input(
-                type="file", data_slot=slot, data_upload=upload.parent.name if upload else ""
-            ),
-        ),
-        remove if upload else None,
-        class_="slot filled" if upload else "slot",
-    )
+    for control in visit.dataset.files:
+        path = visit.uploads.files.get(control.label)
+        remove = {"data-remove": control.label, "aria-label": f"Remove {control.label}"}
+        yield tags.div(
+            widgets.form([control], visit.choices),
+            None if path else tags.span("Not here yet", class_="absent"),
+            tags.button("Remove", remove, type="button", data_here=bool(path)),
+            class_="file",
+        )

@@ -4,27 +4,29 @@ Each step is a Run of one job. A step is kept only while the choices lead to tha
 result outlives its settings. A visit belongs to no Shiny session: a page only shows it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from functools import partial
 from secrets import token_urlsafe
 from typing import Any
 
 from shiny import reactive
 from shiny.session import session_context
 
-from smhd_core.app import sources
+from smhd_core.app import comparisons, sources
+from smhd_core.app.comparisons import comparison_form, study_settings
 from smhd_core.app.controls import Choices, Control, gather
+from smhd_core.app.dataset import FILE, DatasetForm, Recognised, dataset_form, file_names
 from smhd_core.app.folders import private_folder
-from smhd_core.app.obstacles import Incomplete, check, in_the_form
-from smhd_core.app.question import question_form, study_settings
+from smhd_core.app.obstacles import Incomplete, Unfit, check, check_files, in_the_form
 from smhd_core.app.sources import UPLOAD, Operator
+from smhd_core.app.summary import SheetSummary
 from smhd_core.app.uploads import Uploads
 from smhd_core.app.worker import Job, Run, Worker
-from smhd_core.errors import InputError, InvalidSettings
+from smhd_core.errors import InputError
 from smhd_core.study.loading import validate
-from smhd_core.study.schema import Study
+from smhd_core.study.schema import Comparison, Study
 
+SHOWN = "shown"  # the key of the comparison that the panels show, where there are several
 _DEBOUNCE_SECONDS = 0.3
 
 
@@ -38,11 +40,12 @@ class Visit:
         self.revision = 0  # the browser's count of its changes
         self.choices: Choices = {}
         self.runs: dict[str, Run] = {}
-        self.adapter: str | None = None
-        self.reading_form: tuple[Control, ...] = ()
-        self.question_form: tuple[Control, ...] = ()
+        self.recognised: dict[str, Recognised] = {}
+        self.dataset = DatasetForm()
+        self.question: tuple[Control, ...] = ()
         self.obstacle: Incomplete | InputError | None = None
         self._worker = Worker(folder, operator)
+        self._sheet: SheetSummary | None = None  # the last that could be read
         self._wants_report = False
         with session_context(None):
             self._changed = reactive.Value(object())
@@ -54,6 +57,25 @@ class Visit:
         given = self.choices.get("source")
         return given if given in (UPLOAD, *sources.public_sources()) else None
 
+    @property
+    def fixed(self) -> Mapping[str, str]:
+        return self.operator.settings.get(self.source or "", {})
+
+    @property
+    def analysis(self) -> Run | None:
+        """The run that gives the numbers of every comparison."""
+        return self.runs.get("all") or self.runs.get("one")
+
+    @property
+    def members(self) -> list[str]:
+        """The comparisons that have been made, where the choices ask for several."""
+        study = self.found("all", "written_out")
+        return [each["name"] for each in study["comparisons"]] if study else []
+
+    @property
+    def shown(self) -> str:
+        return next((x for x in self.members if x == self.choices.get(SHOWN)), self.members[0])
+
     def found(self, step: str, name: str) -> Any:
         return self.runs[step].found().get(name) if step in self.runs else None
 
@@ -62,13 +84,13 @@ class Visit:
 
     def choose(self, revision: int, choices: Choices) -> None:
         if choices.get("source") != self.choices.get("source"):
-            self.question_form = ()
+            self._sheet = None
         self.revision, self.choices = revision, choices
         self.replan()
 
     def build_report(self) -> None:
         self.resume()
-        self._wants_report = bool(self.found("analysis", "numbers"))
+        self._wants_report = bool(self.analysis and self.analysis.found().get("numbers"))
 
     def cancel(self) -> None:
         for run in self.runs.values():
@@ -102,69 +124,64 @@ class Visit:
             self.obstacle = obstacle
         for run in former.values():
             run.task.cancel()
+        self.question = ()
+        if self._sheet:
+            number, adapter = comparisons.edited(self.choices), self.dataset.adapter
+            self.question = comparison_form(number, self._sheet, adapter, self.choices)
         self._wants_report = False
         self.planned.set(object())
 
     def _jobs(self) -> Iterator[tuple[str, Job]]:
         """Each step's job in turn, with the forms that lead to it made along the way."""
-        if self.source is None:
+        if (source := self.source) is None:
+            self.dataset = DatasetForm()
             raise Incomplete("Choose your data to begin.")
-        if self.source == UPLOAD:
-            yield from self._recognising()
-            dataset = self._uploaded_dataset()
-            yield "reading", Job("read_upload", dataset)
+        here = {x: path for x, path in self.uploads.files.items() if x in file_names(self.choices)}
+        if source == UPLOAD:
+            for name, path in here.items():
+                yield FILE + name, Job("recognise", {"file": str(path)})
+        self.recognised = {x: found for x in here if (found := self.found(FILE + x, "file"))}
+        self.dataset = dataset_form(source, self.choices, self.recognised, self.fixed)
+        if source == UPLOAD and len(self.recognised) < len(here):
+            raise Incomplete
+        dataset = self._dataset_settings(source)
+        yield "reading", Job("read_upload" if source == UPLOAD else "read_source", dataset)
+        settings, study = self._study(dataset)
+        if len(study.comparisons) == 1 and study.comparisons[0].is_written_out:
+            yield "one", Job("analyse_one", {"study": settings, "name": study.comparisons[0].name})
         else:
-            dataset = self._public_dataset(self.source)
-            yield "reading", Job("read_source", dataset)
-        settings = self._study(dataset)
-        yield "analysis", Job("analyse_choices", settings)
+            yield "all", Job("analyse_all", settings)
+            if written_out := self.found("all", "written_out"):
+                yield "one", Job("analyse_one", {"study": written_out, "name": self.shown})
         yield "report", Job("report", settings)
 
-    def _recognising(self) -> Iterator[tuple[str, Job]]:
-        files = self.uploads.settings()
-        if "abundance" not in files:
-            self.reading_form = ()
-            raise Incomplete("Upload a table of abundances.")
-        yield "format", Job("recognise", {"abundance": files["abundance"]})
+    def _dataset_settings(self, source: str) -> dict[str, Any]:
+        form, choices = self.dataset, self.choices
+        check_files(form, source, self.uploads.files, choices)
+        check(form.reading, choices)
+        sources.refuse_places(gather(form.reading, choices))
+        dataset = {**form.settings(choices, lambda x: str(self.uploads.files[x])), **self.fixed}
+        with in_the_form(form.reading, choices):
+            settings = {name: value for name, value in dataset.items() if name != "adapter"}
+            validate(sources.adapters()[form.adapter], settings)
+        return dataset
 
-    def _uploaded_dataset(self) -> dict[str, Any]:
-        detected, files = self.found("format", "adapter"), self.uploads.settings()
-        if self.runs["format"].task.status() in ("running", "cancelled"):
-            raise Incomplete
-        tied = partial(sources.tied_to_files, uploads=self.uploads.files)
-        which = tied(sources.format_control(detected))
-        self.adapter, self.reading_form = which.chosen(self.choices) or detected, (which,)
-        if self.adapter is None:
-            raise Incomplete
-        controls = sources.reading_controls(UPLOAD, self.adapter, files, self.choices)
-        self.reading_form += tuple(map(tied, controls))
-        sources.refuse_leftovers(self.adapter, files)
-        sources.refuse_unasked_downloads(self.adapter, files)
-        return {"adapter": self.adapter, **files, **self._reading_settings()}
-
-    def _public_dataset(self, source: str) -> dict[str, Any]:
-        fixed = self.operator.settings.get(source, {})
-        self.adapter = source
-        self.reading_form = tuple(sources.reading_controls(source, source, fixed, self.choices))
-        return {"adapter": source, **self._reading_settings(), **fixed}
-
-    def _reading_settings(self) -> dict[str, Any]:
-        check(self.reading_form, self.choices)
-        settings = gather(self.reading_form, self.choices)
-        sources.refuse_places(settings)
-        return settings
-
-    def _study(self, dataset: dict[str, Any]) -> dict[str, Any]:
-        sheet = self.found("reading", "sheet")
-        if sheet is None:
+    def _study(self, dataset: dict[str, Any]) -> tuple[dict[str, Any], Study]:
+        if (sheet := self.found("reading", "sheet")) is None:
             is_read = self.runs["reading"].task.status() == "success"
-            raise Incomplete("Upload the sample sheet too, under Metadata." if is_read else "")
-        roles = sources.role_controls(dataset["adapter"])
-        self.question_form = question_form(sheet, roles, self.choices)
-        check(self.question_form, self.choices)
-        settings = study_settings(self.question_form, self.choices, dataset)
-        try:
-            validate(Study, settings)
-        except InvalidSettings as error:
-            raise in_the_form(error, self.question_form, self.choices) from error
-        return settings
+            raise Incomplete("Add the sample sheet too." if is_read else "")
+        self._sheet, choices = sheet, self.choices
+        settings, edited = study_settings(choices, dataset), comparisons.edited(choices)
+        entries = dict(zip(comparisons.numbers(choices), settings["comparisons"], strict=True))
+        for number in sorted(entries, key=lambda number: number != edited):
+            form = comparison_form(number, sheet, self.dataset.adapter, choices)
+            try:
+                check(form, choices)
+                with in_the_form(form, choices):
+                    validate(Comparison, entries[number])
+            except (Incomplete, Unfit) as obstacle:
+                if number == edited:
+                    raise
+                raise Unfit([(comparisons.way_to(number, choices), str(obstacle))]) from obstacle
+        with in_the_form(form, choices):
+            return settings, validate(Study, settings)

@@ -1,5 +1,6 @@
 """Controls as HTML. The browser keeps the choices, and fills them in."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
@@ -12,23 +13,33 @@ _MOST_WITHOUT_A_FILTER = 14
 
 
 def form(controls: Iterable[Control], choices: Choices) -> TagList:
-    return TagList(*(_widget(control, choices) for control in controls))
+    return TagList(*(_widget(x, choices) for x in controls if x.parts or x.kind != "fold"))
 
 
 def with_code(text: str, form: Iterable[Control] = ()) -> list[TagChild]:
     """A description or a message, with its `settings` set apart. Those of `form` lead there."""
     pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
-    fields = dict(reversed(list(_fields(form))))
-    return [_setting(piece, fields) if at % 2 else piece for at, piece in enumerate(pieces)]
+    known = fields(form)
+    return [_setting(piece, known) if at % 2 else piece for at, piece in enumerate(pieces)]
 
 
-def _setting(words: str, fields: Mapping[str, Control]) -> Tag:
-    field = fields.get(words.partition(":")[0])
-    return link(field, words) if field else tags.code(words)
+def _setting(words: str, known: Mapping[str, Control]) -> Tag:
+    name, colon, value = words.partition(":")
+    control = known.get(name)
+    return link(control, control.label + colon + value) if control else tags.code(words)
 
 
-def link(control: Control, words: str) -> Tag:
-    return tags.button(words, type="button", data_field=_id(control))
+def link(control: Control, words: str, style: str | None = None) -> Tag:
+    """A button that leads to a control, or that makes a button's choices."""
+    does = (
+        {"data-choose": json.dumps(control.sets)} if control.sets else {"data-field": _id(control)}
+    )
+    return tags.button(words, does, type="button", class_=style)
+
+
+def fields(form: Iterable[Control]) -> dict[str, Control]:
+    """By the name of its setting, the first control that takes the focus."""
+    return dict(reversed(list(_fields(form))))
 
 
 def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, Control]]:
@@ -36,7 +47,7 @@ def _fields(controls: Iterable[Control]) -> Iterator[tuple[str, Control]]:
         if control.kind == "optional" or control.kind not in CONTAINERS:
             yield control.name, control
         elif control.kind == "mapping":
-            yield control.name, control.parts[-1].parts[0]  # the empty row's name
+            yield control.name, replace(control.parts[-1].parts[0], label=control.label)
         yield from _fields(control.parts)
 
 
@@ -45,6 +56,8 @@ def _widget(control: Control, choices: Choices) -> Tag:
         return _container(control, choices)
     if control.kind == "switch":
         return _switch(control)
+    if control.kind == "button":
+        return tags.div(link(control, control.label, "button"), _help(control), class_="field")
     name = _id(control)
     misfits = tuple((value, f"{value} (no longer fits)") for value in control.misfits(choices))
     options, likely = (*misfits, *control.options), len(misfits) + control.likely
@@ -57,7 +70,11 @@ def _widget(control: Control, choices: Choices) -> Tag:
         entry.attrs["name"] = control.key
     if misfits:
         entry.attrs["aria-invalid"] = "true"
-    return field(label, entry, _help(control), class_="field")
+    whole = field(label, entry, _help(control), class_="field")
+    if not control.parts:
+        return whole
+    range_ = Control("", f"{control.key}.range", "Or a range", "fold", parts=control.parts)
+    return tags.div({"data-holds": control.key}, whole, _container(range_, choices))
 
 
 def _container(control: Control, choices: Choices) -> Tag:
@@ -81,8 +98,8 @@ def _label(control: Control) -> Tag:
 
 def _help(control: Control) -> Tag | None:
     words = [control.help]
-    if control.bounds:
-        words.append(f"{control.bounds.capitalize()}.")
+    if control.takes:
+        words.append(f"{control.takes.capitalize()}.")
     if control.kind == "text" and control.nullable and control.default:
         words.append(f"Type `{NOTHING}` to lift it.")
     if control.kind == "lines":
@@ -106,7 +123,8 @@ def _select(control: Control) -> Tag:
     if likely and others:
         groups = {"Likely": likely, "Other columns": others}
         options = [tags.optgroup(*_options(each), label=name) for name, each in groups.items()]
-    return tags.select(tags.option(blank, value=""), *options, required=control.required)
+    first = None if "" in dict(control.options) else tags.option(blank, value="")
+    return tags.select(first, *options, required=control.required)
 
 
 def _options(options: Options) -> list[Tag]:

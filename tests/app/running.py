@@ -11,10 +11,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+import requests
+import yaml
 
 from smhd_core.simulation.cohort import simulate_cohort
 
-PATIENCE = 180  # seconds: a first run compiles the solvers, perhaps on a busy machine
+PATIENCE = int(
+    os.environ.get("PAT", 180)
+)  # seconds: a first run compiles the solvers, perhaps on a busy machine
+DONE = "Panels 2 to 4 answer your present choices."
+QUESTION = {"group": "region", "reference": "Coast", "comparison": "Highland", "outcome": "BMI"}
 
 
 @dataclass
@@ -39,7 +45,7 @@ class Server:
 
 
 @contextmanager
-def serving(*options):
+def serving(*options, **variables):
     # Not under pytest's own folder, whose path leaves no room for a kernel's socket.
     with TemporaryDirectory() as scratch, TemporaryDirectory() as own:
         log, cache = Path(own, "log"), Path(own, "cache")
@@ -47,7 +53,7 @@ def serving(*options):
             process = subprocess.Popen(
                 [sys.executable, "-m", "smhd_core", "app", "--port", "0", "--jobs", "1", *options],
                 stderr=stderr,
-                env={**os.environ, "TMPDIR": scratch, "SMHD_CACHE": str(cache)},
+                env={**os.environ, "TMPDIR": scratch, "SMHD_CACHE": str(cache), **variables},
             )
         try:
             said = eventually(lambda: re.search(r":(\d+)/ ", log.read_text()) or process.poll())
@@ -76,9 +82,15 @@ def eventually(condition):
 
 def cohort(seed=1):
     """Abundances and a sample sheet."""
-    table = simulate_cohort(150, 20, seed)
+    table = simulate_cohort(120, 20, seed)
     sheet = table.samples.sheet.rename_axis("sample")
     return table.to_frame().set_axis(sheet.index), sheet
+
+
+def study_file(*comparisons, **dataset):
+    """Of the files that `upload_cohort` gives, with the slow checks off."""
+    entries = [{"robustness": False, **each} for each in comparisons or [{}]]
+    return yaml.safe_dump({"datasets": {"own": dataset}, "comparisons": entries}, sort_keys=False)
 
 
 class Visitor:
@@ -92,25 +104,52 @@ class Visitor:
         self.page.goto(address)
         self.settled()
 
+    def start_afresh(self):
+        """The same visit, without its files and choices."""
+        self.page.set_viewport_size({"width": 1280, "height": 720})
+        forget = """async () => {
+            const names = [...choicesBySource.values()].flatMap((each) => [...each.keys()]);
+            for (const key of names.filter((key) => key.startsWith("file/"))) {
+                await transfer("DELETE", "file", key.slice(5));
+            }
+            choicesBySource.clear();
+            choices = new Map();
+            goTo("data");
+            send();
+        }"""
+        self.page.evaluate(forget)
+        assert self.settled() == "Choose your data to begin."
+        self.complaints.clear()
+
+    def delete(self):
+        address = self.page.evaluate("new URL(`visit/${token}`, location).href")
+        self.context.close()
+        requests.delete(address, headers={"Origin": address.partition("/visit")[0]})
+
     def settled(self):
         """The status, once nothing runs."""
         status = self.page.locator("#status [data-state]:not([data-state=running]):visible")
-        return status.inner_text()
+        return status.inner_text().strip()
 
     def start_from(self, source):
         self.page.click(f"button[data-source={source}]")
 
-    def upload(self, slot, name, content):
-        file = {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
-        with self.page.expect_response(lambda answer: answer.request.method == "PUT") as answer:
-            self.page.set_input_files(f"[data-slot={slot}]", file)
-        return answer.value
-
-    def upload_cohort(self, abundance, sheet):
-        self.start_from("upload")
-        self.upload("abundance", "taxa.csv", abundance.to_csv())
-        self.upload("metadata", "samples.csv", sheet.to_csv())
+    def upload(self, files):
+        """Several files at once, by name."""
+        given = [
+            {"name": name, "mimeType": "text/csv", "buffer": x.encode() if type(x) is str else x}
+            for name, x in files.items()
+        ]
+        self.page.set_input_files("#files", given)
         return self.settled()
+
+    def upload_cohort(self, abundance, sheet, *comparisons):
+        self.start_from("upload")
+        files = {"samples.csv": sheet.to_csv(), "taxa.csv": abundance.to_csv()}
+        return self.upload({**files, "study.yaml": study_file(*comparisons)})
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label, exact=True).click()
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
@@ -125,7 +164,7 @@ class Visitor:
             group.get_by_label(value, exact=True).check()
 
     def unfold(self, summary):
-        self.page.locator("summary", has_text=summary).click()
+        self.page.locator("summary", has_text=summary).evaluate("x => x.parentNode.open = true")
 
     def read(self, panel):
         """What a panel shows."""

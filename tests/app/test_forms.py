@@ -4,21 +4,25 @@ from pathlib import Path
 from typing import Literal
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import Field
 
 from smhd_core.app import jobs, sources, widgets
+from smhd_core.app.comparisons import comparison_form, study_settings, with_the_others
 from smhd_core.app.controls import controls_of, gather
-from smhd_core.app.obstacles import Incomplete, Unfit, check
-from smhd_core.app.question import question_form, study_settings
+from smhd_core.app.dataset import dataset_form
+from smhd_core.app.obstacles import Incomplete, Unfit, check, in_the_form
+from smhd_core.app.opening import choices_of
 from smhd_core.errors import InputError
 from smhd_core.report.provenance.resolving import locations
-from smhd_core.study.families import FamilySettings
-from smhd_core.study.loading import validate
+from smhd_core.study.loading import read_settings, validate
 from smhd_core.study.schema import Comparison, Study
 from smhd_core.study.settings import ColumnName, ColumnNames, Names, Settings
+from smhd_core.table import ROLES
 
+OPERATOR = sources.Operator({}, 1, 1, 1, ())
 DATASET = {"adapter": "simulated", "subjects": "90", "species": "20"}
 QUESTION = {
     "group": "region",
@@ -32,8 +36,7 @@ QUESTION = {
 def form_for():
     found = {}
     jobs.read_source(DATASET, found.update)
-    roles = sources.role_controls("simulated")
-    return lambda choices: question_form(found["sheet"], roles, choices)
+    return lambda choices, number=1: comparison_form(number, found["sheet"], "simulated", choices)
 
 
 def flat(controls):
@@ -43,14 +46,20 @@ def flat(controls):
 def study(form_for, choices):
     choices = {**QUESTION, **choices}
     check(form_for(choices), choices)
-    return validate(Study, study_settings(form_for(choices), choices, DATASET))
+    with in_the_form(form_for(choices), choices):
+        return validate(Study, study_settings(choices, DATASET))
+
+
+def reopened(choices, tmp_path):
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(study_settings(choices, DATASET)))
+    return choices_of(read_settings(tmp_path / "study.yaml"), OPERATOR)
 
 
 @pytest.mark.parametrize(
     ("choices", "settings"),
     [
         ({}, {}),
-        ({"adjust": ["sex", "age"]}, {"adjust": ["age", "sex"]}),
+        ({"adjust": ["sex", "age"]}, {"adjust": ["sex", "age"]}),
         ({"adjust": [""]}, {"adjust": []}),
         ({"match": False, "match.covariates": ["age"]}, {}),
         (
@@ -67,6 +76,18 @@ def study(form_for, choices):
         ({"taxa.names": "a b\n\n c "}, {"taxa": {"names": ["a b", "c"]}}),
         ({"inference": "published", "splits": " 7"}, {"inference": "published", "splits": 7}),
         ({"robustness": False}, {"robustness": False}),
+        ({"by": "sex", "family.name": "all"}, {"by": "sex", "family": "all"}),
+        ({"outcomes": ["age"]}, {"outcome": ["BMI", "age"]}),
+        ({"compare": "each", "levels@region": ["Valley"]}, {"comparison": ["Valley"]}),
+        ({"compare": "pairs"}, {"compare": "pairs", "reference": None, "comparison": None}),
+        (
+            {"exposure": "age", "per": "10"},
+            {"group": "age", "exposure": "age", "per": 10, "reference": None, "comparison": None},
+        ),
+        (
+            {"upstream.0.name": "habits", "upstream.0.value": ["age"], "missing": "drop"},
+            {"upstream": {"habits": ["age"]}, "missing": "drop"},
+        ),
         ({"event.condition@BMI": "at_least", "event.limit@BMI": "30"}, {"event": {"at_least": 30}}),
         (
             {"outcome": "antibiotics", "event@antibiotics": "yes", "unit@BMI": "kg/m²"},
@@ -91,10 +112,41 @@ def study(form_for, choices):
         ),
     ],
 )
-def test_choices_give_the_settings_that_a_study_file_would(form_for, choices, settings):
+def test_choices_give_the_settings_that_a_study_file_would(form_for, choices, settings, tmp_path):
     plain = {"group": "region", "reference": "Coast", "comparison": "Valley", "outcome": "BMI"}
     expected = Comparison(name="main", dataset="cohort", **{**plain, **settings})
     assert study(form_for, choices).comparisons == (expected,)
+    again = reopened({**QUESTION, **choices}, tmp_path)
+    check(form_for(again), again)
+    assert validate(Study, study_settings(again, DATASET)).comparisons == (expected,)
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {},
+        {"group": "region", "reference@region": "Moor", "adjust": ["gone"], "splits": "many"},
+        {"outcome": "BMI", "match": True, "rule1.column": "age", "batch": "plate"},
+    ],
+)
+def test_an_unfinished_or_unfit_question_is_saved_and_opened(choices, tmp_path):
+    assert choices.items() <= reopened(choices, tmp_path).items()
+
+
+def test_comparisons_are_added_as_copies_and_removed(form_for, tmp_path):
+    def press(label, choices, number):
+        controls = flat(with_the_others(form_for(choices, number), choices))
+        return {**choices, **next(each.sets for each in controls if each.label == label)}
+
+    def made(choices):
+        entries = study_settings(choices, DATASET)["comparisons"]
+        return [(each["name"], each["comparison"], each["adjust"]) for each in entries]
+
+    choices = press("Add a comparison", {**QUESTION, "name": "first", "adjust": ["age"]}, 1)
+    choices["2/comparison@region"] = "Highland"
+    both = [("first", "Valley", ["age"]), ("comparison 2", "Highland", ["age"])]
+    assert made(choices) == made(reopened(choices, tmp_path)) == both
+    assert made(press("Remove this comparison", choices, 2)) == both[:1]
 
 
 def test_roles_go_to_the_dataset_and_the_seed_to_the_study(form_for):
@@ -102,9 +154,30 @@ def test_roles_go_to_the_dataset_and_the_seed_to_the_study(form_for):
     assert (made.seed, made.datasets["cohort"].subject) == (4, "household")
 
 
-def test_a_mistake_gets_the_schemas_message(form_for):
-    with pytest.raises(InputError, match="main > splits: Input should be greater than or equal"):
-        study(form_for, {"splits": "1"})
+@pytest.mark.parametrize(
+    ("choices", "label", "words"),
+    [
+        ({"splits": "1"}, "Splits", "Give a whole number, at least 2 and at most 10,000."),
+        ({"taxa.min_mean": "1%"}, "Min mean", "'1%' will not do. Give a number, at least 0"),
+        (
+            {"rule1.column": "age", "rule1.condition": "at_least", "rule1.at_least": "18 years"},
+            "Value",
+            "'18 years' will not do. Give a number.",
+        ),
+        ({"event.condition@BMI": "above", "event.limit@BMI": "x"}, "Threshold", "Give a number."),
+        ({"name": "a/b"}, "Name", "cannot name a folder"),
+    ],
+)
+def test_a_mistake_is_told_by_its_control(form_for, choices, label, words):
+    with pytest.raises(Unfit, match=words) as stop:
+        study(form_for, choices)
+    assert [control.label for control, _ in stop.value.faults] == [label]
+
+
+def test_no_help_shows_how_a_study_file_is_written(form_for):
+    choices = {**QUESTION, "compare": "each", "upload.columns.0.name": "BMI"}
+    controls = flat([*form_for(choices), *dataset_form("upload", choices, {}, {}).reading])
+    assert [x.key for x in controls if {*"{["} & {*x.help}] == []
 
 
 def test_no_reference_is_preselected_or_carried_to_another_column(form_for):
@@ -153,10 +226,9 @@ def test_switching_on_matching_is_no_mistake(form_for):
 
 
 def test_every_setting_of_one_comparison_has_a_control(form_for):
-    choices = {**QUESTION, "event.condition@BMI": "above"}
-    offered = {control.name for control in flat(form_for(choices))}
-    absent = {"dataset", "per", *FamilySettings.model_fields}  # `per` comes with an exposure
-    assert {*Comparison.model_fields} - offered == absent
+    changes = ({"event.condition@BMI": "above"}, {"compare": "each"}, {"exposure": "age"})
+    offered = {x.name for each in changes for x in flat(form_for({**QUESTION, **each}))}
+    assert {*Comparison.model_fields} - offered == {"dataset"}
 
 
 def test_a_new_setting_needs_no_second_declaration():
@@ -168,7 +240,7 @@ def test_a_new_setting_needs_no_second_declaration():
 
     controls = controls_of(Novel)
     html = str(widgets.form(controls.values(), {}))
-    assert "<code>draws</code>" in html and "At least 2 and at most 1,000." in html
+    assert "<code>draws</code>" in html and "A whole number, at least 2 and at most 1,000." in html
     choices = {"draws": "9", "way": "sideways", "careful": False, "notes": "notes.txt"}
     assert gather(controls.values(), choices) == {"draws": "9", "careful": False}
 
@@ -187,7 +259,7 @@ def test_new_settings_of_a_comparison_get_the_sheets_columns(form_for, monkeypat
         *controls["blocks.0.value"].options
     }
     assert "blocks.1.name" in controls and "blocks.1.value" not in controls
-    made = Wider(**study_settings(form_for(choices), choices, DATASET)["comparisons"][0])
+    made = Wider(**study_settings(choices, DATASET)["comparisons"][0])
     assert (made.lender, made.censoring, made.blocks) == (True, "sex", {"habits": ("age",)})
 
 
@@ -197,14 +269,14 @@ def test_no_choice_sets_a_file_or_an_address(form_for, data):
     keys += ["study.pages", "study.templates", "pages", "mirror", "metadata", "study", "roles"]
     values = st.sampled_from(["/x.py", ["/x.md"], {"templates": "/x.py"}, True, None, 3, "age"])
     choices = {**QUESTION, **data.draw(st.dictionaries(st.sampled_from(keys), values))}
-    settings = study_settings(form_for(choices), choices, DATASET)
+    settings = study_settings(choices, DATASET)
     assert {*settings} <= {"title", "authors", "seed", "datasets", "comparisons"}
-    assert {*settings["datasets"]["cohort"]} <= {*DATASET, "subject", "time", "cluster", "batch"}
+    assert {*settings["datasets"]["cohort"]} <= {*DATASET, *ROLES}
 
 
 @pytest.mark.parametrize("name", sorted(sources.adapters()))
 def test_no_adapter_offers_a_place(name):
-    offered = {control.name for control in sources.reading_controls(name, name, {}, {})}
+    offered = {control.name for control in dataset_form(name, {}, {}, {}).reading}
     assert not offered & locations(sources.adapters()[name])
 
 
@@ -213,14 +285,3 @@ def test_a_plugins_text_setting_cannot_be_a_place(text):
     sources.refuse_places({"first_taxon": "Escherichia/Shigella"})
     with pytest.raises(InputError, match="`table` reads as a path or an address"):
         sources.refuse_places({"nested": {"table": [text]}})
-
-
-def test_uploaded_files_never_lead_to_a_download():
-    with pytest.raises(InputError, match="upload `metadata` too"):
-        sources.refuse_unasked_downloads("agp", {"abundance": "otus.biom"})
-
-
-def test_an_exposure_takes_the_place_of_the_groups(form_for):
-    choices = {"exposure": "age", "per": "10", "match": True}
-    (asked,) = study(form_for, choices).comparisons
-    assert (asked.exposure, asked.per, asked.reference, asked.match) == ("age", 10, None, None)

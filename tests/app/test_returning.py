@@ -11,8 +11,7 @@ from threading import Thread
 import pytest
 import requests
 
-from tests.app.running import Visitor, cohort, eventually, serving
-from tests.app.test_visits import DONE, QUESTION
+from tests.app.running import DONE, QUESTION, Visitor, cohort, eventually, serving
 
 pytestmark = pytest.mark.slow
 
@@ -29,10 +28,8 @@ class Relay:
     def accept(self):
         with suppress(OSError):
             while True:
-                near, far = (
-                    self.listener.accept()[0],
-                    socket.create_connection(("127.0.0.1", self.port)),
-                )
+                near = self.listener.accept()[0]
+                far = socket.create_connection(("127.0.0.1", self.port))
                 self.ends += [near, far]
                 for pair in ((near, far), (far, near)):
                     Thread(target=self.carry, args=pair, daemon=True).start()
@@ -50,38 +47,36 @@ class Relay:
             each.close()
 
 
-def test_work_outlasts_a_reload_and_a_silent_cut_until_it_is_deleted(browser):
-    with serving("--max-visits", "1") as server:
-        relay = Relay(server.port)
-        Visitor(browser, relay.address).context.close()  # has no files, so it gives up its place
-        visitor = Visitor(browser, relay.address)
-        page = visitor.page
-        visitor.upload_cohort(*cohort())
-        visitor.choose(**QUESTION)
-        page.reload()
-        assert visitor.settled() == DONE
-        assert visitor.field("Comparison").input_value() == "Highland"
-        visitor.read("cohort")
-        before, link = visitor.read("disparity"), visitor.link("Numbers")
-        page.go_back()
-        assert page.is_visible("#panel-cohort")
-        page.go_forward()
+def test_work_outlasts_a_reload_and_a_silent_cut_until_it_is_deleted(browser, server):
+    relay = Relay(server.port)
+    visitor = Visitor(browser, relay.address)
+    page = visitor.page
+    visitor.upload_cohort(*cohort(), QUESTION)
+    visitor.read("cohort")
+    before, link = visitor.read("disparity"), visitor.link("Numbers")
+    page.reload()
+    assert visitor.settled() == DONE
+    assert visitor.field("Comparison").input_value() == "Highland"
+    page.go_back()
+    page.wait_for_selector("#panel-cohort article")
+    page.go_forward()
+    assert visitor.settled() == DONE
 
-        relay.is_cut = True
-        assert "connection is lost" in page.inner_text("#connection.ended")
-        assert page.inner_text("#panel-disparity") == before
-        with page.expect_navigation():
-            relay.is_cut = False
-        assert visitor.settled() == DONE and visitor.link("Numbers") == link
-        assert page.inner_text("#panel-disparity") == before
+    relay.is_cut = True
+    assert "connection is lost" in page.inner_text("#connection.ended")
+    assert page.inner_text("#panel-disparity") == before
+    with page.expect_navigation():
+        relay.is_cut = False
+    assert visitor.settled() == DONE and visitor.link("Numbers") == link
+    assert page.inner_text("#panel-disparity") == before
 
-        page.on("dialog", lambda question: question.accept())
-        with page.expect_navigation():
-            page.get_by_role("button", name="Delete my data now").click()
-        assert visitor.settled() == "Choose your data to begin."
-        assert not list(server.scratch.glob("*/upload-*")) and requests.get(link).status_code == 404
-        visitor.context.close()
-        relay.close()
+    page.on("dialog", lambda question: question.accept())
+    with page.expect_navigation():
+        visitor.press("Delete my data now")
+    assert visitor.settled() == "Choose your data to begin."
+    assert not list(server.scratch.glob("*/upload-*")) and requests.get(link).status_code == 404
+    visitor.delete()
+    relay.close()
 
 
 @contextmanager
@@ -105,28 +100,27 @@ def nginx(folder, port, upstream):
 
 
 @pytest.mark.skipif(not shutil.which("nginx"), reason="needs nginx on the PATH")
-def test_a_visit_reconnects_behind_nginx(browser, tmp_path):
+def test_a_visit_reconnects_behind_nginx(browser, server, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with serving() as server:
-        with nginx(tmp_path, port, server.port):
-            visitor = Visitor(browser, f"http://127.0.0.1:{port}/smhd/")
-            visitor.upload_cohort(*cohort())
-            visitor.choose(**QUESTION)
-            assert visitor.settled() == DONE
-            link = visitor.link("Numbers")
-        assert "connection is lost" in visitor.page.inner_text("#connection.ended")
-        with nginx(tmp_path, port, server.port):
-            assert visitor.settled() == DONE
-            assert requests.get(link).json()["main"]["odm"]
-        visitor.context.close()
+    with nginx(tmp_path, port, server.port):
+        visitor = Visitor(browser, f"http://127.0.0.1:{port}/smhd/")
+        waiting, link = visitor.upload_cohort(*cohort()), visitor.link("Study file")
+    assert "connection is lost" in visitor.page.inner_text("#connection.ended")
+    with nginx(tmp_path, port, server.port):
+        assert visitor.settled() == waiting == "Still to choose: group, outcome."
+        assert "taxa.csv" in requests.get(link).text
+        visitor.delete()
 
 
-def test_a_visit_ends_when_its_time_is_up(browser):
-    with serving("--keep", "0.05") as server:
+def test_a_visit_ends_when_its_time_is_up_or_its_place_is_needed(browser):
+    with serving("--keep", "0.05", "--max-visits", "1") as server:
+        Visitor(browser, server.address).context.close()  # has no files, so it gives up its place
         visitor = Visitor(browser, server.address)
         visitor.start_from("upload")
-        visitor.upload("metadata", "people.csv", "id,age\n")
+        with visitor.page.expect_response(lambda answer: answer.request.method == "PUT"):
+            file = {"name": "people.csv", "mimeType": "text/csv", "buffer": b"id,age\n"}
+            visitor.page.set_input_files("#files", file)
         assert list(server.scratch.glob("*/upload-*/people.csv"))
         visitor.context.close()
         eventually(lambda: not any(server.scratch.iterdir()) and not server.descendants())

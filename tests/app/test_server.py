@@ -4,7 +4,7 @@ import json
 import signal
 import socket
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -28,7 +28,9 @@ def bare_visit(server):
         line.send(json.dumps({"method": "init", "data": {"token": ""}}))
         while "visit" not in (news := json.loads(line.recv(PATIENCE)).get("custom", {})):
             pass
-        yield news["visit"]["token"]
+        yield (token := news["visit"]["token"])
+    with suppress(requests.ConnectionError):  # the server has been ended
+        requests.delete(f"{server.address}visit/{token}", headers={"Origin": server.address[:-1]})
 
 
 def put(server, path, content, **headers):
@@ -84,13 +86,12 @@ def test_the_websocket_checks_them_too(server, origin):
         connect(f"ws://{host}/websocket/", sock=line, origin=origin, proxy=None).close()
 
 
-def test_an_upload_needs_a_visit_a_known_slot_and_the_apps_own_origin(server):
+def test_an_upload_needs_a_visit_and_the_apps_own_origin(server):
     with bare_visit(server) as token:
-        path = f"visit/{token}/files/abundance?name=a.csv"
+        path = f"visit/{token}/file?name=a.csv"
         assert put(server, path, b"a", Origin="https://other.example").status_code == 403
         assert put(server, path, b"a", Origin=None).status_code == 403
         assert put(server, path.replace(token, "guess"), b"a").status_code == 404
-        assert put(server, path.replace("abundance", "templates"), b"a").status_code == 404
         assert not list(server.scratch.glob("*/upload-*"))
         assert put(server, path, b"a").status_code == 204
 
@@ -98,7 +99,7 @@ def test_an_upload_needs_a_visit_a_known_slot_and_the_apps_own_origin(server):
 def test_the_upload_limit_is_enforced_while_receiving(server):
     with bare_visit(server) as token:
         line = HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)
-        line.putrequest("PUT", f"/visit/{token}/files/abundance?name=endless.csv")
+        line.putrequest("PUT", f"/visit/{token}/file?name=endless.csv")
         line.putheader("Origin", server.address[:-1])
         line.putheader("Transfer-Encoding", "chunked")
         line.endheaders()
@@ -113,7 +114,7 @@ def test_the_upload_limit_is_enforced_while_receiving(server):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_the_server(ending):
     with serving() as server, bare_visit(server) as token:
-        put(server, f"visit/{token}/files/metadata?name=people.csv", b"id,age\n")
+        put(server, f"visit/{token}/file?name=people.csv", b"id,age\n")
         assert list(server.scratch.glob("*/upload-*/people.csv"))
         workers = eventually(server.descendants)
         server.process.send_signal(ending)

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from shiny import reactive
 
-from smhd_core.app.downloads import STUDY, download
+from smhd_core.app.downloads import study_file
 from smhd_core.app.sources import Operator, fixed_settings
 from smhd_core.app.visit import Visit
 from tests.app.running import PATIENCE
@@ -32,7 +32,7 @@ async def choose(visit, choices):
 
 async def until(visit, condition):
     async with asyncio.timeout(PATIENCE):
-        while not ((run := visit.runs.get("analysis")) and condition(run)):
+        while not ((run := visit.analysis) and condition(run)):
             await asyncio.sleep(0.05)
     return run
 
@@ -42,10 +42,10 @@ async def scenario(visit, others):
     endless = await until(visit, lambda run: run.progress()[0] == "Permutations")
     assert list(endless.found()) == ["cohort", "association"]
     await choose(visit, {**ENDLESS, "unit@age": "not the outcome's"})
-    assert visit.runs["analysis"] is endless
+    assert visit.analysis is endless
 
     await choose(visit, {**ENDLESS, "permutations": "999999"})
-    assert visit.found("analysis", "cohort") is None
+    assert visit.found("one", "cohort") is None
     await until(visit, lambda run: run.progress()[::2] == ("Permutations", 999_999))
     assert endless.task.status() == "cancelled"
 
@@ -54,9 +54,8 @@ async def scenario(visit, others):
     run = await until(visit, lambda run: run.task.status() == "error")
     assert "lack of memory" in str(run.task.error())
     await choose(visit, QUESTION)
-    run = await until(visit, lambda run: run.task.status() != "running")
-    run.task.result()
-    return download(visit, run.token, STUDY)
+    await until(visit, lambda run: run.found())
+    return study_file(visit)
 
 
 @pytest.mark.slow
@@ -97,6 +96,6 @@ def test_a_visit_outlasts_superseded_jobs_and_a_dead_worker(shared):
             visit.close()
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop
-        study_file = thread.submit(asyncio.run, visiting()).result()
-    assert yaml.safe_load(study_file)["datasets"]["cohort"] == {"adapter": "agp", **copies}
-    assert str(shared) not in study_file
+        saved = thread.submit(asyncio.run, visiting()).result()
+    assert yaml.safe_load(saved)["datasets"]["cohort"] == {"adapter": "agp", **copies}
+    assert str(shared) not in saved

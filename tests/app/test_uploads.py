@@ -7,17 +7,17 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from smhd_core.app.process import without_places
-from smhd_core.app.uploads import TooLarge, Uploads, safe_name
+from smhd_core.app.uploads import MOST_FILES, TooLarge, Uploads, safe_name
 from smhd_core.errors import InputError
 
 
-def receive(uploads, slot, name, *chunks):
+def receive(uploads, name, *chunks):
     async def stream():
         for chunk in chunks:
             yield chunk
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop
-        thread.submit(asyncio.run, uploads.receive(slot, name, 0, stream())).result()
+        thread.submit(asyncio.run, uploads.receive(name, 0, stream())).result()
 
 
 @given(st.text())
@@ -37,21 +37,20 @@ def test_an_ordinary_name_is_kept():
 
 def test_the_limit_counts_all_files_but_the_one_replaced(tmp_path):
     uploads = Uploads(tmp_path, 10)
-    receive(uploads, "abundance", "a.csv", b"123456")
-    receive(uploads, "abundance", "b.csv", b"1234567")
+    receive(uploads, "a.csv", b"123456")
+    receive(uploads, "a.csv", b"1234567")
     with pytest.raises(TooLarge):
-        receive(uploads, "metadata", "c.csv", b"12", b"34")
-    receive(uploads, "metadata", "d.csv", b"123")
-    assert sorted(path.name for path in tmp_path.glob("*/*")) == ["b.csv", "d.csv"]
+        receive(uploads, "c.csv", b"12", b"34")
+    receive(uploads, "d.csv", b"123")
+    assert sorted(path.name for path in tmp_path.glob("*/*")) == ["a.csv", "d.csv"]
 
 
-def test_two_files_share_a_name_only_if_they_are_one(tmp_path):
+def test_the_number_of_files_is_limited(tmp_path):
     uploads = Uploads(tmp_path, 100)
-    receive(uploads, "abundance", "book.xlsx", b"same")
-    receive(uploads, "metadata", "book.xlsx", b"same")
-    with pytest.raises(InputError, match=r"Another of your files is named book\.xlsx"):
-        receive(uploads, "metadata", "book.xlsx", b"other")
-    assert uploads.files["metadata"].read_bytes() == b"same"
+    for number in (*range(MOST_FILES), 0):
+        receive(uploads, f"{number}.csv", b"1")
+    with pytest.raises(InputError, match="put them in one zip"):
+        receive(uploads, "more.csv", b"1")
 
 
 def test_messages_name_files_and_not_their_folders():

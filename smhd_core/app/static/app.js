@@ -38,9 +38,11 @@ function send() {
   }
 }
 
-function chooseSource(made) {
-  choices = choicesBySource.get(made.source) ?? new Map();
-  choicesBySource.set(made.source, choices);
+function choose(made) {
+  if (made.source) {
+    choices = choicesBySource.get(made.source) ?? new Map();
+    choicesBySource.set(made.source, choices);
+  }
   for (const choice of Object.entries(made)) choices.set(...choice);
   fill(document.querySelector(".columns"));
   send();
@@ -62,7 +64,7 @@ function fill(root) {
     const choice = choices.get(control.name);
     if (control.getAttribute("role") === "switch") control.checked = choice ?? control.defaultChecked;
     else if (control.type === "checkbox") control.checked = [choice].flat().includes(control.value);
-    else control.value = choice ?? "";
+    else control.value = [choice ?? ""].flat().join("\n");
     if (control.selectedIndex === -1) control.value = ""; // no longer among the options
   }
 }
@@ -104,49 +106,91 @@ function showForms(forms) {
 
 // Files
 
-function transfer(method, slot, file) {
-  const former = document.querySelector(`[data-slot="${slot}"]`).dataset.upload;
-  const lapses = former && [...choices].some(([key, choice]) => choice && key.includes(former));
+// Gives the server's answer, or nothing if it refused.
+function transfer(method, route, name, file) {
   const request = new XMLHttpRequest();
-  const name = file ? `?name=${encodeURIComponent(file.name)}` : "";
-  request.open(method, `visit/${token}/files/${slot}${name}`);
-  request.upload.onprogress = ({ loaded, total }) =>
-    tell(`Uploading ${file.name}: ${Math.floor((100 * loaded) / (total || 1))}%`, "uploading");
-  request.onloadend = () => {
-    transfers.delete(request);
-    if (request.status !== 204) tell(refusal(request), "refused");
-    else if (lapses) tell("The former file's settings under “How the data are read” are cleared.");
-    else if (transfers.size === 0 && notice.className !== "refused") tell("");
-    send();
+  request.open(method, `visit/${token}/${route}?name=${encodeURIComponent(name)}`);
+  request.upload.onprogress = ({ loaded, total }) => {
+    const share = Math.floor((100 * loaded) / (total || 1));
+    if (!notice.textContent || notice.className === "uploading") tell(`Uploading ${name}: ${share}%`, "uploading");
   };
   transfers.add(request);
-  tell("");
   outdate();
   request.send(file);
+  return new Promise((answer) => {
+    request.onloadend = () => {
+      transfers.delete(request);
+      const isDone = [200, 204].includes(request.status);
+      if (!isDone) tell(`${name} was not taken. ${refusal(request)}`, "refused");
+      else if (notice.className === "uploading") tell("");
+      answer(isDone && request);
+    };
+  });
 }
 
 function refusal(request) {
-  const isOurs = request.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  const cause = request.status ? `A proxy answered ${request.status}.` : "The transfer stopped.";
-  return `The file was not uploaded. ${isOurs ? request.responseText : cause}`;
+  if (request.getResponseHeader("Content-Type")?.startsWith("text/plain")) return request.responseText;
+  return request.status ? `A proxy answered ${request.status}.` : "The transfer stopped.";
 }
 
-function upload(input) {
-  const [file] = input.files;
-  const most = Number(document.getElementById("form-files").dataset.mostBytes);
-  if (file?.size > most) {
-    tell(`${file.name} was not uploaded: it is over ${most / 2 ** 20} MiB, the limit.`, "refused");
-  } else if (file) {
-    transfer("PUT", input.dataset.slot, file);
+// A reading setting's key names the files that it is about, and the choice goes with any of them.
+function clearSettings(own, name) {
+  for (const [key, choice] of own) {
+    if (!(key.startsWith("upload.") && key.split("/").includes(name))) continue;
+    own.delete(key);
+    if (choice) tell("The former file's settings under “How the data are read” are cleared.");
   }
+  fill(document.querySelector(".columns"));
+}
+
+async function addFile(file) {
+  const most = Number(document.getElementById("form-files").dataset.mostBytes);
+  const here = [...document.querySelectorAll("[data-here]")].map((button) => button.dataset.remove);
+  const own = choices;
+  if (file.size > most) {
+    tell(`${file.name} was not taken: it is over ${most / 2 ** 20} MiB, the limit.`, "refused");
+  } else if (await transfer("PUT", "file", file.name, file)) {
+    if (here.includes(file.name)) clearSettings(own, file.name);
+    own.set(`file/${file.name}`, own.get(`file/${file.name}`) ?? "");
+  }
+}
+
+async function removeFile(name) {
+  const own = choices;
+  tell("");
+  if (await transfer("DELETE", "file", name)) {
+    own.delete(`file/${name}`);
+    clearSettings(own, name);
+  }
+  send();
+}
+
+// Its choices take the place of all others, but files that are here stay in the list.
+async function openStudy(file) {
+  const answer = await transfer("PUT", "study.yaml", file.name, file);
+  if (!answer) return;
+  const made = JSON.parse(answer.responseText);
+  const files = [...(choicesBySource.get(made.source) ?? [])].filter(([key]) => key.startsWith("file/"));
+  choicesBySource.set(made.source, new Map(files));
+  choose(made);
+  if (!notice.textContent) tell(`Your choices are now those of ${file.name}.`);
+}
+
+async function upload(input) {
+  const files = [...input.files];
+  const isStudy = (file) => /\.ya?ml$/i.test(file.name);
   input.value = ""; // so that a mended file of the same name can be chosen again
+  tell("");
+  await Promise.all(files.filter((file) => !isStudy(file)).map(addFile));
+  for (const file of files.filter(isStudy)) await openStudy(file);
+  send();
 }
 
 // Events
 
 function reveal(field) {
   if (field?.closest("#panel-data")) goTo("data");
-  field?.closest("details")?.setAttribute("open", "");
+  for (const fold of document.querySelectorAll("details")) if (fold.contains(field)) fold.open = true;
   field?.scrollIntoView({ block: "center" });
   field?.focus();
 }
@@ -174,17 +218,20 @@ document.addEventListener("input", ({ target }) => {
   send();
 });
 
-document.addEventListener("change", ({ target }) => target.dataset.slot && upload(target));
+document.addEventListener("change", ({ target }) => target.type === "file" && upload(target));
 
 document.addEventListener("click", ({ target, detail }) => {
-  const { choose, action, remove, panel, field } = target.closest("button")?.dataset ?? {};
+  const button = target.closest("button");
+  const { choose: made, action, remove, panel, field } = button?.dataset ?? {};
   if (panel) goTo(panel);
-  if (action && detail > 1) return; // a double click's second lands on the button that comes next
-  if (action) notice.parentElement.focus(); // as this button is about to go
-  if (remove) transfer("DELETE", remove);
+  if ((action || made || remove) && detail > 1) return; // a double click's second lands on the next button
+  // A button that is about to go hands the focus on.
+  if (action || remove || (made && button.closest(".bar"))) notice.parentElement.focus();
+  else if (made && button.closest("aside")) reveal(document.getElementById("question"));
+  if (remove) removeFile(remove);
   if (action === "cancel") for (const request of transfers) request.abort();
   if (action) Shiny.setInputValue("action", action, { priority: "event" });
-  if (choose) chooseSource(JSON.parse(choose));
+  if (made) choose(JSON.parse(made));
   if (field) reveal(document.getElementById(field));
 });
 
