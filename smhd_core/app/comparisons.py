@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from smhd_core.app.controls import Choices, Control, gather, in_use
+from smhd_core.app.lenders import DATASET, as_written, is_a_file
 from smhd_core.app.question import ROLES, STUDY, question_form
-from smhd_core.app.sources import role_controls
 from smhd_core.app.summary import SheetSummary
 
-DATASET = "cohort"
 ADDED, EDITED = "comparisons.added", "comparisons.edited"
 MOST_COMPARISONS = 50  # added one by one; each may stand for many
 
@@ -38,20 +37,31 @@ def comparison_form(
 ) -> tuple[Control, ...]:
     start = prefix(number)
     own = {key.removeprefix(start): each for key, each in choices.items() if key.startswith(start)}
-    form = question_form(sheet, role_controls(adapter), own, _default_name(number))
+    form = question_form(sheet, adapter, own, _default_name(number))
     return _under(start, form)
 
 
 def study_settings(choices: Choices, dataset: dict[str, Any]) -> dict[str, Any]:
     """What the study file of these choices holds, whether or not they are complete and fit."""
-    comparisons = []
+    comparisons, lending = [], {}
     for number in numbers(choices):
         own = gather(comparison_form(number, ANY_SHEET, dataset["adapter"], choices), choices)
         study, roles = own.pop(STUDY, {}), own.pop(ROLES, {})
         if "outcomes" in own and "outcome" in own:
             own["outcomes"].insert(0, own["outcome"])
+        if chosen := own.get("borrow"):
+            lending |= {x: {"adapter": x} for x in chosen if x != DATASET and not is_a_file(x)}
+            own["borrow"] = as_written(chosen)
         comparisons.append({"name": name_of(number, choices), "dataset": DATASET, **own})
-    return {**study, "datasets": {DATASET: {**dataset, **roles}}, "comparisons": comparisons}
+    datasets = {DATASET: {**dataset, **roles}, **lending}
+    return {**study, "datasets": datasets, "comparisons": comparisons}
+
+
+def lent_files(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The entries of `borrow` that name a file."""
+    for comparison in settings["comparisons"]:
+        if isinstance(lenders := comparison.get("borrow"), list):
+            yield from (lender for lender in lenders if "file" in lender)
 
 
 def with_the_others(form: tuple[Control, ...], choices: Choices) -> Iterator[Control]:

@@ -31,6 +31,7 @@ _HELP = {
     "group": "The column that holds the groups.",
     "outcome": "The column that holds the health outcome.",
     "levels": "The groups to compare. By default, all.",
+    "adjust": "Covariates of both models. By default, what was matched on.",
     "screen": "Find further covariates in the data.",
     "upstream": "Blocks of columns, such as diet, that differ by group and feed the microbiome. "
     "The gap is split among them.",
@@ -190,7 +191,7 @@ def _control(
         names_columns=NAMES_A_COLUMN in types and dict not in types,
     )
     models = [each for each in types if isinstance(each, type) and issubclass(each, BaseModel)]
-    is_switch = bool in types and (not models or _names_a_file(models))
+    is_switch = bool in types and not models
     if key in without or (Path in types and not is_switch):
         return None
     if is_switch:
@@ -207,12 +208,6 @@ def _control(
     if words := [x for each in types if get_origin(each) is Literal for x in get_args(each)]:
         return control.offering(as_options(map(str, words)))
     return control
-
-
-def _names_a_file(models: list[type[BaseModel]]) -> bool:
-    return any(
-        Path in _types(e.annotation) for model in models for e in model.model_fields.values()
-    )
 
 
 def _rows(key: str, values: Any, choices: Choices) -> Iterator[Control]:

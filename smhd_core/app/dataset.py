@@ -11,8 +11,13 @@ from smhd_core.app.uploads import MOST_FILES
 from smhd_core.datasets.registry import PLAIN_TABLE
 
 FILE = "file/"  # with a file's name, the key of its role. A source has the files with such a key
-BOTH = "both"
-ROLE_NAMES = {"abundance": "Abundances", "metadata": "Sample sheet", "taxonomy": "Taxonomy"}
+BOTH, LENT = "both", "lent"  # the roles that are no setting of an adapter's
+ROLE_NAMES = {
+    "abundance": "Abundances",
+    "metadata": "Sample sheet",
+    "taxonomy": "Taxonomy",
+    LENT: "Lent slopes",
+}
 WORKSHEETS = {"worksheet": "abundance", "metadata_worksheet": "metadata"}
 
 # The files that a reading setting is about. Any other setting is about the abundances.
@@ -47,9 +52,14 @@ class DatasetForm:
     def names(self, role: str) -> list[str]:
         return [name for its, name in self.by_role if its == role]
 
+    @property
+    def roles(self) -> list[str]:
+        """The adapter's settings that the files fill."""
+        return sorted({role for role, _ in self.by_role} - {LENT})
+
     def settings(self, choices: Choices, place: Callable[[str], str]) -> dict[str, Any]:
         """The dataset as a study file holds it. `place` gives a file's path from its name."""
-        paths = {role: list(map(place, self.names(role))) for role, _ in sorted(self.by_role)}
+        paths = {role: list(map(place, self.names(role))) for role in self.roles}
         files = {role: each[0] if len(each) == 1 else each for role, each in paths.items()}
         return {"adapter": self.adapter, **files, **gather(self.reading, choices)}
 

@@ -7,6 +7,7 @@ import yaml
 
 from smhd_core.app import sources
 from smhd_core.app.comparisons import study_settings
+from smhd_core.app.lenders import DATASET
 from smhd_core.app.opening import tidied
 from smhd_core.app.uploads import safe_name
 from smhd_core.app.visit import Visit
@@ -29,21 +30,18 @@ def study_file(visit: Visit) -> str | None:
     """The present choices, complete or not, with no place on the server in them."""
     if visit.source is None:
         return None
-    places = sources.file_settings(visit.dataset.adapter)
-    # A mirror holds what the public host does, and is left out. A file may differ, and is named.
-    copies = {
-        x: Path(at).name for x, at in visit.fixed.items() if x in places and Path(at).is_file()
-    }
-    sheet = visit.found("reading", "sheet")
-    dataset = {
-        **visit.dataset.settings(visit.choices, safe_name),
-        **{name: value for name, value in visit.fixed.items() if name not in places},
-        **copies,
-    }
-    dataset |= {
-        x: each for x, each in (sheet.settings if sheet else {}).items() if x not in dataset
-    }
-    settings = study_settings(visit.choices, dataset)
+    settings = study_settings(visit.choices, visit.dataset.settings(visit.choices, safe_name))
+    copies = {}
+    for name, dataset in settings["datasets"].items():
+        fixed = visit.fixed if name == DATASET else visit.operator.settings.get(name, {})
+        places = sources.file_settings(dataset["adapter"])
+        # A mirror holds what the public host does, and is left out. A file may differ.
+        files = {x: Path(at).name for x, at in fixed.items() if x in places and Path(at).is_file()}
+        dataset |= {x: value for x, value in fixed.items() if x not in places} | files
+        copies |= files
+    if sheet := visit.found("reading", "sheet"):
+        for name, value in sheet.settings.items():
+            settings["datasets"][DATASET].setdefault(name, value)
     settings["comparisons"] = list(map(tidied, settings["comparisons"]))
     comment = f"Open this file in the app to go on, or run `smhd report {STUDY}`."
     if visit.dataset.files:

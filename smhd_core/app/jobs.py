@@ -21,13 +21,15 @@ from smhd_core.analysis import (
 )
 from smhd_core.analysis.steps import analyse_cohort
 from smhd_core.app import panels
-from smhd_core.app.dataset import Recognised
+from smhd_core.app.dataset import LENT, Recognised
+from smhd_core.app.lenders import is_a_file
 from smhd_core.app.summary import SheetSummary
 from smhd_core.columns.cells import as_labels, as_variable, is_categorical
 from smhd_core.datasets.columns import Suggestions, suggest_columns
 from smhd_core.datasets.inspection import Inspection, inspect_file
 from smhd_core.datasets.registry import detect, open_files
 from smhd_core.errors import InputError
+from smhd_core.lending.files import read_offers
 from smhd_core.progress import advance
 from smhd_core.report.provenance.resolving import locations
 from smhd_core.study.loading import validate
@@ -45,8 +47,10 @@ def recognise(upload: dict[str, Any], tell: Tell) -> None:
     path, adapter, role, worksheets = Path(upload["file"]), None, None, []
     advance(f"Looking at {path.name}", 0, 1)
     with suppress(InputError):
+        role = LENT if is_a_file(path.name) and read_offers(path) else None
+    with suppress(InputError):
         adapter = detect(path)
-        role = _ROLES[inspect_file(path, adapter=adapter).content]
+        role = role or _ROLES[inspect_file(path, adapter=adapter).content]
     with suppress(CalamineError), path.open("rb") as file:
         worksheets = CalamineWorkbook.from_filelike(file).sheet_names
     tell(file=Recognised(adapter, role, tuple(worksheets), path.stat().st_size))

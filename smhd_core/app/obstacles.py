@@ -46,14 +46,15 @@ def check_files(form: DatasetForm, source: str, here: Collection[str], choices: 
         hint = " If a file in the list holds them, say so beside its name." * bool(form.files)
         raise Incomplete(f"Add a table of abundances.{hint}")
     taken = sources.file_settings(form.adapter)
-    for role, name in form.by_role:
+    for role in form.roles:
+        rivals = form.names(role)
         if role not in taken:
-            raise InputError(f"This format takes no {role} file. Remove {name}.")
-        if role != "metadata" and len(rivals := form.names(role)) > 1:
+            raise InputError(f"This format takes no {role} file. Remove {listing(rivals)}.")
+        if role != "metadata" and len(rivals) > 1:
             advice = "Remove one, or say what it holds beside its name."
             raise InputError(f"{listing(rivals)} cannot all be the {role} table.", advice)
     # A public source's adapter would download what was not uploaded.
-    if form.adapter in sources.public_sources() and taken - {*dict(form.by_role)}:
+    if form.adapter in sources.public_sources() and taken - {*form.roles}:
         raise Incomplete(f"To read files as {form.adapter!r}, add the sample sheet too.")
 
 

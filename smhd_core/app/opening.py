@@ -10,6 +10,7 @@ from smhd_core.app.comparisons import ANY_SHEET, comparison_form
 from smhd_core.app.controls import Choices, Control
 from smhd_core.app.dataset import BOTH, FILE, Recognised, dataset_form
 from smhd_core.app.entering import Form, as_choice, entered
+from smhd_core.app.lenders import DATASET, as_chosen
 from smhd_core.app.question import ROLES, STUDY, steering
 from smhd_core.app.sources import UPLOAD, Operator
 from smhd_core.datasets.registry import PLAIN_TABLE, load_adapter
@@ -28,18 +29,27 @@ def choices_of(settings: dict[str, Any], operator: Operator) -> Choices:
     is_a_study = isinstance(datasets, dict) and isinstance(entries, list) and datasets and entries
     if not is_a_study or not all(isinstance(x, dict) for x in (*datasets.values(), *entries)):
         raise InputError("It is not a study file, which lists datasets and comparisons.")
-    if len(datasets) > 1 or len(entries) > comparisons.MOST_COMPARISONS:
-        most = f"one dataset, and up to {comparisons.MOST_COMPARISONS} comparisons"
-        raise InputError(f"The app takes {most}.", _ELSEWHERE)
-    (dataset,) = map(dict, datasets.values())
+    own = str(entries[0].get("dataset") or next(iter(datasets)))
+    if own not in datasets or any(each.get("dataset", own) != own for each in entries):
+        raise InputError("The app makes all its comparisons in one dataset.", _ELSEWHERE)
+    if len(entries) > comparisons.MOST_COMPARISONS:
+        raise InputError(f"The app takes {comparisons.MOST_COMPARISONS} comparisons.", _ELSEWHERE)
+    dataset = dict(datasets[own])
     adapter = str(dataset.get("adapter") or PLAIN_TABLE)
     load_adapter(adapter)
     roles = {x: dataset.pop(x) for x in sources.role_controls(adapter) if x in dataset}
     choices, lost = _of_the_dataset(dataset, adapter, operator)
     choices = {**choices, comparisons.ADDED: len(entries)}
+    renamed = {own: DATASET}
+    for name in datasets.keys() - {own}:  # only a public source can lend, and only as it comes
+        renamed[name] = source = str(datasets[name].get("adapter"))
+        given = datasets[name].keys() - {"adapter", "mirror", *operator.settings.get(source, ())}
+        lost += [*given] if source in sources.public_sources() else [name]
     for number, entry in enumerate(entries, 1):
         steered, rest = steering(tidied(entry))
         rest.pop("dataset", None)
+        lenders, rest["borrow"] = as_chosen(rest.get("borrow") or False, renamed)
+        steered |= lenders
         choices = {**choices, **{comparisons.prefix(number) + x: steered[x] for x in steered}}
         form = partial(comparison_form, number, ANY_SHEET, adapter)
         choices, more = entered(form, {**rest, ROLES: roles, STUDY: study}, choices)

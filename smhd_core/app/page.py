@@ -6,7 +6,7 @@ from inspect import getdoc
 from htmltools import HTMLDependency, Tag, TagList, tags
 from shiny import ui
 
-from smhd_core.app.sources import DEMO, UPLOAD, Operator, public_sources
+from smhd_core.app.sources import DEMO, TITLES, UPLOAD, Operator, public_sources
 from smhd_core.report.provenance.resolving import locations
 
 _PURPOSE = "How much of a health gap would close if two groups' microbiomes were the same?"
@@ -15,12 +15,6 @@ _STEPS = {
     "Cohort and matching": "Who is included, and how alike the groups are made.",
     "Association": "Whether the groups' microbiomes differ at all.",
     "Disparity": "How much of the gap runs through the microbiome, and through which taxa.",
-}
-_TITLES = {
-    DEMO: "The demo",
-    "cmd": "curatedMetagenomicData",
-    "agp": "American Gut",
-    "nhanes": "NHANES",
 }
 # Displaces Shiny's spinners, whose inline script the page's security policy would refuse.
 _NO_SPINNERS = HTMLDependency("shiny-busy-indicators", "999")
@@ -110,7 +104,7 @@ def _data_panel(operator: Operator) -> Tag:
         about = (getdoc(adapter) or "").partition(". ")[0].rstrip(".")
         is_local = locations(adapter) <= {*operator.settings.get(name, ())}
         note = "" if is_local else " Choosing it starts a download."
-        cards.append(_card(name, _TITLES.get(name, name), f"{about}.{note}"))
+        cards.append(_card(name, TITLES.get(name, name), f"{about}.{note}"))
     example = tags.button(
         "See an example: BMI in Highland against Coast",
         type="button",

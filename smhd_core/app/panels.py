@@ -45,7 +45,7 @@ def of_several(study: Study, analyses: Sequence[Analysis]) -> str:
     """The comparisons side by side, with any correction for their number."""
     blocks: list[Block | Plot] = []
     if alone := singles(analyses):
-        blocks += [Heading("Side by side", level=2), overview(alone), summary_table(alone)]
+        blocks += [Heading("Single comparisons", level=2), overview(alone), summary_table(alone)]
     for number, (name, members) in enumerate(families(analyses).items(), 1):
         left_out = [each for each in study.left_out if each.family == name]
         figure = _drawn(overview(members, f"family-{number}"))

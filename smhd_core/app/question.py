@@ -6,6 +6,8 @@ from typing import Any
 
 from smhd_core.app.controls import MOST_ROWS, Choices, Control, as_options, controls_of
 from smhd_core.app.entering import as_choice
+from smhd_core.app.lenders import borrowing
+from smhd_core.app.sources import role_controls
 from smhd_core.app.summary import SheetSummary
 from smhd_core.errors import InputError
 from smhd_core.study.loading import validate
@@ -18,11 +20,12 @@ ROLES, STUDY = "roles", "study"  # groups of settings that all the comparisons s
 _OF_THE_STUDY = ("title", "authors", "seed")
 _NOT_ASKED = ("dataset", "family.size", "family.subgroup", "family.versus", "family.differences")
 _FOLDS = {
-    "Time to an event": ("status", "horizon"),
+    "Time to an event": ("status", "horizon", "censored"),
     "Many groups, subgroups and outcomes": (
         *("compare", "levels", "min_subjects", "by", "outcomes", "family", "pool"),
     ),
     "Diet and other causes upstream": ("upstream",),
+    "Borrow other cohorts' slopes": ("borrow",),
     "Repeats, surveys and batches": (ROLES, "repeats", "follow_up"),
 }
 _THRESHOLDS = tuple((name, f"is {name.replace('_', ' ')}") for name in Bounds.model_fields)
@@ -30,11 +33,11 @@ _CONDITIONS = (("is", "is"), ("is_not", "is not"), *_THRESHOLDS, ("present", "ha
 
 
 def question_form(
-    sheet: SheetSummary, roles: dict[str, Control], choices: Choices, name: str
+    sheet: SheetSummary, adapter: str, choices: Choices, name: str
 ) -> tuple[Control, ...]:
-    """The controls that apply, given the choices so far. `roles` are the adapter's own."""
+    """The controls that apply, given the choices so far. `name` is its name by default."""
     plain = controls_of(Comparison, without=_NOT_ASKED, choices=choices)
-    for one in ("reference", "comparison", "event"):  # even though a list may do
+    for one in ("reference", "comparison", "event", "censored"):  # even though a list may do
         plain[one] = replace(plain[one], kind="text", parts=())
     between = [*_between(plain, sheet, choices)]
     taken = [between[0].chosen(choices)]
@@ -42,14 +45,20 @@ def question_form(
     taken.append(outcome.chosen(choices))
     plain["by"] = replace(plain["by"], label="Subgroups by", names_columns=True)
     rest = {x: _with_columns(each, sheet, taken) for x, each in plain.items()}
-    status = rest["status"].chosen(choices) if "status" in rest else None
+    for one in ("compare", "by", "status"):
+        rest[one] = replace(rest[one], default="none")
+    censored = rest.pop("censored")
+    if status := rest["status"].chosen(choices):
+        rest["horizon"] = replace(rest["horizon"], required=True)
+        rest["censored"] = sheet.with_levels(censored, status)
+    rest["borrow"] = borrowing(sheet, adapter, choices)
     event = _event(rest.pop("event"), sheet, taken[1], status, choices)
     rest["unit"] = replace(rest["unit"], key=f"unit@{taken[1]}")
     rest["name"] = replace(rest["name"], required=False, default=name)
     rest["outcomes"] = replace(rest["outcomes"], label="Further outcomes")
     rest["family"] = _family(rest["family"])
     rest["upstream"] = _upstream(rest["upstream"], sheet)
-    rest[ROLES] = Control(ROLES, ROLES, "", "group", parts=tuple(_roles(roles, sheet)))
+    rest[ROLES] = Control(ROLES, ROLES, "", "group", parts=tuple(_roles(adapter, sheet)))
     study = tuple(map(controls_of(Study, f"{STUDY}.").pop, _OF_THE_STUDY))
     return (
         _section("Between whom?", *between),
@@ -169,7 +178,8 @@ def _event(
     event: Control, sheet: SheetSummary, outcome: str | None, status: str | None, choices: Choices
 ) -> Iterator[Control]:
     if status:
-        yield sheet.with_levels(replace(event, help=f"The level of {status} that counts."), status)
+        about = f"The level of {status} whose risk is compared, where it has several."
+        yield sheet.with_levels(replace(event, help=about), status)
     if status or outcome is None:
         return
     level = sheet.with_levels(replace(event, required=True), outcome)
@@ -228,7 +238,7 @@ def _rule(number: int, sheet: SheetSummary, choices: Choices) -> Control:
     return Control("rule", key, "", "group", parts=tuple(parts))
 
 
-def _roles(roles: dict[str, Control], sheet: SheetSummary) -> Iterator[Control]:
-    for role, control in roles.items():
+def _roles(adapter: str, sheet: SheetSummary) -> Iterator[Control]:
+    for role, control in role_controls(adapter).items():
         default = sheet.roles.get(role, "none") if sheet.columns else ""
         yield sheet.with_columns(replace(control, default=default), role)

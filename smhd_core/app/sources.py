@@ -18,6 +18,12 @@ from smhd_core.study.loading import validate
 from smhd_core.table import ROLES
 
 UPLOAD, DEMO = "upload", "simulated"
+TITLES = {
+    DEMO: "The demo",
+    "cmd": "curatedMetagenomicData",
+    "agp": "American Gut",
+    "nhanes": "NHANES",
+}
 
 _A_PLACE = re.compile(r"^([/\\~]|[A-Za-z]:[/\\])|://|\.\.[/\\]")
 

@@ -19,6 +19,7 @@ class SheetSummary:
     roles: Mapping[str, str] = field(default_factory=dict)  # as the source itself names them
     presets: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()  # the files that the columns come from
+    lent: tuple[str, ...] = ()  # the files of other studies' slopes that lie beside it
     settings: Mapping[str, Any] = field(default_factory=dict)  # filled in by the adapter
 
     def with_columns(

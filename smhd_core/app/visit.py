@@ -6,6 +6,7 @@ result outlives its settings. A visit belongs to no Shiny session: a page only s
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from secrets import token_urlsafe
 from typing import Any
 
@@ -15,7 +16,7 @@ from shiny.session import session_context
 from smhd_core.app import comparisons, sources
 from smhd_core.app.comparisons import comparison_form, study_settings
 from smhd_core.app.controls import Choices, Control, gather
-from smhd_core.app.dataset import FILE, DatasetForm, Recognised, dataset_form, file_names
+from smhd_core.app.dataset import FILE, LENT, DatasetForm, Recognised, dataset_form, file_names
 from smhd_core.app.folders import private_folder
 from smhd_core.app.obstacles import Incomplete, Unfit, check, check_files, in_the_form
 from smhd_core.app.sources import UPLOAD, Operator
@@ -170,7 +171,8 @@ class Visit:
         if (sheet := self.found("reading", "sheet")) is None:
             is_read = self.runs["reading"].task.status() == "success"
             raise Incomplete("Add the sample sheet too." if is_read else "")
-        self._sheet, choices = sheet, self.choices
+        self._sheet = sheet = replace(sheet, lent=tuple(self.dataset.names(LENT)))
+        choices = self.choices
         settings, edited = study_settings(choices, dataset), comparisons.edited(choices)
         entries = dict(zip(comparisons.numbers(choices), settings["comparisons"], strict=True))
         for number in sorted(entries, key=lambda number: number != edited):
@@ -183,5 +185,11 @@ class Visit:
                 if number == edited:
                     raise
                 raise Unfit([(comparisons.way_to(number, choices), str(obstacle))]) from obstacle
+        for name in settings["datasets"].keys() & self.operator.settings.keys():
+            settings["datasets"][name] |= self.operator.settings[name]
+        for lender in comparisons.lent_files(settings):
+            if lender["file"] not in sheet.lent:
+                raise Incomplete(f"Add {lender['file']!r}, or borrow from it no more.")
+            lender["file"] = str(self.uploads.files[lender["file"]])
         with in_the_form(form, choices):
             return settings, validate(Study, settings)

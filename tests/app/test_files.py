@@ -135,7 +135,9 @@ def test_na_is_not_offered_as_a_group(tmp_path):
     assert [*found["sheet"].levels["region"]] == ["Coast", "Highland", "Valley"]
 
 
-@pytest.mark.parametrize("example", ["countries", "overweight", "pairs", "repeated"])
+@pytest.mark.parametrize(
+    "example", ["countries", "overweight", "pairs", "repeated", "migration", "nhanes"]
+)
 def test_an_examples_study_file_opens_with_its_settings(example):
     path = EXAMPLES / example / "study.yaml"
     choices = choices_of(read_settings(path), OPERATOR)
@@ -163,7 +165,8 @@ def test_a_study_file_names_its_files_and_how_they_are_read():
         ({"comparisons": [{"ajust": "age", "match": "age"}]}, "its 'ajust', 'match'"),
         ({"comparisons": [{"include": [{"column": "age", "above": "x"}]}]}, "above"),
         ({"datasets": {"d": {"adapter": "cmd", "metadata": "own.rda"}}}, "its 'metadata'"),
-        ({"datasets": {"a": {}, "b": {}}}, "one dataset"),
+        ({"comparisons": [{"dataset": "d"}, {"dataset": "e"}]}, "one dataset"),
+        ({"datasets": {"d": {}, "e": {"abundance": "lender.csv"}}}, "its 'e'"),
         ({"comparisons": "all"}, "not a study file"),
     ],
 )

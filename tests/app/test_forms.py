@@ -77,6 +77,23 @@ def reopened(choices, tmp_path):
         ({"inference": "published", "splits": " 7"}, {"inference": "published", "splits": 7}),
         ({"robustness": False}, {"robustness": False}),
         ({"by": "sex", "family.name": "all"}, {"by": "sex", "family": "all"}),
+        ({"borrow/cohort": True}, {"borrow": True}),
+        (
+            {"borrow/cohort": True, "borrow/cohort.cohorts": "run", "borrow/a.json": True},
+            {"borrow": [{"dataset": "cohort", "cohorts": "run"}, "a.json"]},
+        ),
+        (
+            {"borrow/cmd": True, "borrow/cmd.include": "healthy-adults", "borrow/agp": False},
+            {"borrow": [{"dataset": "cmd", "include": "healthy-adults"}]},
+        ),
+        (
+            {"status": "antibiotics", "horizon": "25", "censored@antibiotics": "no"},
+            {"status": "antibiotics", "horizon": 25, "censored": "no"},
+        ),
+        (
+            {"status": "run", "horizon": "25", "event@run": "run 2", "event@BMI": "1"},
+            {"status": "run", "horizon": 25, "event": "run 2"},
+        ),
         ({"outcomes": ["age"]}, {"outcome": ["BMI", "age"]}),
         ({"compare": "each", "levels@region": ["Valley"]}, {"comparison": ["Valley"]}),
         ({"compare": "pairs"}, {"compare": "pairs", "reference": None, "comparison": None}),
@@ -227,6 +244,7 @@ def test_switching_on_matching_is_no_mistake(form_for):
 
 def test_every_setting_of_one_comparison_has_a_control(form_for):
     changes = ({"event.condition@BMI": "above"}, {"compare": "each"}, {"exposure": "age"})
+    changes += ({"status": "sex"},)
     offered = {x.name for each in changes for x in flat(form_for({**QUESTION, **each}))}
     assert {*Comparison.model_fields} - offered == {"dataset"}
 

@@ -128,6 +128,9 @@ def test_an_unfinished_study_is_saved_and_opened_with_its_workbook(visitor, tmp_
 def test_a_bad_file_gets_a_message_and_changes_no_choice(visitor, server):
     unfinished = {**QUESTION, "adjust": "age", "match": {}}  # so that nothing is computed
     assert (waiting := visitor.upload_cohort(ABUNDANCE, SHEET, unfinished)).startswith("Still")
+    assert "cannot all be" in visitor.upload({"other.csv": ABUNDANCE.to_csv()})
+    visitor.press("Remove other.csv")
+    assert visitor.settled() == waiting
     message = visitor.upload({"taxa.csv": (ABUNDANCE - 1).to_csv()})
     assert "Negative values" in message and str(server.scratch) not in message
     assert visitor.field("Reference").input_value() == "Coast"
@@ -135,9 +138,6 @@ def test_a_bad_file_gets_a_message_and_changes_no_choice(visitor, server):
     gaps = ABUNDANCE.where(ABUNDANCE > 0).to_csv()
     assert "empty_as_zero" not in visitor.upload({"taxa.csv": gaps})
     visitor.press("Read empty cells as zero")
-    assert visitor.settled() == waiting
-    assert "cannot all be" in visitor.upload({"other.csv": ABUNDANCE.to_csv()})
-    visitor.press("Remove other.csv")
     assert visitor.settled() == waiting
     visitor.unfold("How the data are read")
     visitor.field("Encoding").fill("cp1252")
@@ -178,7 +178,7 @@ def test_several_comparisons_and_a_family(visitor):
     link = visitor.link("Numbers")
     visitor.field("Comparison shown").select_option([*found][-1])
     assert visitor.settled() == DONE and visitor.link("Numbers") == link
-    assert "Valley" in (page := visitor.read("cohort")) and "Highland" not in page
+    assert "in the Valley group" in visitor.read("cohort")
     assert visitor.complaints == []
 
 
@@ -250,16 +250,21 @@ def test_hostile_labels_stay_text_and_with_their_visitor(visitor, browser, serve
     assert numbers(visitor)["main"]["groups"]["reference"] == hostile.REFERENCE
 
 
-def test_nhanes_comes_from_its_mirror_and_takes_a_further_sheet(visitor, shared):
+def test_nhanes_comes_from_its_mirror_for_a_survey_of_survival(visitor, shared):
     visitor.start_from("nhanes")
     assert visitor.settled() == "Still to choose: group, outcome."
     own = pd.DataFrame({"SEQN": range(51624, 71917)}).assign(lot=lambda x: x.SEQN % 9)
     visitor.upload({"lots.csv": own.to_csv(index=False)})
-    question = {"group": "Gender", "reference": "Female", "comparison": "Male", "outcome": "BMXBMI"}
-    question |= {"include": ["adults", {"column": "lot", "is": "0"}], "taxa": {"top": 5}}
-    study = study_file(question, adapter="nhanes", metadata="lots.csv")
-    assert visitor.upload({"study.yaml": study}) == DONE
-    assert "oral" in visitor.read("disparity")
+    question = {"group": "Gender", "reference": "Female", "outcome": "months", "taxa": {"top": 5}}
+    question |= {"include": ["adults", {"column": "lot", "is": "0"}], "upstream": {"fat": "bmi"}}
+    visitor.upload({"study.yaml": study_file(question, adapter="nhanes", metadata="lots.csv")})
+    visitor.unfold("Time to an event")
+    visitor.choose(status="dead", comparison="Male")
+    assert visitor.settled() == "Still to choose: horizon."
+    visitor.field("Horizon").fill("84")
+    assert visitor.settled() == DONE
+    assert "weight" in visitor.read("cohort")
+    assert all(words in visitor.read("disparity") for words in ("oral", "84 months", "fat"))
     assert "127.0.0.1" not in requests.get(visitor.link("Study file")).text
 
 

@@ -231,6 +231,7 @@ document.addEventListener("click", ({ target, detail }) => {
   if (remove) removeFile(remove);
   if (action === "cancel") for (const request of transfers) request.abort();
   if (action) Shiny.setInputValue("action", action, { priority: "event" });
+  if (made && transfers.size === 0) tell("");
   if (made) choose(JSON.parse(made));
   if (field) reveal(document.getElementById(field));
 });
