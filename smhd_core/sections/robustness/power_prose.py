@@ -51,7 +51,7 @@ def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
         return ["Studies like this one cannot be simulated, as that takes two groups."]
     if check is None:
         return [
-            "This check was not asked for. The setting “self_check: true” simulates outcomes "
+            "This check was not asked for. The setting “self_check” simulates outcomes "
             "with a known MDM on these profiles, to measure how often the interval is right and "
             "how small an MDM the study could detect."
         ]

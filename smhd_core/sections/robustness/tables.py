@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import FEWEST_PUBLISHED
-from smhd_core.content.blocks import Bullets, Cell, DataTable, Rows, table
+from smhd_core.content.blocks import Cell, DataTable, Paragraph, Rows, table
 from smhd_core.content.cells import count_cell, estimate_cell, label_cell, number_cell
-from smhd_core.content.wording import column_label, group_phrases, percent, taxon_label
+from smhd_core.content.wording import capitalised, column_label, group_phrases, percent, taxon_label
 from smhd_core.robustness.result import (
     Batches,
     Confounding,
@@ -28,14 +28,14 @@ def choices_table(analysis: Analysis, found: Robustness) -> DataTable | None:
     return table("choices", caption, columns, rows, CONCLUSION) if rows else None
 
 
-def not_run(reruns: Iterable[Rerun]) -> Bullets | None:
-    """One line for each reason."""
+def not_run(reruns: Iterable[Rerun]) -> Paragraph | None:
+    """Each reason once."""
     names: dict[str, list[str]] = {}
     for each in reruns:
         if each.skipped:
             names.setdefault(each.skipped, []).append(f"{each.choice.lower()} {each.label}".strip())
-    lines = tuple(f"Not tried: {'; '.join(named)}. {why}" for why, named in names.items())
-    return Bullets(lines) if lines else None
+    said = (f"{capitalised(', '.join(named))}: {why}" for why, named in names.items())
+    return Paragraph(" ".join(said), lead="Not tried") if names else None
 
 
 def _rerun_cells(analysis: Analysis, rerun: Rerun, with_samples: bool = True) -> list[Cell | str]:
