@@ -12,9 +12,9 @@ smhd_core.analyse_study(smhd_core.load_study(sys.argv[1]))
 # The app asks one question at a time. Its worker analyses it, and draws every panel.
 IN_THE_APP = """
 import sys, yaml
-from smhd_core.app.jobs import analyse_choices
+from smhd_core.app.jobs import analyse_one
 study = yaml.safe_load(open(sys.argv[1]))
-analyse_choices({**study, "comparisons": study["comparisons"][:1]}, lambda **found: None)
+analyse_one({"study": study, "name": study["comparisons"][0]["name"]}, lambda **found: None)
 """
 FRONT_ENDS = {
     "Python": [*PYTHON, "-c", FROM_PYTHON],

@@ -39,10 +39,11 @@ STUDY = {
 }
 THE_APP = """
 import json, sys, yaml
-from smhd_core.app.jobs import analyse_choices
+from smhd_core.app.jobs import analyse_one
 
 told = {}
-analyse_choices(yaml.safe_load(open("study.yaml")), told.update)
+study = yaml.safe_load(open("study.yaml"))
+analyse_one({"study": study, "name": study["comparisons"][0]["name"]}, told.update)
 json.dump(told, sys.stdout, default=str)
 """
 
