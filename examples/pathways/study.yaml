@@ -31,7 +31,7 @@ comparisons:
     repeats: all
     follow_up: {outcome_at: next}
     adjust: [age, sex]
-    taxa: {top: 10}
+    taxa: {top: 10}  # these alone, in place of the whole microbiome
   - <<: *gap
     name: Pathways
     dataset: pathways

@@ -24,7 +24,7 @@ comparisons:
     event: "Yes"
     repeats: all
     adjust: [age, sex]
-    taxa: {top: 10}
+    taxa: {top: 10}  # these alone, in place of the whole microbiome
   # The microbiome comes first: use at the next visit, allowing for use at this one.
   - <<: *visits
     name: Next visit

@@ -132,7 +132,7 @@ def build_cohort(dataset: OpenDataset, settings: Comparison, seed: int) -> Cohor
     -------
     Cohort
         `flow` counts the samples after each step, `analysed` holds the people, and `balance` each
-        covariate's standardised mean difference, (mean₁ − mean₀) / √((var₁ + var₀) / 2).
+        covariate's standardised mean difference: mean₁ − mean₀, over the smaller group's SD.
 
     References
     ----------
