@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from smhd_core.mediation.design import Design
 from smhd_core.mediation.observations import Observations, observe
 from smhd_core.mediation.published import published
 from smhd_core.mediation.result import Calibrated, Decomposition, Model, SurveyDesign
+from smhd_core.mediation.survey import domain
 from smhd_core.runtime import workers
 from smhd_core.study.borrowing import refuse_borrowing
 from smhd_core.study.cohort import Missing, beyond_the_paper
@@ -146,38 +148,31 @@ def decompose(
     if not isinstance(borrow, bool | np.bool_):
         raise InputError("Here `borrow` is True or False. A study file can name other datasets.")
     refuse_borrowing("a numeric exposure" if borrow and per is not None else None)
-    if comparison is not None and not (per is None and weight is None and stratum is None):
-        raise InputError(
-            "`comparison` leaves out the other levels, so it cannot go with `per` or a survey.",
-            "In a survey, give the other levels a weight of 0.",
-        )
-    if borrow or comparison is not None:
-        everyone = Everyone.of(
-            abundance, group=group, outcome=outcome, status=status, covariates=covariates,
-            cluster=cluster, pair=pair, batch=batch, depth=depth,
-        )  # fmt: skip
+    if comparison is not None and per is not None:
+        raise InputError("`comparison` names a group, and with `per` there are none.")
+    people: dict[str, Any] = {
+        "group": group, "outcome": outcome, "status": status, "covariates": covariates,
+        "cluster": cluster, "pair": pair, "batch": batch, "depth": depth,
+    }  # fmt: skip
+    if weight is not None or stratum is not None:
+        refuse_borrowing("a survey design" if borrow else None)
+        people |= {"weight": weight, "stratum": stratum}
+        abundance, people = domain(pd.DataFrame(abundance), people, (reference, comparison))
+    elif borrow or comparison is not None:
+        everyone = Everyone.of(abundance, **people)
         two = everyone.compared(reference, comparison)
-        abundance, group, outcome, status, covariates, cluster, pair, batch, depth = two
+        abundance, people = two.abundance, {name: getattr(two, name) for name in people}
     data = observe(
         abundance,
-        group,
-        outcome,
+        **people,
         reference=reference,
         per=per,
         event=event,
-        status=status,
         horizon=horizon,
         censored=censored,
-        covariates=covariates,
         upstream=upstream,
         missing=missing,
         seed=seed,
-        cluster=cluster,
-        pair=pair,
-        weight=weight,
-        stratum=stratum,
-        batch=batch,
-        depth=depth,
         taxa=taxa,
         pseudocount=settings.pseudocount,
         logs_only=settings.estimator == "whole",

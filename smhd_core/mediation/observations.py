@@ -213,10 +213,6 @@ def observe(
     if weight is not None:
         weights = checked_weights(columns.aligned("weight", weight, index)).to_numpy()
         rows = np.flatnonzero(weights)
-        if outside := len(index) - len(rows):
-            notes.append(f"Left out for a weight of zero: {counted(outside, 'sample')}.")
-        if len(np.unique(in_comparison[rows])) < 2:
-            raise InputError("The weight is zero throughout one group, so nobody is compared.")
     if table.reads is not None and not logs_only and not isinstance(abundance, Abundances):
         failed = failed_libraries(table.reads[rows], in_comparison[rows])
         rows = rows[~failed]

@@ -1,7 +1,7 @@
 """A survey's weights and strata, and the variance that follows from how it was drawn."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,7 @@ class Strata:
 
 
 def checked_weights(weight: pd.Series, name: str = "weight") -> pd.Series:
-    """As numbers. A weight of zero puts a sample outside the domain."""
+    """As numbers, none of them negative."""
     values = columns.complete(name, columns.numbers(name, weight)).astype(float)
     if len(negative := values.index[values < 0]):
         raise InputError(
@@ -88,6 +88,29 @@ def stratum_sizes(stratum: pd.Series, cluster: pd.Series) -> pd.Series:
             "Check that `stratum` and `cluster` are not exchanged, or leave out `stratum`.",
         )
     return sizes
+
+
+def domain(
+    abundance: pd.DataFrame, given: dict[str, Any], levels: tuple[object, object]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The arguments of `observe` for those with a weight, in the two `levels` if both are named.
+
+    The others count only towards `stratum_size`, so their outcomes and profiles may be missing.
+    """
+    index = abundance.index
+    forms = {name: pd.DataFrame if name == "covariates" else pd.Series for name in given}
+    known = {k: columns.aligned(k, v, index, forms[k]) for k, v in given.items() if v is not None}
+    inside = np.ones(len(index), bool)
+    if "weight" in known:
+        inside &= checked_weights(known["weight"]).to_numpy() > 0
+    if None not in levels:
+        labels = known["group"]
+        named = [columns.level_named("group", each, labels.dropna().unique()) for each in levels]
+        inside &= labels.isin(named).to_numpy()
+    strata, _ = read_strata(known.get("stratum"), known.get("cluster"), None, index)
+    if strata is not None:
+        known["stratum_size"] = pd.Series(strata.size, index)
+    return abundance[inside], {name: values[inside] for name, values in known.items()}
 
 
 def read_strata(

@@ -49,7 +49,8 @@ def check(
     base = Specification(assemble(enrolment, plan), pseudocount, estimator)
     linear, (apart, score) = linearised(base.fit), overlap(base.data)
     others, influential = choices(base), influence(base, linear)
-    points = pd.DataFrame({"fitted": linear.fitted, "residual": linear.residuals})
+    residuals = linear.residuals / base.fit.slopes.model.root
+    points = pd.DataFrame({"fitted": linear.fitted, "residual": residuals})
     return Robustness(
         confounding=confounding(linear),
         choices=others,

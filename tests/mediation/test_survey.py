@@ -111,6 +111,18 @@ def test_a_domain_keeps_the_clusters_that_it_misses_and_a_lonely_one_counts(x, e
     assert crude.upper - crude.estimate == pytest.approx(stdtrit(29 - 12, 0.975) * crude.se)
 
 
+def test_other_levels_and_missing_outcomes_may_lie_outside_the_domain():
+    table, people = study()
+    outside = (people["stratum"] < 6) & (people["cluster"] == 2)
+    expected = by_the_textbook(people.assign(weight=people["weight"] * ~outside), "group")
+    people = people.assign(group=people["group"].mask(outside, 2), y=people["y"].mask(outside))
+    design = "y", "weight", "stratum", "cluster"
+    by_level = run(table, people, *design, comparison=1)
+    by_weight = run(table, people.assign(weight=people["weight"] * ~outside), *design)
+    for crude in by_level.calibrated.crude, by_weight.calibrated.crude:
+        assert (crude.estimate, crude.se) == pytest.approx(expected)
+
+
 def test_without_clusters_each_sample_is_one():
     table, people = study()
     crude = run(table, people, "y", "weight", "stratum").calibrated.crude

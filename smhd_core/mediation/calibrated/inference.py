@@ -71,7 +71,7 @@ def calibrated(data: Observations, *, estimator: Estimator = "auto") -> Calibrat
         blocks=_blocks(fit),
         paths=_paths(fit) if data.upstream else None,
         gradient=None if data.per is None else dose_response(fit),
-        curves=data.history and curves(data, overall.mdm.estimate),
+        curves=None if data.history is None else curves(data, overall.mdm.estimate),
     )
 
 

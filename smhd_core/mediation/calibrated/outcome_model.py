@@ -125,7 +125,8 @@ class OutcomeModel:
         taken = fit.left * np.sqrt(fit.kept * (2 - fit.kept))
         raw = self.outcome - fit.fitted(self.outcome)
         basis = self.among_all(np.column_stack([self.others, taken]))
-        least = self.known_noise and np.sqrt(self.known_noise) * self.among_all(self.root[:, None])
+        noise, root = self.known_noise, self.among_all(self.root[:, None])
+        least = None if noise is None else np.sqrt(noise) * root
         return design.residuals(self.among_all(raw[:, None]), basis, least)
 
 

@@ -111,7 +111,8 @@ def _cox(
     counts = np.bincount(last[happened], weight[happened], times)
 
     def at_risk(ratio: Array) -> Array:
-        return np.cumsum(np.bincount(last + 1, weight * ratio, times + 1)[:0:-1])[::-1] + TINY
+        leaving = np.bincount(last + 1, weight * ratio, times + 1)[1:]
+        return np.cumsum(leaving[::-1], dtype=np.float64)[::-1] + TINY
 
     def loss(slopes: Array) -> tuple[float, Array]:
         score = terms @ slopes
@@ -119,7 +120,7 @@ def _cox(
         expected = ratio * np.r_[0, np.cumsum(counts / total)][last + 1]
         pull = slopes / _LOG_HAZARD_SD**2
         value = counts @ np.log(total) - (weight * happened) @ score + pull @ slopes / 2
-        return value, pull - (weight * (happened - expected)) @ terms
+        return float(value), pull - (weight * (happened - expected)) @ terms
 
     slopes = np.zeros(terms.shape[1])
     if terms.size and happened.any():
