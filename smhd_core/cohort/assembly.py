@@ -62,7 +62,9 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
         flow += (groups.count("Matched", matched.group),)
         remarks += on_matching
     elif plan.match is not None:
-        remarks += Remarks.caution("No covariate was left to match on, so nobody was matched.")
+        remarks += Remarks.caution(
+            "nothing to match on", "No covariate was left to match on, so nobody was matched."
+        )
 
     community, taxa, on_taxa = select_taxa(enrolment.table, matched, groups, plan.taxa)
     refuse_constant(matched.outcome, enrolment.outcome)
@@ -135,7 +137,8 @@ def select_taxa(
     shares, absent, remarks = filter_taxa(community, modelled, settings)
     if settings.rank not in (None, "feature") and not rank:
         remarks += Remarks.caution(
-            f"The table has no lineages, so it was used as it is, not summed to {settings.rank}."
+            "no lineages",
+            f"The table has no lineages, so it was used as it is, not summed to {settings.rank}.",
         )
     taxonomy = community.taxonomy.loc[shares.columns]
     community = without_unseen(community)

@@ -30,13 +30,15 @@ def on_batches(group: pd.Series, batch: pd.Series | None, groups: Groups) -> Rem
     both = f"{groups.reference} and {groups.comparison}"
     if not is_mixed.any():
         return Remarks.caution(
+            "no shared batch",
             f"No batch ({batch.name}) holds samples of both {both}, so group cannot be told "
-            "from batch. Their microbiomes may differ by laboratory method alone."
+            "from batch. Their microbiomes may differ by laboratory method alone.",
         )
     if explained(in_comparison, batch) >= _MOSTLY:
         return Remarks.caution(
+            "few shared batches",
             f"{both} come mostly from different batches ({batch.name}), so group is hard "
-            "to tell from batch. Part of their microbiomes' difference may be laboratory method."
+            "to tell from batch. Part of their microbiomes' difference may be laboratory method.",
         )
     return Remarks()
 

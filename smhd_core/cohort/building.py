@@ -178,17 +178,22 @@ def _on_named_covariates(
 ) -> Remarks:
     known = people.subjects().recorded.filter(named)
     faults = [
-        f"The covariate {name!r} is missing for everyone in {group}, so it was left out, and "
-        "the result does not allow for it."
+        (
+            "unanswered covariate",
+            f"The covariate {name!r} is missing for everyone in {group}, so it was left out, and "
+            "the result does not allow for it.",
+        )
         for name, group in candidates.left_out.items()
-    ] + cautions.on_proxies(known, candidates.outcome.measure[known.index])
+    ]
+    proxies = cautions.on_proxies(known, candidates.outcome.measure[known.index])
+    faults += [("proxy of the outcome", words) for words in proxies]
     if not faults:
         return Remarks()
     outcome = candidates.outcome.kind
     outcome = outcome if people.exposure is None else outcome.along_a_gradient()
     gap = outcome.signed(people.crude_gap(outcome, candidates.groups.comparison).estimate)
     crude = f"Without matching or adjustment, the gap is {gap}."
-    return Remarks(cautions=tuple(f"{fault} {crude}" for fault in faults))
+    return sum((Remarks.caution(kind, f"{words} {crude}") for kind, words in faults), Remarks())
 
 
 def _screened(

@@ -27,8 +27,9 @@ def on_balance(matching: Matching, balance: tuple[Balance, ...]) -> Remarks:
     if not uneven:
         return Remarks()
     return Remarks.caution(
+        "imbalance",
         f"After matching, the groups still differ in {listing(uneven, most=3)}. The largest "
-        f"standardised mean difference is {gaps[uneven[0]]:.2f}; balance means {BALANCED} or less."
+        f"standardised mean difference is {gaps[uneven[0]]:.2f}; balance means {BALANCED} or less.",
     )
 
 
@@ -36,12 +37,14 @@ def on_unmatched(subjects: Participants, pairs: int) -> Remarks:
     sizes = subjects.group.value_counts().sort_index()
     if pairs < (1 - _MANY_UNMATCHED) * sizes.min():
         return Remarks.caution(
+            "many unmatched",
             f"Matching found a partner for only {pairs:,} of the {sizes.min():,} subjects in "
-            f"{sizes.idxmin()}. The result describes them, not the whole group."
+            f"{sizes.idxmin()}. The result describes them, not the whole group.",
         )
     if 2 * pairs < sizes.sum() / 2:
         return Remarks.caution(
+            "few matched",
             f"Matching kept {2 * pairs:,} of {sizes.sum():,} subjects. Adjusting for the "
-            "covariates instead would keep them all, and usually gives narrower intervals."
+            "covariates instead would keep them all, and usually gives narrower intervals.",
         )
     return Remarks()

@@ -64,8 +64,9 @@ def cluster_copies(
     by_size = np.argsort(-cluster.map(cluster.value_counts()).to_numpy(), kind="stable")
     joined = cluster.iloc[by_size].groupby(linked[person[by_size]]).transform("first")
     return joined[ids], Remarks.caution(
+        "copies",
         f"{found} Each such set counts as one cluster in the intervals and tests, but as several "
-        "samples in the groups' sizes."
+        "samples in the groups' sizes.",
     )
 
 

@@ -140,8 +140,9 @@ def _on_repeats(candidates: Candidates, repeats: Repeats) -> Remarks:
     in_both = (candidates.group[repeated.index].groupby(repeated).nunique() > 1).sum()
     if in_both:
         remarks += Remarks.caution(
+            "in both groups",
             f"{in_both:,} of {subject.nunique():,} subjects had samples in both groups, and were "
-            "counted in only one. Check that subject IDs are not reused between the groups."
+            "counted in only one. Check that subject IDs are not reused between the groups.",
         )
     return remarks
 
@@ -153,7 +154,8 @@ def _on_losses(candidates: Candidates, left: pd.Index) -> Remarks:
         lost = (~pd.Index(members).isin(candidates.subject[left])).sum()
         if lost > _MANY_INCOMPLETE * len(members):
             remarks += Remarks.caution(
+                "many incomplete",
                 f"Missing values or empty samples cost {name} {lost:,} of its {len(members):,} "
-                "subjects. Those who remain may not be typical."
+                "subjects. Those who remain may not be typical.",
             )
     return remarks

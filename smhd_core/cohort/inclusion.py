@@ -89,8 +89,9 @@ def remark_on_unanswered(step: AppliedRule, labels: pd.Series, groups: Groups) -
             f"for {kept:,} of the two groups' {asked.sum():,} samples, and they were kept."
         )
     return Remarks.caution(
+        "unanswered rule",
         f"The rule “{step.label}” dropped {unanswered.sum():,} of the two groups' "
-        f"{asked.sum():,} samples for giving no answer."
+        f"{asked.sum():,} samples for giving no answer.",
     )
 
 

@@ -33,8 +33,9 @@ def on_unjoined(samples: Samples) -> Remarks:
         return Remarks()
     lost = " and ".join(f"{loss.count:,} {loss.reason}" for loss in large)
     return Remarks.caution(
+        "unjoined",
         f"The files have {joined:,} samples in common, which leaves out {lost}. If those belong "
-        "to the study, check their IDs: the rest may not be typical."
+        "to the study, check their IDs: the rest may not be typical.",
     )
 
 
@@ -44,7 +45,7 @@ def on_omissions(table: Table) -> Remarks:
     for each in table.omissions:
         if each.reason == SAMPLE_DATA and not all(map(USUAL_SAMPLE_DATA.fullmatch, each.examples)):
             advice = "If one is a taxon, give its name a prefix, such as g__."
-            remarks += Remarks.caution(f"{each.in_words()} {advice}")
+            remarks += Remarks.caution("omission", f"{each.in_words()} {advice}")
         else:
             remarks += Remarks.note(each.in_words())
     return remarks
@@ -57,13 +58,15 @@ def on_strays(group: pd.Series, groups: Groups) -> Remarks:
         meant = [name for name in chosen if is_near(fold(level), fold(name))]
         if size and meant and level not in chosen:
             remarks += Remarks.caution(
+                "misspelt group",
                 f"The level {level!r} of {group.name!r} is nearly {meant[0]!r}, but its "
                 f"{counted(size, 'sample')} are in neither group. If it is a misspelling, correct "
-                "it, or merge the two with `levels` under `columns`."
+                "it, or merge the two with `levels` under `columns`.",
             )
     if (blank := int(group.isna().sum())) > _LARGE * len(group):
         remarks += Remarks.caution(
+            "missing group",
             f"{group.name!r} is missing for {blank:,} of {len(group):,} samples, which are "
-            "therefore in neither group."
+            "therefore in neither group.",
         )
     return remarks

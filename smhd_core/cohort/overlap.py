@@ -44,10 +44,11 @@ def overlap_of(
     if min(reference / before[0], comparison / before[1]) >= _NARROW or not overlap.who:
         return overlap, Remarks()
     return overlap, Remarks.caution(
+        "little overlap",
         "The groups differ much in their covariates, so the result describes only people who "
         f"could be in either ({overlap.who}). They amount to {reference:,.0f} of the "
         f"{sizes[0]:,} samples of {groups.reference}, and {comparison:,.0f} of the {sizes[1]:,} "
-        f"of {groups.comparison}."
+        f"of {groups.comparison}.",
     )
 
 

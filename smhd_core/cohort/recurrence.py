@@ -80,9 +80,10 @@ def recurring_people(found: Recurrence, samples: int) -> InputError:
 
 def on_relatives(found: Recurrence) -> Remarks:
     return Remarks.caution(
+        "relatives",
         f"Samples that share a value of {found.column!r} have similar profiles, yet count "
         "as independent, so the intervals may be too narrow. Name it as the dataset's "
-        "`subject` if it marks a person, or as its `cluster` if a household."
+        "`subject` if it marks a person, or as its `cluster` if a household.",
     )
 
 

@@ -86,12 +86,11 @@ def _on_replicated(settings: Taxa, matched: dict[str, str]) -> Remarks:
         note += f" By a synonym: {'; '.join(renamed)}."
     if not unmatched:
         return Remarks.note(note)
-    return Remarks(
-        notes=(f"{note} Not matched: {listing(unmatched, most=MOST_TAXA)}.",),
-        cautions=(
-            f"{tally}{len(unmatched):,} had no sure match here ({listing(unmatched, most=3)}), so "
-            "the two models hold different sets.",
-        ),
+    note += f" Not matched: {listing(unmatched, most=MOST_TAXA)}."
+    return Remarks.note(note) + Remarks.caution(
+        "unmatched taxa",
+        f"{tally}{len(unmatched):,} had no sure match here ({listing(unmatched, most=3)}), so "
+        "the two models hold different sets.",
     )
 
 
@@ -113,12 +112,14 @@ def _on_one_sided(absent: tuple[str, ...], only_there: tuple[str, ...]) -> Remar
     remarks = Remarks()
     if absent:
         remarks += Remarks.caution(
+            "absent in comparison",
             f"The comparison group never carries {listing(absent, most=3)}. No effect can be "
-            "estimated for what a group lacks, so it counts among all other taxa."
+            "estimated for what a group lacks, so it counts among all other taxa.",
         )
     if only_there:
         remarks += Remarks.caution(
+            "absent in reference",
             f"The reference group never carries {listing(only_there, most=3)}. How much of the "
-            "gap falls to what a group lacks depends on the value that stands in for zero."
+            "gap falls to what a group lacks depends on the value that stands in for zero.",
         )
     return remarks

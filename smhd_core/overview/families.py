@@ -1,6 +1,5 @@
 """A family of comparisons on the first page, in words that follow the corrected result."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -206,9 +205,7 @@ def shared_cautions(members: Sequence[Analysis]) -> tuple[str, ...]:
     kinds: dict[str, dict[str, str]] = {}
     for each in members:
         for caution in prose.cautions(each):
-            kinds.setdefault(_kind(caution, each), {}).setdefault(
-                title[each.settings.name], caution
-            )
+            kinds.setdefault(caution.kind, {}).setdefault(title[each.settings.name], caution)
     lines = []
     for cases in sorted(kinds.values(), key=len, reverse=True):
         first, words = next(iter(cases.items()))
@@ -246,14 +243,6 @@ def _told(members: Sequence[Analysis]) -> Sequence[Analysis]:
         return members
     clear = [each for each in members if each.corrected.mdm.excludes_zero]
     return sorted(clear, key=lambda each: each.corrected.tests.omd)[:_MOST_TOLD]
-
-
-def _kind(caution: str, analysis: Analysis) -> str:
-    """Its first words, without the labels and numbers that differ between members."""
-    for label in (analysis.cohort.reference, analysis.cohort.comparison):
-        caution = re.sub(rf"(?<!\w){re.escape(label)}(?!\w)", "", caution)
-    unquoted = re.sub(r"(?<!\w)'.*?'(?!\w)|\b(and|more)\b", "", caution)
-    return " ".join(re.findall(r"[^\W\d]+", unquoted)[:5])
 
 
 def _some(count: int, members: Sequence[Analysis]) -> str:

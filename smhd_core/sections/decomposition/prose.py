@@ -5,6 +5,7 @@ from math import ceil, isclose
 from typing import Literal
 
 from smhd_core.analysis import Analysis
+from smhd_core.cohort.result import Caution
 from smhd_core.content.wording import (
     Label,
     bounds,
@@ -153,17 +154,19 @@ def _names(analysis: Analysis, parts: Iterable[TaxonPart]) -> list[str]:
     return [taxon_label(part.taxon, analysis.cohort).text for part in parts]
 
 
-def cautions(analysis: Analysis) -> tuple[str, ...]:
+def cautions(analysis: Analysis) -> tuple[Caution, ...]:
     """Whatever should temper this comparison's result."""
     cohort, result = analysis.cohort, analysis.decomposition.calibrated
     found = list(cohort.cautions)
     if left_out := [name for name in matched_on(analysis) if name not in cohort.adjusted_for]:
-        found.append(
+        words = (
             f"What was matched on is not in the models ({covariate_list(cohort, left_out)}). It "
             "can still confound the slopes, and so show mediation that is not there."
         )
+        found.append(Caution("matched but not modelled", words))
     if result.odm.excludes_zero and cohort.crude_gap * result.odm.estimate < 0:
-        found.append("The crude gap and the adjusted gap point in opposite directions.")
+        words = "The crude gap and the adjusted gap point in opposite directions."
+        found.append(Caution("reversed gap", words))
     return tuple(found)
 
 

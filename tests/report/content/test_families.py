@@ -1,11 +1,13 @@
 """The first page's words on families and pools."""
 
+import pickle
 from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
 from smhd_core.analysis import run_study
+from smhd_core.cohort.result import Caution
 from smhd_core.overview import families, methods
 from smhd_core.report.pages import write_pages
 from smhd_core.report.provenance.recording import describe
@@ -61,12 +63,18 @@ def test_calls_are_given_within_a_comparison_and_over_the_family():
 
 def test_a_caution_that_many_share_is_said_once():
     members = [
-        member(label, 0, cautions=(f"Matching kept only {n}% of {label}.",))
+        member(label, 0, cautions=(Caution("few matched", f"Matching kept only {n}% of {label}."),))
         for n, label in enumerate("ABCDE")
     ]
     assert families.shared_cautions(members) == (
         "In all 5, as in A − Coast: Matching kept only 0% of A.",
     )
+
+
+def test_cautions_that_begin_alike_stay_apart_and_keep_their_kind_in_the_cache():
+    cautions = [Caution(kind, f"The covariate 'age' is said to be {kind}.") for kind in "xy"]
+    members = [member(c.kind, 0, cautions=(pickle.loads(pickle.dumps(c)),)) for c in cautions]
+    assert families.shared_cautions(members) == tuple(f"In {c.kind} − Coast: {c}" for c in cautions)
 
 
 def test_the_methods_describe_a_large_family_once():
