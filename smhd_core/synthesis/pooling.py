@@ -104,12 +104,13 @@ def _refuse_unlike(members: Sequence[Analysis]) -> None:
 
 def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
     """What pooled cohorts must have in common, each with the way to mend a difference."""
-    outcome = analysis.cohort.outcome
+    outcome, same_scale = analysis.cohort.outcome, "Give it one `transform` in both datasets."
     return {
         (
             "outcome",
             "If they are one outcome, give its columns one name and its events one form.",
         ): (outcome.event or analysis.settings.outcome),
+        ("outcome's transform", same_scale): _transform(analysis, analysis.settings.outcome),
         ("unit", "Convert one, or if they are the same, set `unit` on both."): (
             outcome.unit or "not given"
         ),
@@ -118,6 +119,7 @@ def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
             if analysis.cohort.per
             else "two groups"
         ),
+        ("exposure's transform", same_scale): _transform(analysis, analysis.settings.exposure),
         ("list of upstream blocks", "MDM is net of them, so give both the same."): (
             ", ".join(sorted(analysis.settings.upstream)) or "empty"
         ),
@@ -127,6 +129,11 @@ def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
         ),
         ("outcome's visit", "Pool follow-ups apart."): "later" if outcome.later else "the same",
     }
+
+
+def _transform(analysis: Analysis, column: str | None) -> str:
+    transforms = {each.name: each.transform for each in analysis.cohort.columns}
+    return (column and transforms.get(column)) or "none"
 
 
 def _refuse_shared_subjects(members: Sequence[Analysis]) -> None:

@@ -71,3 +71,11 @@ def test_samples_that_one_source_lists_twice_are_refused(tmp_path):
     analyses = analyse_study(study(files(tmp_path, "clinic", sheet, counts), entry), jobs=1)
     with pytest.raises(InputError, match="count those people twice"):
         pool_analyses(analyses.values())
+
+
+def test_an_outcome_is_not_pooled_with_its_logarithm(tmp_path):
+    datasets = files(tmp_path, "clinic", *cohort()) | files(tmp_path, "other", *cohort(seed=4))
+    datasets["other"]["columns"] = {"BMI": {"transform": "log"}}
+    analyses = analyse_study(study(datasets, ONE, TWO), jobs=1)
+    with pytest.raises(InputError, match="transform is 'none' in 'one' but 'log' in 'two'"):
+        pool_analyses(analyses.values())
