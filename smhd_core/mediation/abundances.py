@@ -43,7 +43,20 @@ class Abundances:
         return cls(shares, frame.index, frame.columns)
 
     def with_depth(self, reads: Array | None) -> Self:
-        return self if reads is None else replace(self, reads=reads, known_from="column")
+        """A table of counts has no more reads than it holds, as when it has been rarefied."""
+        if reads is None:
+            return self
+        if np.mean(np.diff(self.shares.indptr) > reads) > 0.5:
+            raise InputError(
+                f"The depth counts reads, but its median is {np.median(reads):g}, and most samples "
+                "hold more taxa than they would have reads.",
+                "If it is in thousands or millions, multiply it out.",
+            )
+        if self.reads is not None:
+            if (self.reads <= reads).all():
+                return self
+            reads = np.minimum(reads, self.reads)
+        return replace(self, reads=reads, known_from="column")
 
     def take(self, rows: Codes) -> Self:
         reads = None if self.reads is None else self.reads[rows]

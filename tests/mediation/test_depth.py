@@ -83,3 +83,13 @@ def test_failed_libraries_are_left_out_and_counted():
 def test_an_impossible_depth_is_named(depth, message):
     with pytest.raises(InputError, match=f"depth.*{message}"):
         observe(SHARES, GROUP, OUTCOME, reference=0, depth=[depth, *READS[1:]])
+
+
+def test_a_rarefied_table_is_not_thinned_again_by_the_depth_that_it_once_had():
+    rarefied = pd.DataFrame(np.random.default_rng(1).multinomial(500, np.vstack([PROFILES] * 2)))
+    assert run(rarefied, depth=READS).to_dict() == run(rarefied).to_dict()
+
+
+def test_a_depth_in_thousands_is_refused():
+    with pytest.raises(InputError, match="more taxa than they would have reads"):
+        run(SHARES, depth=1 + READS / 5000)
