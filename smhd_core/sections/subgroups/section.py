@@ -13,6 +13,7 @@ from smhd_core.content.wording import gap, p_value
 from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import Insufficient
 from smhd_core.mediation.result import Calibrated, plain
+from smhd_core.sections.decomposition.prose import through
 from smhd_core.sections.subgroups.difference import Difference, difference
 from smhd_core.study.schema import Study
 
@@ -78,7 +79,7 @@ class SubgroupsSection(Section):
         odm, mdm = (f"{gap(each, outcome)}, {p_value(each.p)}" for each in (found.odm, found.mdm))
         words = (
             f"Among those with {found.own}, less among those with {found.other}, the gap differs "
-            f"by {odm}, and the part that runs through the microbiome by {mdm}."
+            f"by {odm}, and the part that runs through {through(analysis)} by {mdm}."
         )
         if found.tests > 1:
             corrected = (p_value(min(1, found.tests * each.p)) for each in (found.odm, found.mdm))
