@@ -200,7 +200,7 @@ class Design:
             return self.strata.variance(influence, self.clusters)
         if self.cluster is None or self.pair is None:
             return _squared_totals(influence, self.pair if self.cluster is None else self.cluster)
-        both = np.unique(self.cluster * len(self.pair) + self.pair, return_inverse=True)[1]
+        both = np.unique(self.cluster * (self.pair.max() + 1) + self.pair, return_inverse=True)[1]
         by_cluster, by_pair, overlap = (
             _squared_totals(influence, codes) for codes in (self.cluster, self.pair, both)
         )

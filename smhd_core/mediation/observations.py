@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -188,31 +188,41 @@ def observe(
     """
     table = abundance if isinstance(abundance, Abundances) else Abundances.of_frame(abundance)
     index = table.samples
-    table = table.with_depth(columns.read_depths(depth, index))
-    if per is None:
-        labels, exposure = columns.complete("group", columns.aligned("group", group, index)), None
-        in_comparison, levels = columns.sides(labels, reference)
-    else:
-        exposure = columns.exposure(columns.aligned("exposure", group, index), per, reference, pair)
-        in_comparison, levels = columns.halves(exposure)
-    measured = columns.aligned("outcome", outcome, index)
-    history = history or read_history(measured, status, horizon, event, censored)
-    values = history.seen if history else columns.outcome_values(measured, event)
-    known = pd.DataFrame(index=index)
-    if covariates is not None:
-        known = columns.aligned("covariates", covariates, index, pd.DataFrame)
-    blocks = aligned_blocks(upstream, index)
-    lacking = incomplete_rows(known, blocks, missing)
-
     if pair is not None and (weight is not None or stratum is not None):
         raise InputError(
             NO_MATCHING, "Leave out `pair`, and give what was matched on as covariates."
         )
     strata, cluster = read_strata(stratum, cluster, stratum_size, index)
-    rows, notes, weights = np.arange(len(index)), [], None
+    domain, notes, weights = np.arange(len(index)), [], None
     if weight is not None:
         weights = checked_weights(columns.aligned("weight", weight, index)).to_numpy()
-        rows = np.flatnonzero(weights)
+        domain = np.flatnonzero(weights)
+        if outside := len(index) - len(domain):
+            notes.append(f"Left out for a weight of zero: {counted(outside, 'sample')}.")
+
+    def inside(name: str, given: object, form: type = pd.Series) -> Any:
+        """Those outside the domain count in the design, and none of their values is read."""
+        return None if given is None else columns.aligned(name, given, index, form).iloc[domain]
+
+    table = table.take(domain)
+    table = table.with_depth(columns.read_depths(inside("depth", depth), table.samples))
+    if per is None:
+        labels, exposure = columns.complete("group", inside("group", group)), None
+        in_comparison, levels = columns.sides(labels, reference)
+    else:
+        exposure = columns.exposure(inside("exposure", group), per, reference, pair)
+        in_comparison, levels = columns.halves(exposure)
+    measured = inside("outcome", outcome)
+    history = history and history.take(domain)
+    history = history or read_history(measured, inside("status", status), horizon, event, censored)
+    values = history.seen if history else columns.outcome_values(measured, event)
+    known = pd.DataFrame(index=table.samples)
+    if covariates is not None:
+        known = inside("covariates", covariates, pd.DataFrame)
+    blocks = {name: each.iloc[domain] for name, each in aligned_blocks(upstream, index).items()}
+    lacking = incomplete_rows(known, blocks, missing)
+
+    rows = np.arange(len(domain))
     if table.reads is not None and not logs_only and not isinstance(abundance, Abundances):
         failed = failed_libraries(table.reads[rows], in_comparison[rows])
         rows = rows[~failed]
@@ -235,7 +245,7 @@ def observe(
 
     # Rounded, so that counts and their shares sort alike.
     order = np.lexsort([values[rows], *np.round(features.logs, 8).T, in_comparison[rows]])
-    rows = rows[order]
+    rows, given = rows[order], domain[rows[order]]
     exposure = None if exposure is None else exposure[rows]
     if history is not None:
         history, kind = history.take(rows), kind or Survival(f"the event by {history.horizon:g}")
@@ -254,19 +264,19 @@ def observe(
         features=features.take(order),
         design=Design(
             in_comparison[rows],
-            columns.numbered("cluster", cluster, index, rows),
-            columns.numbered("pair", pair, index, rows),
+            columns.numbered("cluster", cluster, index, given),
+            columns.numbered("pair", pair, index, given),
             exposure,
-            None if weights is None else weights[rows],
-            strata and strata.take(rows),
+            None if weights is None else weights[given],
+            strata and strata.take(given),
         ),
         y=values[rows],
         outcome=kind if exposure is None else kind.along_a_gradient(),
         covariates=np.zeros((len(rows), 0)),
         covariate_owners=(),
-        batch=_batches(batch, index, rows),
+        batch=_batches(batch, index, given),
         depth=common,
-        rows=rows,
+        rows=given,
         reference=levels[0],
         comparison=levels[1],
         notes=tuple(notes),

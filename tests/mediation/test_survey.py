@@ -157,3 +157,27 @@ def test_what_cannot_be_weighted_is_refused():
         run(table, people.assign(stratum=people["stratum"] % 2), "y", "stratum", "cluster")
     with pytest.raises(InputError, match="Every stratum holds a single cluster"):
         run(table, people.assign(cluster=1), "y", "stratum", "cluster")
+
+
+@pytest.mark.parametrize("settings", [{}, {"per": 1}])
+def test_nothing_is_read_of_those_with_a_weight_of_zero(settings):
+    table, people = study()
+    inside = people["years"] > people["years"].median()
+    everyone = people.assign(
+        weight=people["weight"] * inside,
+        group=people["group"].where(inside, 2),
+        y=people["y"].where(inside),
+        age=people["age"].where(inside),
+    )
+    found, expected = (
+        run(rows, each, "y", "weight", covariates=each[["age"]], batch=each["cluster"], **settings)
+        for rows, each in ((table, everyone), (table[inside], people[inside]))
+    )
+    assert found.calibrated == expected.calibrated
+
+
+def test_a_weight_that_swamps_its_group_is_named_as_the_cause():
+    table, people = study()
+    people.loc[0, "weight"] = 100_000
+    with pytest.raises(InputError, match="A few survey weights are so large"):
+        run(table, people, "y", "weight")

@@ -3,6 +3,7 @@
 from smhd_core.errors import InputError, counted
 from smhd_core.mediation.algebra import Rows
 from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
+from smhd_core.mediation.contrast import GroupContrast
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.result import EstimatorUsed
 from smhd_core.study.inference import Estimator
@@ -30,6 +31,12 @@ def require_size(data: Observations) -> None:
                 f"Each group needs at least {FEWEST_UNITS}.",
             )
     if (shared := min(data.contrast.effective_sizes)) < SPARE_UNITS:
+        if min(GroupContrast.of(data.design).effective_sizes) < SPARE_UNITS:
+            raise InputError(
+                f"A few survey weights are so large that a group amounts to under {SPARE_UNITS} "
+                "people.",
+                "Check the largest weights, or trim them.",
+            )
         raise InputError(
             "The groups hardly overlap in their covariates: in one of them, the people who have "
             f"a counterpart in the other amount to {shared:.0f}.",

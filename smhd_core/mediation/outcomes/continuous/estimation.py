@@ -21,7 +21,7 @@ from smhd_core.study.inference import Estimator
 
 def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fit:
     """The outcome is scaled to variance one, so that no threshold has units."""
-    unit, features, contrast = float(data.y.std()), data.features, data.contrast
+    unit, features, contrast = float(data.y.std()) or 1.0, data.features, data.contrast
     scaled = replace(data, y=(data.y - data.design.mean(data.y)) / unit)
     model = linear_model(scaled, data.design.modelled)
     require_information(data, model)
