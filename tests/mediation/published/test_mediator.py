@@ -48,7 +48,7 @@ def test_every_fit_meets_the_optimality_conditions(change, size, covariates, see
 def test_compositions_from_scattered_to_nearly_constant(precision):
     data = study(covariates=2)
     shares = np.random.default_rng(1).dirichlet(np.full(8, precision / 8), len(data.logs))
-    data = data.with_logs(np.log(shares))
+    data = data.with_values(np.log(shares))
     path = mediator_path(data)
     assert_optimal(data, path)
     assert np.exp(path.beta[0, 0]).sum() == pytest.approx(precision, rel=0.3)

@@ -82,7 +82,7 @@ def test_p_values_are_uniform_under_the_complete_null():
     # Averaging over a new shuffle in every split would put them all near zero.
     data, rng, p_values = study(30, taxa=4), np.random.default_rng(0), []
     for seed in range(60):
-        null = replace(data.with_logs(rng.permutation(data.logs)), y=rng.normal(0, 4, 60))
+        null = replace(data.with_values(rng.permutation(data.logs)), y=rng.normal(0, 4, 60))
         with workers(1):
             tests = estimate(null, splits=6, permutations=9, seed=seed).tests
         p_values.append((tests.omd, tests.cmd))
