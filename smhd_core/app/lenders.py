@@ -13,6 +13,7 @@ from smhd_core.study.borrowing import LENT_SUFFIX, Lending
 
 DATASET = "cohort"  # the visit's own. A public source that lends goes by its adapter's name
 _KEY = "borrow/"
+_LABELS = {"include": "Who lends", "adjust": "Its covariates"}
 
 
 def borrowing(sheet: SheetSummary, adapter: str, choices: Choices) -> Control:
@@ -69,5 +70,8 @@ def _lender(name: str, label: str, about: str) -> Control:
         plain["include"], help="Its presets. By default, as above.", parts=()
     )
     # Their columns are the lender's, which are not known here.
-    parts = (replace(each, names_columns=False) for each in plain.values())
+    parts = (
+        replace(each, label=_LABELS.get(each.name, f"Its {each.name}"), names_columns=False)
+        for each in plain.values()
+    )
     return Control(name, _KEY + name, label, "optional", about, parts=tuple(parts))

@@ -165,6 +165,8 @@ def test_several_comparisons_and_a_family(visitor):
     assert visitor.settled() == "main: Still to choose: covariates."
     visitor.press("main")
     visitor.field("Comparison").wait_for()
+    visitor.unfold("Borrow")
+    visitor.field("The other people in these data").check()
     visitor.field("Match").uncheck()
     assert visitor.settled() == DONE
     found = numbers(visitor)
@@ -174,7 +176,7 @@ def test_several_comparisons_and_a_family(visitor):
         "Valley",
     ]
     assert "Together: comparison 2" in (page := visitor.read("disparity"))
-    assert "In detail: main" in page
+    assert "In detail: main" in page and "With slopes borrowed" in page
     link = visitor.link("Numbers")
     visitor.field("Comparison shown").select_option([*found][-1])
     assert visitor.settled() == DONE and visitor.link("Numbers") == link
@@ -263,8 +265,8 @@ def test_nhanes_comes_from_its_mirror_for_a_survey_of_survival(visitor, shared):
     assert visitor.settled() == "Still to choose: horizon."
     visitor.field("Horizon").fill("84")
     assert visitor.settled() == DONE
-    assert "weight" in visitor.read("cohort")
-    assert all(words in visitor.read("disparity") for words in ("oral", "84 months", "fat"))
+    page = visitor.read("disparity")
+    assert "death by 84 months" in page and "design-based" in page and "due to fat" in page
     assert "127.0.0.1" not in requests.get(visitor.link("Study file")).text
 
 
