@@ -43,7 +43,7 @@ def comparison_form(
 
 def study_settings(choices: Choices, dataset: dict[str, Any]) -> dict[str, Any]:
     """What the study file of these choices holds, whether or not they are complete and fit."""
-    comparisons, lending = [], {}
+    comparisons, lending = [], dict[str, Any]()
     for number in numbers(choices):
         own = gather(comparison_form(number, ANY_SHEET, dataset["adapter"], choices), choices)
         study, roles = own.pop(STUDY, {}), own.pop(ROLES, {})

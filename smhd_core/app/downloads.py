@@ -31,7 +31,7 @@ def study_file(visit: Visit) -> str | None:
     if visit.source is None:
         return None
     settings = study_settings(visit.choices, visit.dataset.settings(visit.choices, safe_name))
-    copies = {}
+    copies: dict[str, str] = {}
     for name, dataset in settings["datasets"].items():
         fixed = visit.fixed if name == DATASET else visit.operator.settings.get(name, {})
         places = sources.file_settings(dataset["adapter"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from htmltools import HTML, Tag, TagChild, TagList, tags
+from htmltools import HTML, Tag, TagAttrs, TagChild, TagList, tags
 
 from smhd_core.app import comparisons, downloads, sources, widgets
 from smhd_core.app.controls import Control, as_options
@@ -135,7 +135,7 @@ def _files(visit: Visit) -> Iterator[Tag]:
     )
     for control in visit.dataset.files:
         path = visit.uploads.files.get(control.label)
-        remove = {"data-remove": control.label, "aria-label": f"Remove {control.label}"}
+        remove: TagAttrs = {"data-remove": control.label, "aria-label": f"Remove {control.label}"}
         yield tags.div(
             widgets.form([control], visit.choices),
             None if path else tags.span("Not here yet", class_="absent"),

@@ -31,7 +31,7 @@ def _setting(words: str, known: Mapping[str, Control]) -> Tag:
 
 def link(control: Control, words: str, style: str | None = None) -> Tag:
     """A button that leads to a control, or that makes a button's choices."""
-    does = (
+    does: TagAttrs = (
         {"data-choose": json.dumps(control.sets)} if control.sets else {"data-field": _id(control)}
     )
     return tags.button(words, does, type="button", class_=style)

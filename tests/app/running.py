@@ -16,9 +16,7 @@ import yaml
 
 from smhd_core.simulation.cohort import simulate_cohort
 
-PATIENCE = int(
-    os.environ.get("PAT", 180)
-)  # seconds: a first run compiles the solvers, perhaps on a busy machine
+PATIENCE = 180  # seconds: a first run compiles the solvers, perhaps on a busy machine
 DONE = "Panels 2 to 4 answer your present choices."
 QUESTION = {"group": "region", "reference": "Coast", "comparison": "Highland", "outcome": "BMI"}
 
