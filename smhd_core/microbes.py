@@ -57,6 +57,7 @@ _NOT_MICROBES = {
 _VARIABLE = r"(?![A-Z][a-z]+ [a-z]+$)[A-Za-z]{2,}([ _.][A-Za-z]+)*( ?\(.+\))?"
 # How odd a name is for a taxon: ASV12; Dorea; UCG-002, or Dorea among species; Insulin; stage.
 _ID, _LIKE_A_TAXON, _DOUBTFUL, _WORD, _ALIEN = range(5)
+_TOP_OF_SCALE = 10
 _FEWEST_SAMPLES = 8  # whose numbers can show what a feature is
 
 
@@ -201,7 +202,8 @@ def _strays(
             continue
         # Fractions or a scale among counts, or whole numbers among shares, are no abundances.
         if (seen % 1 == 0).all():
-            data[place] = are_shares or (are_counts and _is_a_scale(seen, len(taxa)))
+            is_a_scale = are_counts and some.max() > _TOP_OF_SCALE and _is_a_scale(seen, len(taxa))
+            data[place] = are_shares or is_a_scale
         else:
             data[place] = are_counts and np.mean(seen % 1 > 0) > 0.5 and len(set(seen % 1)) > 3
         if oddness[place] == _LIKE_A_TAXON:
@@ -222,7 +224,7 @@ def _is_a_scale(seen: NDArray, samples: int) -> bool:
     """Whether values such as 0 and 1, or 1 to 4, keep to a narrower range than counting allows."""
     mean, low, high = seen.sum() / samples, seen.min() * (len(seen) == samples), seen.max()
     within = pdtr(high, mean) - (pdtr(low - 1, mean) if low else 0)
-    return bool(high <= 10 and within**samples < 0.01)
+    return bool(low < high <= _TOP_OF_SCALE and within**samples < 0.01)
 
 
 def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]:
@@ -233,6 +235,7 @@ def _oddness(names: list[str], is_placed: Mask, among: Mask) -> NDArray[np.int_]
         np.array([bool(re.fullmatch(pattern, name)) for name in names])
         for pattern in (r"[^\W_]+", _VARIABLE, r"[a-z].*")
     )
+    is_word &= ~np.array([looks_like_taxon(name.capitalize()) for name in names])
     # Among species or OTUs, Diabetes is odd although it sounds Latin.
     stands_out = is_single & ((among & (is_id | is_latin & ~is_single)).sum() >= 0.6 * among.sum())
     return np.select(

@@ -103,6 +103,11 @@ def test_a_common_taxon_stays_under_a_name_that_no_variable_has(name):
     assert not only_microbes(table_of(COUNTS.rename(columns={"Dorea": name}))).omissions
 
 
+@pytest.mark.parametrize("name", ["DOREA", "dorea", "DOREA LONGICATENA", "dorea_longicatena"])
+def test_a_taxon_stays_in_any_letter_case(name):
+    assert not only_microbes(table_of(COUNTS.rename(columns={"Dorea": name}))).omissions
+
+
 def test_a_dominant_steady_taxon_stays_and_so_does_any_part_of_a_whole():
     species = COUNTS.add_suffix(" hominis").assign(Lactobacillus=50_000 + COUNTS.Dorea)
     assert not only_microbes(table_of(species)).omissions
