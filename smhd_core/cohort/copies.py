@@ -33,8 +33,8 @@ def cluster_copies(
     Raises
     ------
     InputError
-        If samples are listed twice and no `subject` tells whose they are, or if over a quarter of
-        them have a copy with the same outcome, or over half have any.
+        If over half of the samples have a copy. Without a `subject`, also if samples are listed
+        twice, or a quarter have a copy with the same outcome.
     """
     ids, person = people.group.index, pd.factorize(people.subject)[0]
     rich = np.flatnonzero(np.diff(table.abundance.indptr) >= _FEWEST_TAXA)
@@ -52,9 +52,10 @@ def cluster_copies(
         f"{len(copies):,} samples of {len(ids):,} have a nearly identical profile in another, as "
         "when a specimen is sequenced twice or a person is in two studies."
     )
-    # Profiles that one taxon dominates can be close too, but their outcomes then differ.
+    # Profiles that one taxon dominates can be close too, but their outcomes then differ. And a
+    # source that names its subjects, as a public one does, may be beyond the user's mending.
     outcome = people.outcome.to_numpy()
-    agreeing = np.sum(outcome[copies] == outcome[originals])
+    agreeing = 0 if subject else np.sum(outcome[copies] == outcome[originals])
     if max(agreeing, len(copies) / 2) > _TOO_MANY * len(ids):
         one, other = ids[copies[0]], ids[originals[0]]
         raise _refusal(found, f"Two of them are {one!r} and {other!r}.", subject)

@@ -74,6 +74,12 @@ def test_a_minority_of_near_copies_are_clustered_with_their_originals(roles):
     assert caution.startswith("30 samples of 165") and "S00" not in caution
 
 
+def test_with_a_subject_column_copies_are_clustered_up_to_half_of_the_samples():
+    assert with_copies(40, False, subject="tag").build().analysed.cluster.nunique() == 150
+    with pytest.raises(InputError, match="give them the same 'tag'"):
+        with_copies(60, subject="tag").build()
+
+
 def test_copies_do_not_chain_declared_clusters_together():
     cluster = with_copies(15, cluster="clinic").build().analysed.cluster
     assert cluster.nunique() == 7 and cluster["S0003"] == cluster["S0003b"]
