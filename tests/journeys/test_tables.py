@@ -191,7 +191,8 @@ def test_whoever_lacks_something_is_left_out_and_counted(tmp_path):
     no_answers = ("Unknown", "Unspecified", "no_data", "Not provided", "Missing: Not provided")
     table = COUNTS.drop(COUNTS.index[6:9])
     table.loc["GX-010"] = 0
-    run = analyze(tmp_path, table, with_cells("Age", *no_answers, "not applicable")[:-1])
+    sheet = with_cells("Age", *no_answers, "not applicable")[:-1]
+    run = analyze(tmp_path, table, sheet, missing="drop")
     assert same(run, expected)
     assert "sample sheet only: 3, such as 'GX-007'" in run.err
     assert "abundance table only: 1, such as 'GX-080'" in run.err
