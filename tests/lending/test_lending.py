@@ -147,6 +147,7 @@ def test_a_damaged_file_is_refused(tmp_path, damage, cause):
         borrowed(tmp_path, datasets, ["bank.json"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("borrow", [["bank"], ["clinic", "lent/bank.json"]])
 def test_a_report_records_its_lenders_and_bundles_none_of_their_people(tmp_path, borrow):
     datasets, report = two_datasets(tmp_path), tmp_path / "report"
@@ -163,6 +164,7 @@ def test_a_report_records_its_lenders_and_bundles_none_of_their_people(tmp_path,
     assert f"{source.name} has other content" in verify_built(report, load_study(file)).summary()
 
 
+@pytest.mark.slow
 def test_power_says_what_borrowing_gains(tmp_path):
     file = study_file(tmp_path, two_datasets(tmp_path), borrow=["bank"], replicates=40)
     options = "--sizes", "180,720", "--mdm", "1.5", "--json", "--jobs", "1"

@@ -86,10 +86,11 @@ def who_lent(analysis: Analysis, found: BorrowedSlopes) -> str:
 def assumptions(analysis: Analysis) -> tuple[str, ...]:
     who = modelled(analysis.cohort)
     return (
-        f"The slopes of {who} differ from the lenders' no more than theirs differ from each other.",
-        "The outcome and the microbiome were measured alike in all cohorts.",
-        "No hidden cause of both the microbiome and the outcome acts in the lenders. One that all "
-        "cohorts share, such as diet, biases each alike, and more people do not reveal it.",
+        f"It is assumed that {who}'s slopes differ from the lenders' no more than theirs differ "
+        "from each other.",
+        "The outcome and the microbiome must have been measured alike in all cohorts.",
+        "No hidden cause of both the microbiome and the outcome may act in the lenders. One that "
+        "all cohorts share, such as diet, biases each alike, and more people do not reveal it.",
     )
 
 
