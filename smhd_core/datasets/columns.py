@@ -75,8 +75,8 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
     people = [name for name in personal if name in recurring and distinct[name] > 3]
     if table is not None and not (people or samples.subject):
         everyone = np.zeros(len(table.samples.sheet), np.intp)
-        found = find_recurrence(table.samples.sheet, sketch(table), everyone)
-        people = [found.column] if found and found.is_person and found.merit else []
+        recurs = find_recurrence(table.samples.sheet, sketch(table), everyone)
+        people = [recurs.column] if recurs and recurs.is_person and recurs.merit else []
     subject = (samples.subject,) if samples.subject else likeliest("label", people)
     time = (samples.time,) if samples.time else named("time", varying)
     measured = [

@@ -57,6 +57,7 @@ def test_people_whom_a_rule_lists_are_withheld(tmp_path):
     assert verify_built(report, load_study(study)).verified
 
 
+@pytest.mark.slow
 def test_people_whom_columns_lists_are_withheld(tmp_path):
     columns = {
         "person": {"levels": {"PERSON0007": "PERSON0008"}, "missing": ["PERSON0009"]},
