@@ -97,6 +97,8 @@ def specified(sheet, counts, roles=None, **settings):
         columns={"bmi": {"extremes": "real"}},
         **({"batch": "lab"} if roles is None else roles),
     )
+    if "subject" not in (roles or {}):  # profiles are drawn with replacement, so some recur
+        settings = {"repeats": "independent"} | settings
     return Specification(source.build(**settings), None, "auto")
 
 
