@@ -50,7 +50,7 @@ def common_depth(
 ) -> Depth:
     """The depth and the detection limit of the shallower group. No one cell or sample sets them."""
     groups = [group for group in (~in_comparison, in_comparison) if group.any()]
-    taxa = np.count_nonzero(shares.sum(axis=0))
+    taxa = int(np.count_nonzero(shares.sum(axis=0)))
     limit = max(_detection_limit(shares[np.flatnonzero(group)], taxa) for group in groups)
     if reads is None:
         # Midway between one read and two, a cut detects as often as sampling does.

@@ -19,7 +19,8 @@ def plain(result: Any) -> Any:
     if isinstance(result, float | str):
         return result
     if is_dataclass(result):
-        return {name: plain(getattr(result, name)) for name in _stored(type(result))}
+        kind: type = type(result)
+        return {name: plain(getattr(result, name)) for name in _stored(kind)}
     if isinstance(result, dict):
         return {key: plain(value) for key, value in result.items()}
     return list(map(plain, result)) if isinstance(result, tuple) else result

@@ -122,7 +122,8 @@ def _sharpened(fit: Fit, by_shift: Array) -> Estimates:
     largest = model.prior_explaining(model.scale, logs.astype(float))[features.leading[shares]]
     first = slopes.fit
     if slopes.components is None:
-        first = model.ridge(model.prior_explaining(model.scale / 2, 1.0 * logs), model.scale)
+        even = model.prior_explaining(model.scale / 2, logs.astype(float))
+        first = model.ridge(even, model.scale)
     own = empirical_bayes(first, first.targets(contrasts[shares]), model.outcome, largest)
     prior = model.prior_explaining(AMOUNT.unseen * model.scale, logs * by_shift[features.part])
     prior[logs] = np.max([prior[logs], own.prior[features.part[logs]], fit.evidence.prior], axis=0)

@@ -26,7 +26,7 @@ def fit(data: Observations, estimator: Estimator, like: Fit | None = None) -> Fi
     model = linear_model(scaled, data.design.modelled)
     require_information(data, model)
     used = choose(data, model, estimator, model.rows)
-    shifts, components = contrast.gap(features.values), like and like.slopes.components
+    shifts, components = contrast.gap(features.values), like.slopes.components if like else None
     evidence = like.evidence if like else reference_evidence(scaled)
     if used.name != "whole" and components is None:
         start = VarianceComponents.of(features, shifts.value, evidence.on_columns(features))
