@@ -78,4 +78,6 @@ def _headed(heading: str, paragraphs: list[str]) -> str:
 
 
 def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent * 2)
+    return textwrap.fill(
+        text, 100, initial_indent=indent, subsequent_indent=indent * 2, break_on_hyphens=False
+    )

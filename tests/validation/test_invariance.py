@@ -144,5 +144,5 @@ def test_published_words_name_no_taxon_on_their_own_evidence(tmp_path):
     words = analyze(tmp_path, PUBLISHED, noise, options=())
     assert any(taxon["identified"] for taxon in taxa)
     assert not any(taxon["taxon"].partition("_")[0] in words for taxon in taxa)
-    for label in "split-to-split variation", "complete null", "The calibrated MDM is":
+    for label in "split-to-split variation", "complete null", "rests on the calibrated estimate":
         assert label in words
