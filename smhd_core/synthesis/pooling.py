@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from smhd_core.analysis import Analysis
-from smhd_core.errors import InputError, concerning
+from smhd_core.errors import InputError, concerning, listing
 from smhd_core.mediation.result import TaxonPart, plain
 from smhd_core.synthesis.alignment import align
 from smhd_core.synthesis.meta_analysis import Pooled, pool
@@ -90,6 +90,13 @@ def _refuse_unlike(members: Sequence[Analysis]) -> None:
                     f"The {what} is {ours!r} in {first.settings.name!r} but {theirs!r} in "
                     f"{other.settings.name!r}. {fix}"
                 )
+    if (
+        len(sites := {each.cohort.table.samples.body_site.casefold() for each in members} - {""})
+        > 1
+    ):
+        raise InputError(
+            f"Its cohorts' body sites are {listing(sorted(sites))}.", "Pool each apart."
+        )
     for one, other in combinations(members, 2):
         a, b = (
             (each.cohort.reference.casefold(), each.cohort.comparison.casefold())

@@ -27,6 +27,13 @@ def test_cohorts_that_only_number_their_people_alike_are_pooled(tmp_path):
     assert len(found.tested_once) == len(parts) - 4
 
 
+def test_two_body_sites_are_not_pooled(tmp_path):
+    datasets = files(tmp_path, "clinic", *cohort()) | files(tmp_path, "other", *cohort(seed=4))
+    datasets["clinic"]["body_site"], datasets["other"]["body_site"] = "gut", "oral"
+    with pytest.raises(InputError, match="body sites are 'gut', 'oral'"):
+        pool_analyses(analyse_study(study(datasets, ONE, TWO), jobs=1).values())
+
+
 def test_the_same_people_are_refused_under_new_ids_and_names(tmp_path):
     sheet, counts = cohort(seed=4)
     old_sheet, old_counts = cohort()
