@@ -99,8 +99,12 @@ class Visitor:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))
         self.page.on("console", lambda line: self.complaints.append(line.text))
-        self.page.goto(address)
+        eventually(lambda: self.is_let_in(address))  # the last visitor may still be leaving
         self.settled()
+
+    def is_let_in(self, address):
+        self.page.goto(address)
+        return eventually(lambda: self.page.evaluate("token || isOver")) is not True
 
     def start_afresh(self):
         """The same visit, without its files and choices."""

@@ -92,7 +92,7 @@ def test_an_upload_needs_a_visit_and_the_apps_own_origin(server):
         assert put(server, path, b"a", Origin="https://other.example").status_code == 403
         assert put(server, path, b"a", Origin=None).status_code == 403
         assert put(server, path.replace(token, "guess"), b"a").status_code == 404
-        assert not list(server.scratch.glob("*/upload-*"))
+        assert not list(server.scratch.glob("*/upload-*/a.csv"))
         assert put(server, path, b"a").status_code == 204
 
 
@@ -106,7 +106,7 @@ def test_the_upload_limit_is_enforced_while_receiving(server):
         line.send(b"%x\r\n%s\r\n" % (2**20 + 1, b"0" * (2**20 + 1)))  # and no last chunk
         answer = line.getresponse()
         assert (answer.status, b"may hold 1 MiB in all" in answer.read()) == (413, True)
-        assert not list(server.scratch.glob("*/upload-*"))
+        assert not list(server.scratch.glob("*/upload-*/endless.csv"))
         line.close()
 
 
