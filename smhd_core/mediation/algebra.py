@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg.lapack import dpstrf
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.bool_]  # a mask of samples
 Codes = NDArray[np.intp]  # labels, numbered from 0
 
 TINY = 1e-150  # added to a divisor, it keeps 0 / 0 at 0
+CELLS_AT_ONCE = 2**17  # of a large array, so that temporary ones stay in the processor's cache
 _NEGLIGIBLE = 1e-11  # of a squared singular value, against the largest or 1
 
 
@@ -32,6 +34,18 @@ def svd(matrix: Array) -> SVD:
     return SVD(matrix @ (right / values), values, right)
 
 
+def compressed(features: Array, outcome: Array) -> tuple[Array, Array]:
+    """A tall regression in as few rows as keep its sums of products, and so its likelihood."""
+    if len(features) <= 2 * features.shape[1]:
+        return features, outcome
+    across = outcome @ features
+    products = np.block([[features.T @ features, across[:, None]], [across, outcome @ outcome]])
+    scale = np.sqrt(np.diag(products)) + TINY
+    factor, pivots, rank, _ = dpstrf(products / np.outer(scale, scale))  # Cholesky's, of any rank
+    root = np.triu(factor)[:rank, np.argsort(pivots)] * scale
+    return root[:, :-1], root[:, -1]
+
+
 def orthonormal_basis(*columns: Array) -> Array:
     """Of the space that the columns span. They may be collinear."""
     return svd(np.column_stack(columns)).left
@@ -39,7 +53,8 @@ def orthonormal_basis(*columns: Array) -> Array:
 
 def residualise(columns: Array, basis: Array) -> Array:
     """The residuals of least squares on an orthonormal basis."""
-    return columns - basis @ (basis.T @ columns)
+    fitted = basis @ (basis.T @ columns)
+    return np.subtract(columns, fitted, out=fitted)
 
 
 def totals(values: Array, codes: Codes | None) -> Array:

@@ -1,6 +1,7 @@
 """The difference between the groups, among the covariate values that both of them have."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from smhd_core.mediation.algebra import Array, svd
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.gradient import GradientContrast
+from smhd_core.mediation.leverage import Leverage
 from smhd_core.mediation.logistic import penalised_fit, whitened
 
 _VAGUE = 300  # the prior SD of the propensity's coefficients; it only keeps them finite
@@ -64,6 +66,10 @@ class GroupContrast:
             inverses=(reference, comparison),
         )
 
+    @cached_property
+    def leverage(self) -> Leverage:
+        return self.design.leverage(self.basis)
+
     @property
     def effective_sizes(self) -> tuple[float, float]:
         """Kish's, of the reference and the comparison group."""
@@ -72,11 +78,14 @@ class GroupContrast:
 
     def gap(self, responses: Array) -> Estimates:
         """Of each column: comparison less reference."""
-        responses = responses - self.design.mean(responses)
-        gap = self.design.weighted_sum(self.weights, responses, self.basis)
+        return Estimates.in_pieces(lambda at: self._gap(responses[:, at]), *responses.shape)
+
+    def _gap(self, responses: Array) -> Estimates:
+        centred = responses - self.design.mean(responses)
+        gap = self.design.weighted_sum(self.weights, centred, self.basis, self.leverage)
         if self.terms.shape[1] == 1:
             return gap
-        at_each = self.terms @ ((self.inverses[1] - self.inverses[0]) @ responses)
+        at_each = self.terms @ (self.inverses[1] @ centred - self.inverses[0] @ centred)
         return self.with_population(gap, at_each)
 
     def with_population(self, estimates: Estimates, at_each: Array) -> Estimates:

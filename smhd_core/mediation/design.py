@@ -20,9 +20,9 @@ from smhd_core.mediation.algebra import (
     totals,
 )
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.leverage import Leverage
 from smhd_core.mediation.survey import Strata
 
-_FITTED_EXACTLY = 1e-6  # of 1 - leverage
 _ROUNDING = 1e-9
 _LARGEST_HOUSEHOLD = 5  # on average; a survey's larger clusters are places
 _PER_SKEWNESS = 0.89  # 2 (z⁴ + 2z² - 3) / 9 (z² + 1), at z = 1.96
@@ -35,15 +35,15 @@ class AdjustedResiduals:
     values: Array  # samples x responses
     spread: Array  # their root mean square in each sample's group
     skewness: Array  # 2 x responses: in the reference and the comparison group
-    coupling: Array  # coupling[i] * coupling[j] approximates H[i, j]², for the degrees of freedom
+    coupling: Array  # as in `Leverage`
     least: Array | None = None  # each sample's standard deviation, where the model fixes it
 
-    def influence(self, weights: Array) -> Array:
-        """Of each sample, on each weighted sum."""
-        influence = weights * self.values
+    def influence(self, weights: Array, rows: Rows | slice = slice(None)) -> Array:
+        """Of each sample on each weighted sum, whose `weights` are those of `rows`."""
+        influence = weights * self.values[rows]
         if self.least is not None:
             # Few events may all miss the samples that carry the weight, and so hide their noise.
-            expected = _squared_totals(weights * self.least, None)
+            expected = _squared_totals(weights * self.least[rows], None)
             influence *= np.sqrt(
                 np.maximum(expected / (_squared_totals(influence, None) + TINY), 1)
             )
@@ -78,6 +78,16 @@ class Design:
     @cached_property
     def root(self) -> Array:
         return np.sqrt(self.weights)
+
+    @cached_property
+    def _sides(self) -> Array:
+        """2 x samples: indicators of the reference and the comparison group."""
+        return np.stack([~self.in_comparison, self.in_comparison]).astype(float)
+
+    @cached_property
+    def _pair_in_cluster(self) -> Codes:
+        assert self.pair is not None
+        return np.unique(self.clusters * (self.pair.max() + 1) + self.pair, return_inverse=True)[1]
 
     @cached_property
     def most_df(self) -> float:
@@ -149,37 +159,31 @@ class Design:
         """The rows that share no household or subject with `rows`."""
         return ~rows if self.cluster is None else ~np.isin(self.households, self.households[rows])
 
-    def residuals(self, raw: Array, basis: Array, least: Array | None = None) -> AdjustedResiduals:
-        """(I - H)^(-1/2) e within each cluster, for the hat matrix H = basis basis'.
-
-        This is Bell and McCaffrey's (2002) CR2, which is HC2 where there are no clusters.
-        """
+    def leverage(self, basis: Array) -> Leverage:
+        """Of the hat matrix basis basis'."""
         if self.strata is not None:  # their n / (n - 1) already allows for the crude fit
             basis = residualise(basis, self._basis())
-        leverage = np.einsum("ij,ij->i", basis, basis)
-        values = raw * _enlargement(leverage)[:, None]
-        of_cluster = leverage.copy()
-        for members in _clusters_by_size(self.cluster, leverage > _ROUNDING**2):
-            own, axes = _hat_spectra(basis[members])
-            extra = (_enlargement(own) - 1)[..., None] * (axes.mT @ raw[members])
-            values[members] = raw[members] + axes @ extra
-            of_cluster[members] = np.average(own, 1, np.abs(own) + TINY, keepdims=True)
+        return Leverage.of(basis, self.cluster)
 
-        seen = 1 - leverage > _FITTED_EXACTLY
-        sides = np.stack([~self.in_comparison, self.in_comparison]) & seen
+    def residuals(
+        self, raw: Array, leverage: Leverage, least: Array | None = None
+    ) -> AdjustedResiduals:
+        values, seen = leverage.corrected(raw), leverage.shows_noise
+        sides = self._sides * seen
         noise = values if self.weight is None else values / self.root[:, None]
-        sizes, squares = sides.sum(axis=1, keepdims=True), noise * noise
-        sd = np.sqrt(sides @ squares / np.maximum(sizes, 1))
-        spread = sd[self.in_comparison.astype(int)] * self.root[:, None]
+        sizes, powers = sides.sum(axis=1, keepdims=True), noise * noise
+        sd = np.sqrt(sides @ powers / np.maximum(sizes, 1))
         sizes = sizes * (sd > _ROUNDING * sd.max(axis=0))  # a group outside the model has none
-        cubes = (sizes > 0) * (sides @ (squares * noise)) / (sd**3 + TINY)
+        powers *= noise
+        cubes = (sizes > 0) * (sides @ powers) / (sd**3 + TINY)
         own, pooled = cubes / np.maximum(sizes, 1), cubes.sum(axis=0) / (sizes.sum(axis=0) + TINY)
         # A small group may have missed its long tail by chance, which the other group then shows.
         skewness = np.where(np.abs(own) > np.abs(pooled), own, pooled)
         # A sample that is fitted exactly shows nothing of its noise, so it takes its group's.
+        spread = (self._sides * self.root).T @ sd
         values[~seen] = spread[~seen]
-        coupling = of_cluster / np.sqrt(leverage @ np.abs(1 - of_cluster) + TINY)
-        return AdjustedResiduals(values, spread, skewness * (least is None), coupling, least)
+        skewness *= least is None
+        return AdjustedResiduals(values, spread, skewness, leverage.coupling, least)
 
     def linear(self, value: Array, weights: Array, residuals: AdjustedResiduals) -> Estimates:
         """Estimates of the form weights' y, for several columns of weights or several responses."""
@@ -187,11 +191,13 @@ class Design:
         df = self._df(weights * residuals.spread, residuals)
         return Estimates(value, influence, self.variance(influence), df)
 
-    def weighted_sum(self, weights: Array, responses: Array, basis: Array) -> Estimates:
+    def weighted_sum(
+        self, weights: Array, responses: Array, basis: Array, leverage: Leverage
+    ) -> Estimates:
         """weights' y for each column y, whose noise is what a regression on `basis` leaves."""
         root = self.root[:, None]
         scaled = responses if self.weight is None else root * responses
-        residuals = self.residuals(residualise(scaled, basis), basis)
+        residuals = self.residuals(residualise(scaled, basis), leverage)
         return self.linear(weights @ responses, weights[:, None] / root, residuals)
 
     def variance(self, influence: Array) -> Array:
@@ -200,10 +206,8 @@ class Design:
             return self.strata.variance(influence, self.clusters)
         if self.cluster is None or self.pair is None:
             return _squared_totals(influence, self.pair if self.cluster is None else self.cluster)
-        both = np.unique(self.cluster * (self.pair.max() + 1) + self.pair, return_inverse=True)[1]
-        by_cluster, by_pair, overlap = (
-            _squared_totals(influence, codes) for codes in (self.cluster, self.pair, both)
-        )
+        groupings = self.cluster, self.pair, self._pair_in_cluster
+        by_cluster, by_pair, overlap = (_squared_totals(influence, codes) for codes in groupings)
         return np.maximum(by_cluster + by_pair - overlap, np.minimum(by_cluster, by_pair))
 
     def by_cluster(self, influence: Array) -> Array:
@@ -224,7 +228,7 @@ class Design:
             unevenness = np.maximum(unevenness, _concentration(parts))
         variance = squares.sum(axis=0) + TINY
         coupled = (residuals.coupling @ squares / variance) ** 2
-        cubes = np.stack([~self.in_comparison, self.in_comparison]) @ (squares * weights)
+        cubes = self._sides @ (squares * weights)
         skewed = _PER_SKEWNESS * (np.sum(cubes * residuals.skewness, axis=0) / variance**1.5) ** 2
         return np.clip(1 / (unevenness + coupled + skewed + TINY), 1, self.most_df)
 
@@ -236,29 +240,8 @@ def design_effect(scores: Array, cluster: Codes | None) -> float:
     return max(_squared_totals(scores, cluster).sum() / (np.sum(scores**2) + TINY), 1.0)
 
 
-def _enlargement(leverage: Array) -> Array:
-    return np.maximum(1 - leverage, _FITTED_EXACTLY) ** -0.5
-
-
 def _concentration(parts: Array) -> Array:
-    return np.sum((parts / (parts.sum(axis=0) + TINY)) ** 2, axis=0)
-
-
-def _hat_spectra(bases: Array) -> tuple[Array, Array]:
-    """The eigenvalues and eigenvectors of each cluster's own block of the hat matrix."""
-    if bases.shape[1] < bases.shape[2]:
-        return np.linalg.eigh(bases @ bases.mT)
-    axes, singular, _ = np.linalg.svd(bases, full_matrices=False)
-    return singular**2, axes
-
-
-def _clusters_by_size(cluster: Codes | None, rows: Rows) -> list[Codes]:
-    """For each size above one, those of `rows` in the clusters of that size: clusters x size."""
-    if cluster is None:
-        return []
-    order = np.flatnonzero(rows)[np.argsort(cluster[rows], kind="stable")]
-    sizes = np.bincount(cluster[rows])[cluster[order]]
-    return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
+    return _squared_totals(parts, None) / (parts.sum(axis=0) + TINY) ** 2
 
 
 def _squared_totals(values: Array, codes: Codes | None) -> Array:

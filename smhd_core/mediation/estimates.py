@@ -1,11 +1,14 @@
 """Estimates with their influence functions, from which their covariances follow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.algebra import CELLS_AT_ONCE, TINY, Array
+
+_FEWEST_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,17 @@ class Estimates:
     variance: Array  # including `squared_bias`
     df: Array
     squared_bias: Array | float = 0.0  # the expected square of what a penalty leaves
+
+    @classmethod
+    def in_pieces(cls, estimates: Callable[[slice], Self], samples: int, count: int) -> Self:
+        """`count` estimates, asked for a few at a time."""
+        step = max(CELLS_AT_ONCE // samples, _FEWEST_AT_ONCE)
+        influence, (value, variance, df) = np.empty((samples, count)), np.empty((3, count))
+        for at in (slice(start, start + step) for start in range(0, count, step)):
+            piece = estimates(at)
+            value[at], influence[:, at] = piece.value, piece.influence
+            variance[at], df[at] = piece.variance, piece.df
+        return cls(value, influence, variance, df)
 
     @property
     def se(self) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from smhd_core.mediation.algebra import Array, orthonormal_basis, residualise
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
+from smhd_core.mediation.leverage import Leverage
 from smhd_core.mediation.logistic import whitened
 
 
@@ -35,6 +36,7 @@ class GradientContrast:
     weights: Array  # they sum to 0, and their products with the exposure to 1
     terms: Array  # the intercept and the covariates
     basis: Array  # orthonormal, of the terms and the exposure
+    leverage: Leverage  # of that basis
 
     @classmethod
     def of(cls, design: Design, covariates: Array | None = None) -> Self:
@@ -46,7 +48,7 @@ class GradientContrast:
         apart = residualise(design.root * design.exposure, others)
         length = np.linalg.norm(apart)
         basis = np.column_stack([others, apart / length])
-        return cls(design, design.root * apart / length**2, terms, basis)
+        return cls(design, design.root * apart / length**2, terms, basis, design.leverage(basis))
 
     @property
     def effective_sizes(self) -> tuple[float, float]:
@@ -57,5 +59,8 @@ class GradientContrast:
 
     def gap(self, responses: Array) -> Estimates:
         """Of each column: its slope on the exposure."""
-        responses = responses - self.design.mean(responses)
-        return self.design.weighted_sum(self.weights, responses, self.basis)
+        return Estimates.in_pieces(lambda at: self._gap(responses[:, at]), *responses.shape)
+
+    def _gap(self, responses: Array) -> Estimates:
+        centred = responses - self.design.mean(responses)
+        return self.design.weighted_sum(self.weights, centred, self.basis, self.leverage)

@@ -39,9 +39,10 @@ def _held_out(linear: LinearFit) -> Array:
     """
     slopes, residuals = linear.fit.slopes, linear.residuals[:, None]
     basis = np.column_stack([slopes.model.others, slopes.fit.left * np.sqrt(slopes.fit.kept)])
-    missed = residuals
+    design = slopes.design.within(linear.rows)
+    missed, leverage = residuals, design.leverage(basis)
     for _ in range(2):  # (I - H)^(-1/2), twice
-        missed = slopes.design.within(linear.rows).residuals(missed, basis).values
+        missed = design.residuals(missed, leverage).values
     fitted = (linear.fitted + (residuals - missed)[:, 0] / linear.row_scale) / linear.fit.unit
     return fitted - fitted.mean()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.algebra import TINY, Array, totals
 from smhd_core.mediation.calibrated.slopes import Slopes
 from smhd_core.mediation.estimates import Estimates
 
@@ -23,14 +23,15 @@ def mdm_and_rdm(
     """
     design, first, b = slopes.design, slopes.total(shifts.value), slopes.penalised()
     second = shifts.influence @ b.value[:, None] + constant[1]
-    on_b, on_shifts = design.by_cluster(b.influence), design.by_cluster(shifts.influence)
-    trace = _trace_of_covariances(on_b[on_b.any(axis=1)], on_shifts)
-    in_square = np.minimum(trace, design.variance(second))
-    own_pull = np.sum(on_b * on_shifts, axis=1)  # of each cluster's noise on its own second term
+    modelled, cluster = np.unique(design.clusters[slopes.model.rows], return_inverse=True)
+    on_b, on_shifts = totals(b.influence, cluster), design.by_cluster(shifts.influence)
+    in_square = np.minimum(_trace_of_covariances(on_b, on_shifts), design.variance(second))
+    # Of each cluster's noise on its own second term.
+    own_pull = np.einsum("ij,ij->i", on_b, on_shifts[modelled])
 
     def measure(value: Array, influence: Array, noise: Array, other_df: Array) -> Estimates:
         variance = design.variance(influence)
-        excess = in_square + 2 * own_pull @ design.by_cluster(noise)
+        excess = in_square + 2 * own_pull @ design.by_cluster(noise)[modelled]
         # The first term holds the trace too, so a true excess is at most half of the whole.
         variance = np.maximum(variance - excess, variance / 2) + first.squared_bias
         share = np.minimum(first.variance / (variance + TINY), 1)
@@ -54,4 +55,4 @@ def _trace_of_covariances(one: Array, other: Array) -> float:
     """tr(one'one other'other), through whichever square matrix is the smaller."""
     if len(one) < one.shape[1]:
         return float(np.sum((one @ other.T) ** 2))
-    return float(np.sum((one.T @ one) * (other.T @ other)))
+    return float(np.vdot(one.T @ one, other.T @ other))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from smhd_core.mediation.algebra import TINY, Array
+from smhd_core.mediation.algebra import TINY, Array, compressed
 from smhd_core.mediation.blocks import PRESENCE
 from smhd_core.mediation.calibrated.outcome_model import linear_model
-from smhd_core.mediation.calibrated.ridge import Ridge, Targets
+from smhd_core.mediation.calibrated.ridge import Ridge, Targets, ridge
 from smhd_core.mediation.features import Features
 from smhd_core.mediation.observations import Observations
 
@@ -49,10 +49,11 @@ def reference_evidence(data: Observations) -> Posterior:
         return posterior
     largest = model.prior_explaining(model.scale, np.ones(logs.sum()))
     prior, noise = largest / 2, model.scale
+    features, outcome = compressed(model.features, model.outcome)
     for _ in range(_ROUNDS):
-        fit = model.ridge(prior, noise)
-        posterior = empirical_bayes(fit, fit.slopes, model.outcome, largest)
-        left_over = model.variance(model.outcome - fit.fitted(model.outcome))
+        fit = ridge(features, prior, model.zero_sum, noise * model.design_effect)
+        posterior = empirical_bayes(fit, fit.slopes, outcome, largest)
+        left_over = model.variance(outcome - fit.fitted(outcome))
         noise = max(left_over / (1 - fit.kept.sum() / model.df), _LEAST_NOISE * model.scale)
         prior = posterior.prior
     return posterior

@@ -6,8 +6,15 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from smhd_core.mediation.algebra import Array, Codes, Rows, orthonormal_basis, residualise
-from smhd_core.mediation.calibrated.ridge import Ridge, ridge, standardised
+from smhd_core.mediation.algebra import (
+    Array,
+    Codes,
+    Rows,
+    compressed,
+    orthonormal_basis,
+    residualise,
+)
+from smhd_core.mediation.calibrated.ridge import Ridge, ridge, sum_of_squares
 from smhd_core.mediation.design import AdjustedResiduals, Design, design_effect
 from smhd_core.mediation.observations import Observations
 
@@ -80,12 +87,13 @@ class OutcomeModel:
 
     def signal_variance(self, prior: Array) -> float:
         """The expected variance of features @ slopes."""
-        return self.variance(standardised(self.features, prior, self.zero_sum))
+        return float(sum_of_squares(self.features, prior, self.zero_sum) / self.df)
 
     def ridge(self, prior: Array, noise: float) -> Ridge:
         """The penalised fit. Samples that repeat each other count for less."""
         return ridge(self.features, prior, self.zero_sum, noise * self.design_effect)
 
+    @cached_property
     def independent_rows(self) -> tuple[Array, Array, float, float]:
         """Features, outcome, degrees of freedom and relative noise, for a likelihood.
 
@@ -104,8 +112,8 @@ class OutcomeModel:
             if self._clustering - 1 > _ALIKE * (sizes @ sizes / len(codes) - 1):
                 sums = sparse.csr_array((sizes[codes] ** -0.5, (codes, np.arange(len(codes)))))
                 df = len(sizes) - np.sum((sums @ others) ** 2)
-                return sums @ features, sums @ outcome, df, self._clustering
-        return features, outcome, self.df, 1.0
+                return *compressed(sums @ features, sums @ outcome), df, self._clustering
+        return *compressed(features, outcome), self.df, 1.0
 
     def prior_explaining(self, variance: float, relative: Array) -> Array:
         """Prior variances of slopes, in the given proportions, that would add `variance` to Y."""
@@ -124,10 +132,10 @@ class OutcomeModel:
         """
         taken = fit.left * np.sqrt(fit.kept * (2 - fit.kept))
         raw = self.outcome - fit.fitted(self.outcome)
-        basis = self.among_all(np.column_stack([self.others, taken]))
+        leverage = design.leverage(self.among_all(np.column_stack([self.others, taken])))
         noise, root = self.known_noise, self.among_all(self.root[:, None])
         least = None if noise is None else np.sqrt(noise) * root
-        return design.residuals(self.among_all(raw[:, None]), basis, least)
+        return design.residuals(self.among_all(raw[:, None]), leverage, least)
 
 
 def linear_model(data: Observations, rows: Rows, columns: Rows | None = None) -> OutcomeModel:
@@ -137,9 +145,11 @@ def linear_model(data: Observations, rows: Rows, columns: Rows | None = None) ->
     design = data.design.within(rows)
     root = design.root[:, None]
     others = orthonormal_basis(root * data.terms(rows))
-    values, y = features.values[rows][:, used], data.y[rows]
+    values, y = features.values[rows][:, used], data.y[rows]  # copies
+    values -= values.mean(axis=0)
+    values *= root
     return OutcomeModel(
-        features=residualise(root * (values - values.mean(axis=0)), others),
+        features=residualise(values, others),
         zero_sum=features.zero_sum[used],
         outcome=residualise(design.root * (y - y.mean()), others),
         others=others,

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from smhd_core.mediation.algebra import TINY, Array, Rows, svd
+from smhd_core.mediation.algebra import CELLS_AT_ONCE, TINY, Array, Rows, svd
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +103,9 @@ def standardised(features: Array, prior: Array, zero_sum: Rows) -> Array:
     columns = features * root
     columns -= np.outer(features @ tied / (tied.sum() + TINY), root * zero_sum)
     return columns
+
+
+def sum_of_squares(features: Array, prior: Array, zero_sum: Rows) -> float:
+    """Of the `standardised` columns: the expected one of features @ slopes."""
+    pieces = np.array_split(features, features.size // CELLS_AT_ONCE + 1)
+    return float(sum(np.sum(standardised(rows, prior, zero_sum) ** 2) for rows in pieces))

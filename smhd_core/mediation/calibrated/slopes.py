@@ -18,7 +18,7 @@ class RidgeSlopes(NamedTuple):
     """The slopes that predict best. They are biased, so they get no intervals."""
 
     value: Array
-    influence: Array  # samples x columns
+    influence: Array  # the model's rows x columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Slopes:
 
     def penalised(self) -> RidgeSlopes:
         weights = self.fit.weights(self.fit.penalised(self.fit.slopes))
-        influence = self.residuals.influence(self.model.among_all(weights))
+        influence = self.residuals.influence(weights, self.model.rows)
         return RidgeSlopes(self.model.outcome @ weights, influence)
 
     def adding_up(self, contrasts: sparse.csr_array, total: float) -> Estimates:
@@ -66,7 +66,12 @@ class Slopes:
     def _estimates(self, coefficients: Array, targets: Targets) -> Estimates:
         weights = self.fit.weights(coefficients)
         value = self.model.outcome @ weights
-        estimates = self.design.linear(value, self.model.among_all(weights), self.residuals)
+
+        def some(at: slice) -> Estimates:
+            padded = self.model.among_all(weights[:, at])
+            return self.design.linear(value[at], padded, self.residuals)
+
+        estimates = Estimates.in_pieces(some, len(self.model.rows), len(value))
         return estimates.with_bias(self.fit.bias_variance(coefficients, targets))
 
 

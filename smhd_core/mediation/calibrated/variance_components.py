@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 
 from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.calibrated.outcome_model import OutcomeModel
-from smhd_core.mediation.calibrated.ridge import standardised
+from smhd_core.mediation.calibrated.ridge import standardised, sum_of_squares
 from smhd_core.mediation.features import Features
 
 _ON_SHIFTS = 2  # of a block's variance, two parts follow the squared shifts and one is even
@@ -45,9 +45,11 @@ class VarianceComponents:
             own = features.block == number
             squares = (shift[own] - block.sums_to_zero * shift[own].mean()) ** 2
             by_shift = 1 + _ON_SHIFTS * squares / (squares.mean() + TINY)
+            first, last = np.flatnonzero(own)[[0, -1]]  # a block's columns lie side by side
+            columns = centred[:, first : last + 1]
             for relative, unseen in (by_shift, block.unseen), (evidence[own], 0):
-                columns = standardised(centred[:, own], relative, features.zero_sum[own])
-                if (variance := np.vdot(columns, columns) / len(columns)) > 0:
+                variance = sum_of_squares(columns, relative, features.zero_sum[own]) / len(columns)
+                if variance > 0:
                     profile = np.zeros(len(own))
                     profile[own] = relative / variance
                     rows.append((profile, number, unseen))
@@ -83,7 +85,7 @@ class VarianceComponents:
         With V = Σ Vk + σ² I, the information of two components' log variances is
         tr(V⁻¹ Vk V⁻¹ Vl) / 2, and the score is (y' V⁻¹ Vk V⁻¹ y - tr V⁻¹ Vk) / 2.
         """
-        features, outcome, df, inflation = model.independent_rows()
+        features, outcome, df, inflation = model.independent_rows
         start, noise = np.maximum(self.shares, _LEAST_START), inflation * self.noise_of(model)
         parts = start[:, None] * self.profiles * model.scale / model.row_weight
         prior = parts.sum(axis=0)

@@ -33,7 +33,7 @@ def fit_prevalences(events: Array, contrast: Contrast) -> Prevalences:
     fitted = _with_halves(np.clip(np.where(group, at_each[1], at_each[0]), 0, 1), sizes)
     root = design.root[:, None]
     binomial = root * np.sqrt(fitted * (1 - fitted))[:, None]
-    residuals = design.residuals(root * (events - fitted)[:, None], contrast.basis, least=binomial)
+    residuals = design.residuals(root * (events - fitted)[:, None], contrast.leverage, binomial)
 
     def standardised(side: int) -> tuple[float, Estimates, Array]:
         weights = np.abs(contrast.weights) * (group == side)
