@@ -3,6 +3,7 @@
 import numpy as np
 
 from smhd_core.mediation.algebra import TINY, Array, totals
+from smhd_core.mediation.calibrated.ridge import sum_of_squares
 from smhd_core.mediation.calibrated.slopes import Slopes
 from smhd_core.mediation.estimates import Estimates
 
@@ -17,7 +18,8 @@ def mdm_and_rdm(
     """MDM = b'δ, whose error is exactly δ̂'(b̂ - b) + b'(δ̂ - δ), and RDM = ODM - MDM.
 
     Plugging b̂ into the second term overstates its variance by tr(var b̂ var δ̂), and adds a
-    covariance with the noise that b̂ was fitted to. Both are subtracted.
+    covariance with the noise that b̂ was fitted to. Both are subtracted. The penalty hides a part
+    of b, whose expected share of that term is added: where δ is near zero, it is a large one.
 
     Where MDM is curved in b, δ is its gradient, and it has a `constant`: a value and its influence.
     """
@@ -25,15 +27,20 @@ def mdm_and_rdm(
     second = shifts.influence @ b.value[:, None] + constant[1]
     modelled, cluster = np.unique(design.clusters[slopes.model.rows], return_inverse=True)
     on_b, on_shifts = totals(b.influence, cluster), design.by_cluster(shifts.influence)
-    in_square = np.minimum(_trace_of_covariances(on_b, on_shifts), design.variance(second))
+    fit = slopes.fit
+    of_noise, recovered = _traces_with(on_shifts, on_b, (fit.loadings * fit.kept).T)
+    in_square = np.minimum(of_noise, design.variance(second))
+    hidden = max(sum_of_squares(on_shifts, fit.prior, fit.zero_sum) - recovered, 0)
     # Of each cluster's noise on its own second term.
     own_pull = np.einsum("ij,ij->i", on_b, on_shifts[modelled])
 
-    def measure(value: Array, influence: Array, noise: Array, other_df: Array) -> Estimates:
+    def measure(
+        value: Array, influence: Array, noise: Array, other_df: Array, unseen: float = 0
+    ) -> Estimates:
         variance = design.variance(influence)
         excess = in_square + 2 * own_pull @ design.by_cluster(noise)[modelled]
         # The first term holds the trace too, so a true excess is at most half of the whole.
-        variance = np.maximum(variance - excess, variance / 2) + first.squared_bias
+        variance = np.maximum(variance - excess, variance / 2) + first.squared_bias + unseen
         share = np.minimum(first.variance / (variance + TINY), 1)
         df = 1 / (share**2 / first.df + (1 - share) ** 2 / other_df)  # Satterthwaite's
         sampled = 1 - first.squared_bias / (variance + TINY)
@@ -45,14 +52,16 @@ def mdm_and_rdm(
         first.influence + second,
         first.influence,
         np.median(shifts.df, keepdims=True),
+        hidden,  # not in RDM, where ODM's own error cancels it
     )
     per_residual = odm_weights * slopes.model.among_all(1 / slopes.model.root[:, None])
     noise = first.influence - per_residual * slopes.residuals.values  # in -RDM = MDM - ODM
     return mdm, measure(odm.value - mdm.value, odm.influence - mdm.influence, noise, odm.df)
 
 
-def _trace_of_covariances(one: Array, other: Array) -> float:
-    """tr(one'one other'other), through whichever square matrix is the smaller."""
-    if len(one) < one.shape[1]:
-        return float(np.sum((one @ other.T) ** 2))
-    return float(np.vdot(one.T @ one, other.T @ other))
+def _traces_with(root: Array, *others: Array) -> list[float]:
+    """tr(root'root other'other) for each other, through whichever square matrix is the smaller."""
+    if len(others[0]) < root.shape[1]:
+        return [float(np.sum((other @ root.T) ** 2)) for other in others]
+    covariance = root.T @ root
+    return [float(np.vdot(covariance, other.T @ other)) for other in others]

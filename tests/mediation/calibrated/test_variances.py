@@ -67,6 +67,29 @@ def test_a_known_shift_leaves_mdm_the_noise_of_the_slopes_and_their_allowance_fo
     assert mdm.variance == approx(noise + bias)
 
 
+@pytest.mark.parametrize("taxa", [10, 60])
+def test_the_shifts_error_also_counts_at_the_slopes_that_the_penalty_hides(taxa):
+    data = study(sizes=(30, 30), taxa=taxa).data
+    fit = fit_paths(data)
+    slopes, error = fit.slopes, fit.shifts.influence.T @ fit.shifts.influence
+    # With no outcome and no shift, that term alone is left.
+    silent = replace(
+        slopes,
+        model=replace(slopes.model, outcome=0 * slopes.model.outcome),
+        residuals=replace(slopes.residuals, values=0 * slopes.residuals.values),
+    )
+    none = replace(fit.shifts, value=0 * fit.shifts.value)
+    odm = data.contrast.gap(data.y[:, None])
+    mdm, rdm = mdm_and_rdm(odm, data.contrast.weights[:, None], none, silent)
+
+    features, tied = slopes.model.features, slopes.fit.prior * data.features.zero_sum
+    prior = np.diag(slopes.fit.prior) - np.outer(tied, tied) / tied.sum()
+    of_outcome = features @ prior @ features.T + slopes.fit.noise * np.eye(30)
+    resolution = prior @ features.T @ np.linalg.solve(of_outcome, features)
+    assert mdm.variance == approx(np.trace(error @ (prior - resolution @ prior @ resolution.T)))
+    assert rdm.variance == approx(odm.variance)
+
+
 @pytest.mark.parametrize(("a", "b"), [(3, 0), (3, 3)])
 def test_the_variance_of_a_product_is_right_on_average(a, b):
     draws = np.random.default_rng(0).normal([[a], [b]], 1, (2, 8000))
