@@ -125,8 +125,9 @@ class Visitor:
 
     def delete(self):
         address = self.page.evaluate("new URL(`visit/${token}`, location).href")
+        origin = self.page.evaluate("location.origin")
         self.context.close()
-        requests.delete(address, headers={"Origin": address.partition("/visit")[0]})
+        requests.delete(address, headers={"Origin": origin}).raise_for_status()
 
     def settled(self):
         """The status, once nothing runs."""

@@ -12,6 +12,7 @@ import pytest
 import requests
 
 from tests.app.running import DONE, QUESTION, Visitor, cohort, eventually, serving
+from tests.conftest import skip_outside_ci
 
 pytestmark = pytest.mark.slow
 
@@ -99,8 +100,9 @@ def nginx(folder, port, upstream):
             proxy.terminate()
 
 
-@pytest.mark.skipif(not shutil.which("nginx"), reason="needs nginx on the PATH")
 def test_a_visit_reconnects_behind_nginx(browser, server, tmp_path):
+    if not shutil.which("nginx"):
+        skip_outside_ci("needs nginx on the PATH")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with nginx(tmp_path, port, server.port):

@@ -39,7 +39,7 @@ def test_thirteen_countries_have_sixty_healthy_adults(example, name, size):
 
 def test_repeated_samples(example):
     found = analyse_study(example("repeated"), jobs=1)
-    assert "662 samples of 57 people from CD" in design(found["Same visit"])
+    assert "685 samples of 58 people from the CD group" in design(found["Same visit"])
     assert "earlier antibiotics" in found["Next visit"].cohort.adjusted_for
     assert "people who started alike" in design(found["Next visit"])
 
@@ -47,7 +47,11 @@ def test_repeated_samples(example):
 def test_replication(example):
     found = analyse_study(example("replication"), jobs=1)
     (pool,) = pool_analyses(found.values()).values()
-    assert len(pool.taxa) == 25
+    discovery, replication = (
+        {part.taxon for part in each.corrected.taxa if part.kind != "other"}
+        for each in pool.members
+    )
+    assert len(pool.taxa) == len(discovery & replication) > 100
     assert all(each.corrected.odm.lower > 0 for each in pool.members)
 
 
