@@ -11,6 +11,7 @@ from smhd_core.analysis.result import Analysis
 from smhd_core.content.blocks import Block, DataTable, Heading, in_context
 from smhd_core.content.wording import group_labels
 from smhd_core.errors import InputError, concerning, unknown
+from smhd_core.runtime import workers
 from smhd_core.study.schema import Study
 
 if TYPE_CHECKING:
@@ -113,6 +114,7 @@ def sections_of(analysis: Analysis) -> list[Section]:
     return [each for each in installed_sections() if each.applies(analysis)]
 
 
+@workers()
 def compute_sections(analysis: Analysis, study: Study) -> dict[str, Any]:
     """The numbers of the sections that have their own, by name. Each sees those before it.
 

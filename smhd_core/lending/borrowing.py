@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.analysis import Analysis
+from smhd_core.cache import remember
 from smhd_core.cohort.aggregation import aggregate
 from smhd_core.cohort.observing import observations
 from smhd_core.cohort.result import Cohort
@@ -86,7 +88,7 @@ def borrow_slopes(
     study: Study, settings: Comparison, cohort: Cohort, odm: Estimate
 ) -> BorrowedSlopes:
     """The comparison's borrowed result, beside its own estimate of the gap."""
-    model, offers = fit_borrowing(study, settings, cohort)
+    fit, offers = _fitting(study, settings, cohort)
     origins = (
         Origin(
             each.name,
@@ -101,12 +103,21 @@ def borrow_slopes(
         )
         for each in offers
     )
-    return BorrowedSlopes(model.result(odm), tuple(origins))
+    return BorrowedSlopes(remember(_result, fit, odm), tuple(origins))
 
 
-def fit_borrowing(
+def fit_borrowing(study: Study, settings: Comparison, cohort: Cohort) -> Borrowing:
+    return _fitting(study, settings, cohort)[0]()
+
+
+def _result(fit: partial[Borrowing], odm: Estimate) -> Borrowed:
+    return fit().result(odm)
+
+
+def _fitting(
     study: Study, settings: Comparison, cohort: Cohort
-) -> tuple[Borrowing, list[Offer]]:
+) -> tuple[partial[Borrowing], list[Offer]]:
+    """The fit is yet to be made, so that the cache can know it by its arguments."""
     data = observations(cohort, settings.pseudocount, settings.estimator)
     require_design(data)
     offers = gather_offers(study, settings, cohort)
@@ -121,7 +132,8 @@ def fit_borrowing(
         people.cluster,
     )
     table, synonyms = _abundances(cohort.community, cohort.analysed.depth), settings.taxa.synonyms
-    return Borrowing.of(data, table, own, _loans(offers), settings.pseudocount, synonyms), offers
+    loans = _loans(offers)
+    return partial(Borrowing.of, data, table, own, loans, settings.pseudocount, synonyms), offers
 
 
 def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Offer]:

@@ -13,7 +13,7 @@ def gains(study: Study, plan: StudyPlan) -> tuple[Gain, ...]:
     """For each size of the plan. There are none unless the comparison borrows."""
     if not plan.settings.borrow:
         return ()
-    model, curve = fit_borrowing(study, plan.settings, plan.cohort)[0], plan.curve
+    model, curve = fit_borrowing(study, plan.settings, plan.cohort), plan.curve
     totals = (size.reference + size.comparison for size in curve.sizes)
     return tuple(gain(model, total, curve.samples, curve.mdm) for total in totals)
 
