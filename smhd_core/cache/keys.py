@@ -33,8 +33,8 @@ def key_of(content: object) -> str:
                 packages.add((getattr(value, "__module__", None) or CORE).partition(".")[0])
             if isinstance(value, Ignored):
                 return Ignored, ()
-            if isinstance(value, BaseModel):  # holds a set, whose order varies between runs
-                return type(value), (dict(value), sorted(value.model_fields_set))
+            if isinstance(value, BaseModel):  # a default is the same as a setting that repeats it
+                return type(value), ({name: _whole(setting) for name, setting in value},)
             if hasattr(type(value), "__arrow_array__"):  # Arrow's buffers hold padding
                 return type(value), (str(value.dtype), value.tolist())
             return NotImplemented
@@ -45,3 +45,8 @@ def key_of(content: object) -> str:
     pickler.dump(content)
     digest.update("".join(map(fingerprint, sorted(packages))).encode())
     return digest.hexdigest()
+
+
+def _whole(setting: object) -> object:
+    """A default of 0 is read back from a file as 0.0."""
+    return int(setting) if isinstance(setting, float) and setting.is_integer() else setting

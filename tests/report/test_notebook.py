@@ -14,11 +14,15 @@ import nbformat
 import papermill
 import pytest
 import yaml
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from smhd_core import InputError, analyse, comparison_settings, demo_study, load_study
 from smhd_core.analysis import section as sections
+from smhd_core.analysis.steps import build_cohort, read_dataset, slow_calls
+from smhd_core.cache.keys import key_of
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.notebooks import read_template
+from smhd_core.study.schema import Study
 from tests.report.results import analysed
 
 PLUGIN = Path(__file__).parents[2] / "examples" / "plugin"
@@ -115,6 +119,31 @@ def test_a_downloaded_notebook_follows_a_changed_caliper(built, tmp_path):
     narrow = GAP | {"match": {"covariates": ["age"], "caliper": 0.01}}
     (tmp_path / "narrow.yaml").write_text(yaml.safe_dump(STUDY | {"comparisons": [narrow]}))
     assert rerun == json.loads(analyse(load_study(tmp_path / "narrow.yaml"), "gap", 1).to_json())
+
+
+def test_a_notebook_finds_the_builds_results_in_the_cache():
+    study = Study(**STUDY)
+    saved = Study.model_validate_json(study.model_dump_json(by_alias=True))
+
+    def keys(study):
+        settings = comparison_settings(study, "gap")
+        cohort = build_cohort(read_dataset(study, "made-up"), settings, 1)
+        return [key_of(call.args) for call in slow_calls(cohort, settings, 1)]
+
+    assert keys(saved) == keys(study)
+
+
+def test_a_section_is_computed_with_the_same_rounding_in_a_notebook(monkeypatch):
+    class Threads(sections.Section):
+        def compute(self, analysis, study):
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+        blocks = None
+
+    analysis = analysed()
+    monkeypatch.setattr(sections, "installed_sections", lambda: [Threads("threads")])
+    with threadpool_limits(2):
+        assert sections.compute_sections(analysis, None) == {"threads": {1}}
 
 
 def test_a_misspelt_change_is_named():
