@@ -11,6 +11,7 @@ from scipy import sparse
 
 from smhd_adapters.dada2 import Dada2
 from smhd_adapters.phyloseq import Phyloseq
+from smhd_adapters.reading.r import read_r
 from smhd_adapters.tse import TreeSummarizedExperiment
 from smhd_core.datasets.registry import detect
 from smhd_core.errors import InputError
@@ -141,3 +142,17 @@ def test_a_data_frame_from_another_writer(tmp_path, file_format):
 def test_what_is_no_phyloseq_object(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content, adapter=Phyloseq)
+
+
+@pytest.mark.parametrize("latin1_at", [None, 0, 70, 199])
+def test_a_long_vector_of_text_reads_like_a_short_one(tmp_path, latin1_at):
+    cells = ["Zoë", None, "", " a ", "\t" * 9, "x" * 2313, "b", None] * 25
+    meant = ["Zoë", "", "", "a", "", "x" * 2313, "b", ""] * 25
+    if latin1_at is not None:
+        cells[latin1_at], meant[latin1_at] = "old", "éld"
+    content = r.named_list({"first": r.texts(cells, names=r.texts(cells)), "next": r.reals([2])})
+    in_latin1 = content.replace(b"\x80\x09\0\0\0\3old", b"\x40\x09\0\0\0\3\xe9ld")
+    (tmp_path / "a.rds").write_bytes(r.rds(in_latin1))
+    first, following = read_r(tmp_path / "a.rds")["a"].items().values()
+    assert first.texts() == first.texts_of("names") == meant
+    assert following.texts() == ["2"]

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import struct
 import warnings
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -22,6 +23,10 @@ _LATIN1 = 1 << 2
 # A phyloseq's sequences are a raw vector (type 0x18) behind a pointer. rdata lacks that type, so it
 # is passed off as a string (0x09), which is laid out alike.
 _DNA = re.compile(rb"(?s)(\0\0\0\x16\0\0\0\xfe\0\0\0)\x18(?=.{4}[\x01-\x10]{4})")
+# rdata takes 3 µs over each string, and a sample sheet can hold millions. So a long vector of text
+# (type 0x10) is passed off as two strings: its last, and the rest joined by NUL, which none holds.
+_STRING = rb"\0[\0\x04][\0\x80]\x09.{4}"  # the flags of ASCII or UTF-8, and a length
+_TEXT = re.compile(rb"(?s)(\0\0[\0-\3]\x10)(.{4})((?:%s[^\0]*+){50,})(?=%s)" % (_STRING, _STRING))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +80,9 @@ class RValue:
         """Numbers as floats, and all else as text. NA is NaN."""
         values = self.node.value
         if self.type == "STR":
-            known = {id(cell): _decode(cell) for cell in {id(c): c for c in values}.values()}
-            return np.array([known[id(cell)] for cell in values], dtype=object)
+            cells = "\0".join(map(_decode, values)).split("\0") if len(values) else []
+            known = {cell: cell.strip() or np.nan for cell in set(cells)}
+            return np.array([known[cell] for cell in cells], dtype=object)
         numbers = np.ma.filled(values.astype(np.float64, copy=False), np.nan)
         if "levels" in self.attributes:
             levels = np.array([np.nan, *self.attributes["levels"].vector()], dtype=object)
@@ -167,7 +173,8 @@ def read_r(path: Path) -> dict[str, RValue]:
     with limits.readable(path.name, form), warnings.catch_warnings(action="ignore"):
         gc.disable()  # rdata makes an object of every string: looking for cycles doubles its time
         try:
-            node = parse_data(_DNA.sub(b"\\1\x09", data), altrep_constructor_dict=expanders).object
+            data = _TEXT.sub(_joined, _DNA.sub(b"\\1\x09", data))
+            node = parse_data(data, altrep_constructor_dict=expanders).object
         finally:
             gc.enable()
         return _pairs(node) if start[1] else {path.stem: _view(node)}
@@ -194,6 +201,14 @@ def choose(
     return found[wanted or next(iter(found))]
 
 
+def _joined(vector: re.Match[bytes]) -> bytes:
+    flags, length, strings = vector.groups()
+    joined, count = re.subn(_STRING, b"\0", strings, flags=re.S)
+    if count + 1 != int.from_bytes(length):  # another encoding is among them
+        return vector[0]
+    return struct.pack(">4s3i", flags, 2, 0x09, len(joined) - 1) + joined[1:]
+
+
 def _view(node: Any) -> RValue:
     return RValue(node.referenced_object or node)
 
@@ -201,7 +216,7 @@ def _view(node: Any) -> RValue:
 def _pairs(node: Any) -> dict[str, RValue]:
     pairs = {}
     while node is not None and node.info.type.name == "LIST":
-        value, name = _view(node.value[0]), _decode(_view(node.tag).node.value)
+        value, name = _view(node.value[0]), _decode(_view(node.tag).node.value).strip()
         is_null = value.type == "SYM" and _decode(value.node.value) == _NULL_SLOT
         if not is_null and value.type != "NILVALUE":
             pairs[name] = value
@@ -215,8 +230,7 @@ def _as_text(cell: str | float) -> str:
     return "" if np.isnan(cell) else str(cell).removesuffix(".0")
 
 
-def _decode(string: Any) -> Any:
-    if string.value is None:
-        return np.nan
+def _decode(string: Any) -> str:
+    """NA is empty."""
     encoding = "latin-1" if string.info.gp & _LATIN1 else "utf-8"
-    return string.value.decode(encoding, "backslashreplace").strip() or np.nan
+    return (string.value or b"").decode(encoding, "backslashreplace")
