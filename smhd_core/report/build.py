@@ -1,8 +1,10 @@
 """From a study to its report."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from smhd_core.analysis import Analysis, losses_in, run_study
 from smhd_core.cache import Remembered
@@ -20,6 +22,9 @@ from smhd_core.report.signature import signature
 from smhd_core.study.schema import Study
 from smhd_core.table import Loss
 
+if TYPE_CHECKING:
+    from smhd_core.report.site import Renderers
+
 
 @dataclass(frozen=True)
 class Built:
@@ -36,26 +41,37 @@ def build_report(
     adapters = open_datasets(study)
     Outline.of(study)  # a missing page is reported before any long work
     additions = [study.folder / file for file in (*study.pages, *study.templates)]
-    with claim(Path(output), inputs=[study.folder, *additions, *paths_in(adapters)]) as destination:
+    inputs = [study.folder, *additions, *paths_in(adapters)]
+    with claim(Path(output), inputs=inputs) as destination, ExitStack() as stack:
         folder = destination.folder
+        # Where there is a report already, there may be nothing to draw.
+        early = None if (folder / MANIFEST).exists() else _start(study, stack, early=True)
         study, analyses = run_study(study)
         manifest = describe(study, analyses, bundled=include_data).model_copy(update={"docx": docx})
         refuse_private_files(folder, manifest)
         # An author's pages and notebooks may draw on any file, so they are never known unchanged.
         unchanged = not additions and _is_current(folder, manifest, analyses)
         if not unchanged:
-            _fill(destination.site, study, analyses, manifest)
+            _fill(destination.site, study, analyses, manifest, early or _start(study, stack))
             destination.publish()
             _receipt(folder, manifest, analyses).keep("built")
         remember_copies(manifest, adapters)
         return Built(folder, unchanged, tuple(destination.set_aside), losses_in(analyses.values()))
 
 
-def _fill(site: Path, study: Study, analyses: dict[str, Analysis], manifest: Manifest) -> None:
+def _start(study: Study, stack: ExitStack, early: bool = False) -> "Renderers":
+    from smhd_core.report.site import renderers
+
+    return stack.enter_context(renderers(study, early=early))
+
+
+def _fill(
+    site: Path, study: Study, analyses: dict[str, Analysis], manifest: Manifest, by: "Renderers"
+) -> None:
     from smhd_core.report.site import render_site
 
     write_records(manifest, analyses, site)
-    render_site(study, analyses, manifest, site)
+    render_site(study, analyses, manifest, site, by)
     if manifest.bundled:  # last, so that a killed build seldom leaves people's values behind
         bundle_data(study, analyses, site)
     seal(manifest, site)

@@ -1,26 +1,30 @@
 """From analyses to the pages of their report."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from subprocess import Popen
 from tempfile import TemporaryDirectory
 from threading import Semaphore
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
 from smhd_core.analysis import Analysis
 from smhd_core.cache import Ignored, remember, shared_cache
+from smhd_core.cache.folders import cache_root
 from smhd_core.errors import InputError, concerning
 from smhd_core.figures.palette import Palette, group_colours
 from smhd_core.progress import during, track
 from smhd_core.report.comparison import COLOURS_VARIABLE, STUDY_VARIABLE
 from smhd_core.report.pages import SYNTHESES, StudyBlocks, write_pages
 from smhd_core.report.provenance.manifest import Manifest, results_path
-from smhd_core.report.rendering.book import add_authors_pages, bind
+from smhd_core.report.rendering.book import add_authors_pages, bind, waiting_binder
 from smhd_core.report.rendering.display import PDF_VARIABLE, ShownSection
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.notebooks import (
@@ -37,8 +41,29 @@ from smhd_core.sections.cohort.prose import simulation_notice
 from smhd_core.study.schema import Study
 
 
+class Renderers(NamedTuple):
+    """The processes of one build."""
+
+    kernels: Kernels
+    binder: Popen[bytes]
+
+
+@contextmanager
+def renderers(study: Study, *, early: bool = False) -> Iterator[Renderers]:
+    """Started `early`, they load on the cores that reading the data leaves idle."""
+    kernels = Kernels({"SMHD_CACHE": str(cache_root())})
+    with waiting_binder() as binder:
+        try:
+            if early and worker_count() > 1:
+                count = min(worker_count(), len(study.comparisons))
+                kernels.prepare(study.folder.absolute(), count)
+            yield Renderers(kernels, binder)
+        finally:
+            kernels.end()
+
+
 def render_site(
-    study: Study, analyses: dict[str, Analysis], manifest: Manifest, site: Path
+    study: Study, analyses: dict[str, Analysis], manifest: Manifest, site: Path, by: Renderers
 ) -> None:
     """Fill `site` with the report. An InputError names the comparison or page that fails."""
     outline, found = Outline.of(study), list(analyses.values())
@@ -52,7 +77,8 @@ def render_site(
         palette = group_colours(analysis.cohort for analysis in found)
         variables = {STUDY_VARIABLE: str(saved), COLOURS_VARIABLE: json.dumps(palette)}
         variables[PDF_VARIABLE] = "1" * manifest.docx
-        kernels = Kernels(variables | cache_variables)
+        kernels = by.kernels
+        kernels.environment |= variables | cache_variables
         notebooks = _Notebooks(
             study.folder.absolute(),
             kernels,
@@ -75,7 +101,7 @@ def render_site(
         written = (page for page in SYNTHESES if (source / f"{page}.md").exists())
         outline = replace(outline, syntheses=tuple(written))
         with during("Binding the book"):
-            bind(outline, source, site, **heading)
+            bind(by.binder, outline, source, site, **heading)
             write_single_file(site, outline.in_one_file(), **heading)
 
 
@@ -122,7 +148,9 @@ def _execute_standard(
     results = build.site.absolute() / results_path(name)
     results.parent.mkdir(parents=True, exist_ok=True)
     notebook = read_template(STANDARD, name)
-    executed = execute(notebook, name, build.folder, build.kernels, results_file=str(results))
+    executed = execute(
+        notebook, name, build.folder, build.kernels, is_standard=True, results_file=str(results)
+    )
     if results.read_text("utf-8") != expected.value.to_json():
         raise InputError(
             "Its numbers are not those of the report's other pages. Either a data file changed "

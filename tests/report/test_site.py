@@ -5,12 +5,13 @@ from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import psutil
 import pytest
 from bs4 import BeautifulSoup
 
 from smhd_core import InputError, load_study
 from smhd_core.report.build import build_report
-from smhd_core.report.rendering.book import add_authors_pages, bind
+from smhd_core.report.rendering.book import add_authors_pages, bind, waiting_binder
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.notebooks import read_template
 from smhd_core.report.rendering.outline import Outline
@@ -125,6 +126,22 @@ def test_a_failed_notebook_names_its_cause(tmp_path, name, text, cause):
         execute(read_template(tmp_path / name, "a"), "a", tmp_path, Kernels({}))
 
 
+def test_the_standard_notebook_starts_afresh_in_a_kernel_that_an_authors_never_gets(tmp_path):
+    code = "import os\nprint(os.getpid(), os.environ['WORD'], 'left' in dir())\nleft = 1"
+    (tmp_path / "own.py").write_text(code)
+    kernels, cells = Kernels({}), []
+    kernels.prepare(tmp_path, 1)
+    for word, is_standard in ("one", True), ("two", False), ("three", True):
+        kernels.environment["WORD"] = word
+        notebook = read_template(tmp_path / "own.py", "a")
+        cells.append(execute(notebook, "a", tmp_path, kernels, is_standard=is_standard).cells[-1])
+    kernels.end()
+    pids, words, left = zip(*(cell.outputs[0].text.split() for cell in cells), strict=True)
+    assert pids[0] == pids[2] != pids[1] and not psutil.pid_exists(int(pids[0]))
+    assert words == ("one", "two", "three") and set(left) == {"False"}
+    assert [cell.execution_count for cell in cells] == [3, 3, 3]
+
+
 def bound(folder, page, banner=""):
     (folder / "own.md").write_text(page)
     outline, source = Outline.of(study_of(folder, "a", pages=["own.md"])), folder / "source"
@@ -132,7 +149,8 @@ def bound(folder, page, banner=""):
     for name in outline.in_order():
         (source / f"{name}.md").write_text("# A page")
     add_authors_pages(outline, source)
-    bind(outline, source, folder / "site", title="A title", banner=banner)
+    with waiting_binder() as binder:
+        bind(binder, outline, source, folder / "site", title="A title", banner=banner)
     return folder / "site"
 
 

@@ -23,14 +23,15 @@ def check_pages(
     report: Path, manifest: Manifest, study: Study, analyses: dict[str, Analysis], scratch: Path
 ) -> Check:
     """The notebooks that run are this installation's. Empty files stand in for the authors' own."""
-    from smhd_core.report.site import render_site
+    from smhd_core.report.site import render_site, renderers
 
     (site := scratch / "site").mkdir()
     unsealed = manifest.model_copy(update={"files": {}})
     try:
         study = study.model_copy(update=_stand_ins(manifest, scratch))
         write_records(unsealed, analyses, site)
-        render_site(study, analyses, unsealed, site)
+        with renderers(study) as processes:
+            render_site(study, analyses, unsealed, site, processes)
     except (InputError, OSError) as error:
         return Check("pages", unchecked=(f"They could not be drawn again. {error}",))
     outline = Outline.of(study)

@@ -4,11 +4,13 @@ import errno
 import os
 import re
 import shutil
-import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from html import escape
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 
 import yaml
 
@@ -16,8 +18,7 @@ from smhd_core.errors import InputError
 from smhd_core.report.rendering.markup import BOOK, SHIPPED, as_markdown
 from smhd_core.report.rendering.outline import Outline
 
-# Fewer garbage collections suit a short process whose objects all live to its end.
-_COMMAND = "import gc; gc.set_threshold(100_000); from jupyter_book.cli.main import main; main()"
+_PYTHON = [sys.executable, "-P", "-X", "utf8"]  # and not in Windows' code page
 _COMPLAINT = re.compile(
     r"^(?:.*[/\\]([\w-]+)\.\w+(?::\d*)*: )?(?:WARNING|ERROR|CRITICAL): (.*)", re.M
 )
@@ -37,7 +38,20 @@ def add_authors_pages(outline: Outline, source: Path) -> None:
         (source / f"{page}.md").write_text(title + text, "utf-8")
 
 
-def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str) -> None:
+@contextmanager
+def waiting_binder() -> Iterator[Popen[bytes]]:
+    """Jupyter Book, which loads while the pages are written. It binds one book."""
+    command = [*_PYTHON, "-m", "smhd_core.report.rendering.binder"]
+    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT) as binder:
+        try:
+            yield binder
+        finally:
+            binder.kill()
+
+
+def bind(
+    binder: Popen[bytes], outline: Outline, source: Path, site: Path, *, title: str, banner: str
+) -> None:
     """Build the pages in `source` into `site`. A warning fails the build."""
     origins = {**outline.pages}
     for additions in outline.additions.values():
@@ -55,18 +69,11 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
         (source / folder).mkdir()
         for file in (BOOK / folder).iterdir():
             shutil.copyfile(file, source / folder / file.name)
-    build = subprocess.run(
-        [sys.executable, "-P", "-c", _COMMAND, "build", str(source), "-q", "-W", "--keep-going"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
-    if build.returncode and shutil.disk_usage(source).free < _NEXT_TO_NO_BYTES:
+    log = binder.communicate(os.fsencode(source))[0].decode(errors="replace")
+    if binder.returncode and shutil.disk_usage(source).free < _NEXT_TO_NO_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    if build.returncode:
-        raise InputError(f"The report's pages could not be bound.\n{_causes(build, outline)}")
+    if binder.returncode:
+        raise InputError(f"The report's pages could not be bound.\n{_causes(log, outline)}")
     built = source / "_build" / "html"
     for made in (file.relative_to(built) for file in list(built.rglob("*")) if file.is_file()):
         if not any(fnmatch(part, pattern) for part in made.parts for pattern in _NEVER_REQUESTED):
@@ -75,13 +82,13 @@ def bind(outline: Outline, source: Path, site: Path, *, title: str, banner: str)
     (site / ".nojekyll").touch()  # or GitHub Pages leaves out _static
 
 
-def _causes(build: subprocess.CompletedProcess[str], outline: Outline) -> str:
+def _causes(output: str, outline: Outline) -> str:
     places = {page: f"Page {file.name!r}" for page, file in outline.pages.items()}
     for name, page in outline.comparisons.items():
         places[page] = f"Comparison {name!r}"
         for addition, file in outline.additions[name].items():
             places[addition] = f"Comparison {name!r}, notebook {file.name!r}"
-    log = re.sub(r"\x1b\[[\d;]*m", "", build.stdout)
+    log = re.sub(r"\x1b\[[\d;]*m", "", output.replace("\r\n", "\n"))
     causes = [
         f"{places.get(page, page or 'Book')}: {text}" for page, text in _COMPLAINT.findall(log)
     ]

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -64,16 +64,15 @@ def drawing(render=None):
     """Stand in for the pages. Yields the list of sites that were drawn."""
     drawn = []
 
-    def render_site(study, analyses, manifest, site):
+    def render_site(study, analyses, manifest, site, by):
         drawn.append(site)
         (site / "index.html").write_text(study.title)
         if render:
             render(site)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(
-            sys.modules, "smhd_core.report.site", SimpleNamespace(render_site=render_site)
-        )
+        site = SimpleNamespace(render_site=render_site, renderers=lambda *_, **__: nullcontext(1))
+        patch.setitem(sys.modules, "smhd_core.report.site", site)
         yield drawn
 
 
