@@ -57,3 +57,8 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'analysis')}"), name)
+
+
+def __dir__() -> list[str]:
+    # So that help(), completion and the manual see those names too.
+    return [*globals(), *__all__]

@@ -23,12 +23,24 @@ if TYPE_CHECKING:
 
 
 class Adapter(Settings):
-    """Reads one source in two steps, so that only the abundances that are needed get loaded."""
+    """Reads one source in two steps, so that only the abundances that are needed get loaded.
 
-    presets: ClassVar[dict[str, tuple[Rule, ...]]] = {}  # inclusion rules, by name
-    candidates: ClassVar[tuple[str, ...]] = ()  # the columns that covariate screening starts from
-    cohorts: ClassVar[str | None] = None  # the column that names the studies of a compendium
-    public: ClassVar[bool] = False  # its default data need no file, so `verify` needs no study file
+    Attributes
+    ----------
+    presets
+        Named tuples of `Rule`, for `include`.
+    candidates
+        The columns that `screen: true` tries.
+    cohorts
+        The column that names the studies of a compendium.
+    public
+        Whether its default data need no file, so that `verify` needs no study file.
+    """
+
+    presets: ClassVar[dict[str, tuple[Rule, ...]]] = {}
+    candidates: ClassVar[tuple[str, ...]] = ()
+    cohorts: ClassVar[str | None] = None
+    public: ClassVar[bool] = False
 
     subject: str | None = Field(None, description="The column that names a sample's person.")
     time: str | None = Field(None, description="The column that orders a person's samples.")
@@ -39,7 +51,9 @@ class Adapter(Settings):
     depth: str | None = Field(
         None, description="The column of reads a sample, where the table holds shares."
     )
-    weight: str | None = Field(None, description="The column of a survey's sampling weights.")
+    weight: str | None = Field(
+        None, description="The column of a survey's sampling weights. Zero leaves a sample out."
+    )
     stratum: str | None = Field(
         None, description="The column of a survey's strata, in which `cluster` is nested."
     )
@@ -52,7 +66,10 @@ class Adapter(Settings):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        """Whether the file identifies itself as this adapter's format."""
+        """Whether the file identifies itself as this adapter's format.
+
+        Users can then leave `adapter` out. It needs a setting named `abundance`.
+        """
         return False
 
     def read_companion(self, path: Path) -> pd.DataFrame | None:

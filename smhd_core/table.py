@@ -46,8 +46,19 @@ class Omission:
 class Samples:
     """What is known about each sample.
 
-    `sheet` is indexed by sample ID, as text. Its cells are numbers where the source types them,
-    else text as it was typed; an empty cell is NaN. A column is interpreted when it is used.
+    Parameters
+    ----------
+    sheet
+        Indexed by sample ID, as text. Its cells are numbers where the source types them, else
+        text as it was typed; an empty cell is NaN. A column is interpreted when it is used.
+    subject, time, cluster, batch, depth, weight, stratum
+        The columns with those roles, if any.
+    sources
+        `Source.of(path)` for each file that was read: its name and checksum.
+    losses
+        Samples that were left out, and why.
+    units, description, citation, body_site
+        Words for the report.
     """
 
     sheet: pd.DataFrame
@@ -108,17 +119,30 @@ class Samples:
 class Table:
     """Abundances of samples (rows) by features (columns), in which nothing is counted twice.
 
-    `taxonomy` has a row for each feature, indexed by its name. Its columns are the ranks that the
-    source knows, from the top, with no prefixes and "" where unnamed; without lineages it has none.
+    Parameters
+    ----------
+    samples
+        Those of the rows, in their order.
+    abundance
+        A `scipy.sparse.csr_array` of counts, percentages or fractions.
+    taxonomy
+        A row for each feature, indexed by its name. Its columns are the ranks that the source
+        knows, from the top, with no prefixes and "" where unnamed; without lineages it has none.
+    kind
+        "taxa" or "pathways".
+    is_counts
+        Whether it holds reads, so that a row's total is its sequencing depth.
+    sources, notes
+        Further files that were read, and sentences on how. Both are published.
     """
 
     samples: Samples
     abundance: sparse.csr_array
     taxonomy: pd.DataFrame
     kind: Literal["taxa", "pathways"] = "taxa"
-    is_counts: bool = False  # reads, so that a row's total is its sequencing depth
-    sources: tuple[Source, ...] = ()  # beyond those of the samples
-    notes: tuple[str, ...] = ()  # how the source was read; published, so free of IDs and paths
+    is_counts: bool = False
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
     remainders: int = 0  # the last features, which hold what a stack of ranks left above its lowest
     omissions: tuple[Omission, ...] = ()
 

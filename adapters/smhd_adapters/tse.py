@@ -28,7 +28,11 @@ class TreeSummarizedExperiment(FileAdapter):
     format = "tse"
 
     object: str | None = Field(None, description="The object's name, in an .RData with several.")
-    assay: str | None = Field(None, description="The assay to read. By default, the counts.")
+    assay: str | None = Field(
+        None,
+        description="The assay to read. By default the only one, or the first of "
+        f"{', '.join(_USUAL_ASSAYS)}.",
+    )
 
     def read_profiles(self, sheet: pd.DataFrame | None) -> Profiles:
         name = self.abundance.name

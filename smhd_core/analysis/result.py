@@ -50,6 +50,7 @@ class Analysis:
         return self.cohort.crude
 
     def to_dict(self) -> dict[str, Any]:
+        """The numbers of results.json, which are fit to publish."""
         cohort, decomposition = self.cohort.to_dict(), self.decomposition.to_dict()
         crude = self.crude
         numbers = {

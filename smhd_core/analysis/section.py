@@ -27,10 +27,15 @@ class Section(ABC):
 
     All its text is plain, and is escaped by whoever shows it. Import matplotlib within `blocks`,
     as `smhd analyze` loads every section and draws nothing.
+
+    Attributes
+    ----------
+    title, order
+        Its heading and place. Cohort is 10, community 20, decomposition 30 and robustness 90.
     """
 
     title: ClassVar[str]
-    order: ClassVar[int] = 50  # cohort is 10, community 20, decomposition 30 and robustness 90
+    order: ClassVar[int] = 50
     methods_title: ClassVar[str] = ""  # its heading in the Methods, if that is not `title`
 
     def __init__(self, name: str) -> None:

@@ -38,7 +38,9 @@ def rebuild(cohort: Cohort, **changes: Any) -> Cohort:
     ----------
     cohort : Cohort
     **changes
-        Fields of its `Plan`: `match`, `adjust`, `taxa`, `salt` or `without_batch`.
+        Fields of its `Plan`: `match`, `adjust`, `taxa`, `salt` or `without_batch`. Another `salt`
+        breaks ties in another order. ``match=None, adjust=None`` matches nobody, and adjusts for
+        what was matched on.
 
     Returns
     -------

@@ -1,4 +1,8 @@
-"""Whether each sample is from another person. Counting one several times gives false certainty."""
+"""Whether each sample is from another person. Counting one several times gives false certainty.
+
+A run stops where a column's levels agree in profiles and fixed traits as one person's samples do.
+Where they agree less, or differ in sex or age, they are taken for relatives and get a caution.
+"""
 
 from dataclasses import replace
 

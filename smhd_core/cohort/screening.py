@@ -1,4 +1,9 @@
-"""The paper's search for confounders: clean each candidate, and regress the outcome on it."""
+"""The paper's search for confounders: clean each candidate, and regress the outcome on it.
+
+Set aside first are IDs, free text, numbers mixed with text or with far values, columns that are
+nearly constant or missing for most of a group, and proxies of the outcome or of the group. Of
+numbers that repeat each other, only the strongest passes.
+"""
 
 from dataclasses import replace
 

@@ -110,7 +110,7 @@ def decompose(
     taxa
         Models these columns alone, beside the sum of all others.
     inference, estimator, splits, permutations, pseudocount, seed
-        As in the study file.
+        As in the study file, but the paper's model takes every column unless `taxa` chooses some.
     jobs
         The number of cores to use, by default all. The numbers do not depend on it.
 

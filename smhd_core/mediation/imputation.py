@@ -1,4 +1,8 @@
-"""Missing covariates, drawn several times by chained equations."""
+"""Missing covariates, drawn several times by chained equations.
+
+Each is by predictive mean matching, among bootstrapped donors of the same group. A measurement
+keeps its donor's residual, and a block's columns that are missing together share a donor.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

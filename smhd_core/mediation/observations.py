@@ -164,7 +164,8 @@ def observe(
     ----------
     abundance
         A frame, as in `decompose`, or the `Abundances` of a cohort, which has no failed library.
-    group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa,
+    group, outcome, reference, per, event, covariates, cluster, pair, batch, depth, taxa
+        As in `decompose`.
     pseudocount, upstream, missing, seed, weight, stratum, status, horizon, censored
         As in `decompose`.
     history

@@ -2,6 +2,7 @@
 
 A report is drawn in a private folder beside its destination, and renamed into place. Where the
 destination cannot be replaced, as when it holds the user's files, each file is renamed into it.
+A kill then leaves a mix, which `verify` reports. Either way, the next build completes the move.
 """
 
 import os

@@ -1,4 +1,10 @@
-"""The analysis again under other defensible choices, one at a time."""
+"""The analysis again under other defensible choices, one at a time.
+
+The variants are the 25 most abundant taxa alone, or the whole microbiome for a chosen set; the two
+neighbouring ranks; a zero replacement 10 times smaller and larger; half and twice the caliper;
+adjusting in place of matching; two other orders of ties; outcomes capped at each group's tails, or
+left out beyond Tukey's fences; and complete cases in place of imputed ones, or the reverse.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""Studies like the user's own, with a known MDM."""
+"""Studies like the user's own, with a known MDM.
+
+Slopes of equal size lie on the two taxa that rise most and the two that fall most. False alarms are
+measured with no slopes, and with three that cancel. Outcomes keep each group's residuals or
+prevalence, and their correlation within clusters. A study with too few events finds nothing.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self

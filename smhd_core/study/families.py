@@ -55,9 +55,16 @@ class FamilySettings(Settings):
     )
     outcomes: ColumnNames = Field((), description="Repeat the comparison for each of these.")
     min_subjects: int | None = Field(
-        None, ge=FEWEST_ELIGIBLE, description="`compare` skips levels with fewer eligible subjects."
+        None,
+        ge=FEWEST_ELIGIBLE,
+        description="`compare` skips levels with fewer eligible subjects: "
+        f"by default {FEWEST_ELIGIBLE}.",
     )
-    by: str | None = Field(None, description="Repeat the comparison in each level of this column.")
+    by: str | None = Field(
+        None,
+        description="Repeat the comparison in each level of this column, which drops out of "
+        "`match` and `adjust`.",
+    )
     family: Annotated[Family | None, BeforeValidator(_named)] = Field(
         None, description="Comparisons that name one family are corrected for their number."
     )

@@ -1,4 +1,9 @@
-"""Which columns are taxa, in a table whose rows are samples and which may hold sample data too."""
+"""Which columns are taxa, in a table whose rows are samples and which may hold sample data too.
+
+The first of these applies: the run from `first_taxon` to `last_taxon`; a run that sums to 1 or 100
+in every row; the columns named as lineages, sequences or numbered features; a run of Latin names
+that leaves no doubt; every column, if all hold numbers.
+"""
 
 import re
 from collections.abc import Collection
