@@ -23,32 +23,37 @@ def page() -> str:
     sections = [
         _section("## The study", Study.model_fields),
         _section("## A comparison", Comparison.model_fields),
-        *(_section(f"### {name}", model.model_fields, model) for name, model in _parts()),
+        *_parts(),
         _section("## A dataset", Dataset.model_fields | Adapter.model_fields),
         _section("### `columns`", Column.model_fields, Column),
-        _adapters(),
+        *_adapters(),
     ]
     return introduction + MARK + "\n" + "\n".join(sections)
 
 
-def _parts() -> Iterator[tuple[str, type[BaseModel]]]:
+def _parts() -> Iterator[str]:
     for name, field in Comparison.model_fields.items():
         for model in dict.fromkeys(_leaves(field.annotation)):
             if isinstance(model, type) and issubclass(model, BaseModel):
-                yield f"`{name}`", model
+                yield _section(f"### `{name}`", model.model_fields, model)
 
 
-def _adapters() -> str:
-    """Each setting once, with the adapters that take it."""
+def _adapters() -> Iterator[str]:
+    """Each setting once: under the adapters that share it, or beside the one that has it."""
     takers: dict[str, list[str]] = {}
     for adapter in adapter_names():
         for name, field in load_adapter(adapter).model_fields.items():
             if name not in Adapter.model_fields:
-                takers.setdefault(_row(name, field), []).append(adapter)
-    rows: dict[str, list[str]] = {}
+                takers.setdefault(_row(name, field), []).append(f"`{adapter}`")
+    shared: dict[str, list[str]] = {}
     for row, adapters in takers.items():
-        rows.setdefault(", ".join(f"`{adapter}`" for adapter in adapters), []).append(row)
-    return "\n".join(f"### With {names}\n\n{_table(rows[names])}" for names in rows)
+        if len(adapters) > 1:
+            shared.setdefault(", ".join(adapters), []).append(row)
+    yield "## An adapter's settings\n"
+    for adapters, rows in shared.items():
+        yield f"Of {adapters}:\n\n{_table(rows)}"
+    own = [f"| {adapters[0]} {row}" for row, adapters in takers.items() if len(adapters) == 1]
+    yield f"Of one adapter:\n\n| Adapter | Setting | Meaning |\n|---|---|---|\n{''.join(own)}"
 
 
 def _section(heading: str, fields: dict[str, FieldInfo], model: type | None = None) -> str:
@@ -58,7 +63,7 @@ def _section(heading: str, fields: dict[str, FieldInfo], model: type | None = No
 
 
 def _table(rows: list[str]) -> str:
-    return "| Setting | Default | Meaning |\n|---|---|---|\n" + "".join(rows)
+    return "| Setting | Meaning |\n|---|---|\n" + "".join(rows)
 
 
 def _row(name: str, field: FieldInfo) -> str:
@@ -66,15 +71,17 @@ def _row(name: str, field: FieldInfo) -> str:
     choices = [f"`{leaf}`" for leaf in _leaves(field.annotation) if isinstance(leaf, str)]
     if not all(choice in meaning for choice in choices):
         meaning += f" One of {', '.join(choices)}."
-    return f"| `{field.alias or name}` | {_default(field)} | {meaning} |\n"
+    return f"| {_setting(field.alias or name, field)} | {meaning} |\n"
 
 
-def _default(field: FieldInfo) -> str:
+def _setting(name: str, field: FieldInfo) -> str:
     if field.is_required():
-        return "required"
+        return f"**`{name}`**"
     if isinstance(field.default, str) and field.default:
-        return f"`{field.default}`"
-    return f"`{json.dumps(field.default)}`" if isinstance(field.default, int | float) else ""
+        return f"`{name}: {field.default}`"
+    if isinstance(field.default, int | float):
+        return f"`{name}: {json.dumps(field.default)}`"
+    return f"`{name}`"
 
 
 def _leaves(annotation: Any) -> Iterator[Any]:

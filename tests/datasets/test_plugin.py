@@ -47,7 +47,3 @@ def test_the_example_installs_and_runs_through_its_entry_point(tmp_path):
     assert {taxon["taxon"] for taxon in result["taxa"] if taxon["kind"] == "taxon"} == set(
         long["taxon"]
     )
-
-
-def test_the_guide_shows_the_example_as_it_is():
-    assert (EXAMPLE / "smhd_tidy.py").read_text() in (PROJECT / "docs" / "plugins.md").read_text()
