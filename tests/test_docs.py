@@ -104,7 +104,8 @@ class Reader:
                     for name, *arguments in commands_in(block):
                         self.type(name, arguments)
                 case "text":
-                    assert " ".join(block.split()) in " ".join(self.last.out.split()), page
+                    is_shown = " ".join(block.split()) in " ".join(self.last.out.split())
+                    assert is_shown, f"{page}.md must show a part of:\n{self.last.out}"
                 case "python":
                     exec(block, self.names)
 
