@@ -15,7 +15,17 @@ from benchmarks import page
 from benchmarks.timing import Target
 
 # `published` is first, as it reports this process's peak memory. It also compiles the solvers.
-PARTS = ("published", "community", "matching", "report", "commands", "growth", "waits", "workers")
+PARTS = (
+    "published",
+    "whole",
+    "community",
+    "matching",
+    "report",
+    "commands",
+    "growth",
+    "waits",
+    "workers",
+)
 ON_REQUEST = ("wide",)
 # They would hold back the peers, or make every command compile its Python again.
 _UNSET = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")

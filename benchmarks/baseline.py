@@ -13,7 +13,10 @@ LOOPS_IN_A_SPLIT_FIT = 21
 
 
 @cache
-def r_split_fit_seconds():
+def loop_seconds():
     """CPU seconds. The fastest of several loops, so that a busy machine does not flatter us."""
-    loop = fastest(lambda: sum(i * i for i in range(10**7)), process_time, patience=2)
-    return LOOPS_IN_A_SPLIT_FIT * loop
+    return fastest(lambda: sum(i * i for i in range(10**7)), process_time, patience=2)
+
+
+def r_split_fit_seconds():
+    return LOOPS_IN_A_SPLIT_FIT * loop_seconds()

@@ -35,7 +35,6 @@ VARIATIONS = {
         "reference": None,
         "comparison": None,
     },
-    "`top: 200`": {"taxa": {"top": 200, "min_prevalence": 0}},
 }
 
 

@@ -1,11 +1,16 @@
-"""What a user waits for when the models take most of a biobank's species."""
+"""A biobank whose species are all common enough to be modelled."""
 
+from benchmarks.baseline import loop_seconds
 from benchmarks.studies import simulated, species_csv
+from benchmarks.timing import Target
 from benchmarks.waits import wait
 
 
 def measure(folder, _shared):
-    species = species_csv(folder, 20_000, 2000)
-    for top in 1000, 2000:
-        study = simulated(folder, "wide", species, taxa={"top": top, "min_prevalence": 0})
-        yield wait(f"The CSV, `top: {top}`", study, ["`smhd analyze`"])
+    species, loop = species_csv(folder, 20_000, 2000), loop_seconds()
+    study = simulated(folder, "wide", species, taxa={"min_prevalence": 0})
+    (cost,) = wait("", study, ["`smhd analyze`"]).costs.values()
+    step, loops = "20,000 × 2,000 species, all modelled, with the checks", cost.seconds / loop
+    detail = f"{cost.seconds:.0f} s"
+    yield Target(step, "The loop", {"": loops}, at_most=200, unit=" loops", detail=detail)
+    yield Target("Its peak memory", "", {"": cost.gigabytes}, at_most=3, unit=" GB")

@@ -1,11 +1,14 @@
-"""A study of many comparisons, with one worker and with two."""
+"""A study of many comparisons, with one worker, with two, and on a Dask cluster."""
 
 import time
+
+from distributed import LocalCluster
 
 from benchmarks.studies import GAP, write_study
 from benchmarks.timing import Target
 from smhd_core import analyse_study, load_study
 from smhd_core.cache import without_cache
+from smhd_core.runtime import workers
 
 COMPARISONS = 78  # as many as the large example's
 
@@ -25,8 +28,15 @@ def measure(folder, shared):
         "One",
         {"": alone / two},
         at_least=1.8,
-        detail=f"{two:.0f} s and {alone:.0f} s, with the checks and the workers' start",
+        detail=f"{two:.0f} s and {alone:.0f} s",
     )
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **on_loopback) as cluster, workers(scheduler=cluster):
+        seconds, again = _timed(study, None)
+    if numbers != again:
+        raise RuntimeError("The numbers differ on a cluster.")
+    step = "The same on a Dask cluster of two"
+    yield Target(step, "One worker", {"": alone / seconds}, detail="with equal numbers")
 
 
 def _timed(study_file, jobs):
