@@ -43,7 +43,7 @@ class Abundances:
         return cls(shares, frame.index, frame.columns)
 
     def with_depth(self, reads: Array | None) -> Self:
-        """A table of counts has no more reads than it holds, as when it has been rarefied."""
+        """A table has no more reads than it holds, as when it has been rarefied."""
         if reads is None:
             return self
         if np.mean(np.diff(self.shares.indptr) > reads) > 0.5:
@@ -52,11 +52,16 @@ class Abundances:
                 "hold more taxa than they would have reads.",
                 "If it is in thousands or millions, multiply it out.",
             )
-        if self.reads is not None:
-            if (self.reads <= reads).all():
-                return self
-            reads = np.minimum(reads, self.reads)
-        return replace(self, reads=reads, known_from="column")
+        held = self._rarefied_to() if self.reads is None else self.reads
+        if np.all(held <= reads):
+            return replace(self, reads=held * np.ones(len(reads)), known_from="counts")
+        return replace(self, reads=np.minimum(reads, held), known_from="column")
+
+    def _rarefied_to(self) -> float:
+        """The one depth of which every share is a whole number of reads, if there is one."""
+        depth = np.rint(1 / self.shares.data.min())
+        counts = self.shares.data * depth
+        return depth if np.allclose(counts, np.rint(counts), rtol=0, atol=0.05) else np.inf
 
     def take(self, rows: Codes) -> Self:
         reads = None if self.reads is None else self.reads[rows]

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtr
 
+from smhd_core.errors import InputError
 from smhd_core.mediation.algebra import TINY, Array, Rows
 
 Transform = Callable[[Array], Array]  # of shares, cell by cell; it maps 0 to 0
@@ -49,6 +50,11 @@ def common_depth(
     shares: sparse.csr_array, reads: Array | None, in_comparison: Rows, known_from: Known
 ) -> Depth:
     """The depth and the detection limit of the shallower group. No one cell or sample sets them."""
+    if reads is not None and reads.sum() == shares.nnz:
+        raise InputError(
+            "The table holds only 0 and 1, so it tells presence and not abundance.",
+            "Give the counts or shares behind it. The models take presence from those.",
+        )
     groups = [group for group in (~in_comparison, in_comparison) if group.any()]
     taxa = int(np.count_nonzero(shares.sum(axis=0)))
     limit = max(_detection_limit(shares[np.flatnonzero(group)], taxa) for group in groups)

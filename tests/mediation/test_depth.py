@@ -88,6 +88,13 @@ def test_an_impossible_depth_is_named(depth, message):
 def test_a_rarefied_table_is_not_thinned_again_by_the_depth_that_it_once_had():
     rarefied = pd.DataFrame(np.random.default_rng(1).multinomial(500, np.vstack([PROFILES] * 2)))
     assert run(rarefied, depth=READS).to_dict() == run(rarefied).to_dict()
+    as_shares, as_counts = run(rarefied / 500, depth=READS), run(rarefied)
+    assert as_shares.calibrated.mdm.estimate == approx(as_counts.calibrated.mdm.estimate)
+
+
+def test_a_table_of_presence_alone_is_not_taken_for_reads():
+    with pytest.raises(InputError, match="presence and not abundance"):
+        run(COUNTS.clip(upper=1))
 
 
 def test_a_depth_in_thousands_is_refused():
