@@ -57,6 +57,13 @@ def residualise(columns: Array, basis: Array) -> Array:
     return np.subtract(columns, fitted, out=fitted)
 
 
+def among_all(values: Array, rows: Rows) -> Array:
+    """The values of `rows`, with zeros for the other samples."""
+    padded = np.zeros((len(rows), *values.shape[1:]))
+    padded[rows] = values
+    return padded
+
+
 def totals(values: Array, codes: Codes | None) -> Array:
     """The sum of the rows that have each code. Without codes, each row is its own."""
     if codes is None:

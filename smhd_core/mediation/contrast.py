@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from smhd_core.mediation.algebra import Array, svd
+from smhd_core.mediation.algebra import Array, among_all, svd
 from smhd_core.mediation.design import Design
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.gradient import GradientContrast
@@ -42,7 +42,7 @@ class GroupContrast:
     leverage_on_population: Array  # how far each sample moves the overlap population towards itself
     terms: Array  # the intercept and the covariates
     basis: Array  # orthonormal, of the terms within each group
-    inverses: tuple[Array, Array]  # terms x samples: each group's own weighted least squares
+    inverses: Array  # 2 x terms x samples: each group's own weighted least squares
 
     @classmethod
     def of(cls, design: Design, covariates: Array | None = None) -> Self:
@@ -55,20 +55,28 @@ class GroupContrast:
             propensity = expit(scaled @ penalised_fit(group.astype(float), scaled, weight))
         apart = weight * (group - propensity)
         totals = np.where(group, apart[group].sum(), -apart[~group].sum())
-        fits = [svd(root * terms * side[:, None]) for side in (~group, group)]
-        reference, comparison = ((fit.right / fit.values) @ (root * fit.left).T for fit in fits)
+        bases, inverses = [], np.zeros((2, *terms.T.shape))
+        for inverse, side in zip(inverses, (~group, group), strict=True):
+            left, values, right = svd((root * terms)[side])
+            bases.append(among_all(left, side))
+            inverse[:, side] = (right / values) @ (root[side] * left).T
         return cls(
             design=design,
             weights=apart / totals,
             leverage_on_population=apart**2 / weight / totals,
             terms=terms,
-            basis=np.hstack([fit.left for fit in fits]),
-            inverses=(reference, comparison),
+            basis=np.hstack(bases),
+            inverses=inverses,
         )
 
     @cached_property
     def leverage(self) -> Leverage:
         return self.design.leverage(self.basis)
+
+    @cached_property
+    def _apart(self) -> Array:
+        """The weights that give the groups' difference in each coefficient."""
+        return self.inverses[1] - self.inverses[0]
 
     @property
     def effective_sizes(self) -> tuple[float, float]:
@@ -85,7 +93,7 @@ class GroupContrast:
         gap = self.design.weighted_sum(self.weights, centred, self.basis, self.leverage)
         if self.terms.shape[1] == 1:
             return gap
-        at_each = self.terms @ (self.inverses[1] @ centred - self.inverses[0] @ centred)
+        at_each = self.terms @ (self._apart @ centred)
         return self.with_population(gap, at_each)
 
     def with_population(self, estimates: Estimates, at_each: Array) -> Estimates:

@@ -44,17 +44,19 @@ def _encoded(
     df: int,
 ) -> Encoded:
     size = len(in_comparison)
-    basis = np.full((size, 1), size**-0.5)
+    basis = np.full((1, size), size**-0.5)  # a row for each direction so far
     group = _standardise(in_comparison.astype(float) if exposure is None else exposure)
     columns, owners, notes = [], [], []
     for name, values in covariates.items():
         candidates = _numeric_columns(str(name), values, df)
+        basis = np.vstack([basis, np.empty((len(candidates), size))])
         for column in map(_standardise, candidates):
-            new = _new_direction(column, basis)
+            new = _new_direction(column, basis[: len(columns) + 1])
             if new is not None:
-                basis = np.column_stack([basis, new])
                 columns.append(column)
                 owners.append(str(name))
+                basis[len(columns)] = new
+        basis = basis[: len(columns) + 1]
         if str(name) not in owners:
             why = "follows from the other covariates" if candidates else "is constant"
             notes.append(f"The covariate {str(name)!r} {why}, so the models leave it out.")
@@ -126,8 +128,8 @@ def _new_direction(
     column: NDArray[np.float64], basis: NDArray[np.float64]
 ) -> NDArray[np.float64] | None:
     """The unit vector of `column` that is orthogonal to `basis`, if anything is left."""
-    residual = column - basis @ (basis.T @ column)
-    residual -= basis @ (basis.T @ residual)  # once more, for nearly collinear columns
+    residual = column - (basis @ column) @ basis
+    residual -= (basis @ residual) @ basis  # once more, for nearly collinear columns
     length = np.linalg.norm(residual)
     return residual / length if length > _NEGLIGIBLE * np.linalg.norm(column) else None
 

@@ -10,6 +10,7 @@ from smhd_core.mediation.algebra import (
     Array,
     Codes,
     Rows,
+    among_all,
     compressed,
     orthonormal_basis,
     residualise,
@@ -120,10 +121,7 @@ class OutcomeModel:
         return relative * variance / self.signal_variance(relative)
 
     def among_all(self, values: Array) -> Array:
-        """With rows of zeros for the samples that the model leaves out."""
-        padded = np.zeros((len(self.rows), *values.shape[1:]))
-        padded[self.rows] = values
-        return padded
+        return among_all(values, self.rows)
 
     def residuals(self, fit: Ridge, design: Design) -> AdjustedResiduals:
         """Of all samples. A ridge residual's variance is σ² (I - H)² = σ² (I - (2H - H²)).
