@@ -22,6 +22,7 @@ from smhd_core.errors import InputError
 from smhd_core.progress import listening
 
 _SECONDS_BETWEEN_COUNTS = 0.2
+_SEPARATOR = r"[/\\]+"  # Windows takes either, and a quoted path doubles its backslashes
 _FAULT = "smhd failed in a way that it should not. The app's log holds the cause."
 
 
@@ -88,7 +89,8 @@ def without_places(message: str, settings: Any) -> str:
     folders = {Path.cwd(), Path.home(), Path(sys.prefix), *_folders_in(settings)}
     for folder in sorted(map(str, folders), key=len, reverse=True):
         if Path(folder).name:
-            message = re.sub(rf"(?<!\w){re.escape(folder)}(?![\w-])[/\\]?", "", message)
+            spelt = _SEPARATOR.join(map(re.escape, re.split(_SEPARATOR, folder)))
+            message = re.sub(rf"(?<!\w){spelt}(?![\w-])({_SEPARATOR})?", "", message)
     return message
 
 

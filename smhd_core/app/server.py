@@ -1,7 +1,6 @@
 """The web server: Shiny's page, and beside it the routes for a visit's files."""
 
 import asyncio
-import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -43,7 +42,9 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        cause = (
+            str(error.strerror).partition(" (while")[0].rstrip(".")
+        )  # less Python's own addition
         raise InputError(
             f"Cannot listen on port {port} of {host}: {cause}. Name another with --port, or give "
             "--port 0 for any that is free."

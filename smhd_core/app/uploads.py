@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from smhd_core.errors import InputError
+from smhd_core.study.schema import RESERVED_ON_WINDOWS
 
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f/\\:]|^~|^\.+$")
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:<>"|?*]|^~|[. ]$')
 _LONGEST_NAME = 200  # bytes
 MOST_FILES = 20
 
@@ -70,6 +71,7 @@ class Uploads:
 
 
 def safe_name(name: str) -> str:
-    """The name as it is, unless it could lead out of a folder."""
+    """The name as it is, unless it could lead out of a folder or Windows would not store it."""
     ending = name.encode(errors="replace")[-_LONGEST_NAME:].decode(errors="ignore")
-    return _UNSAFE.sub("_", ending) or "upload"
+    safe = _UNSAFE.sub("_", ending) or "upload"
+    return f"_{safe}" if RESERVED_ON_WINDOWS.fullmatch(safe) else safe

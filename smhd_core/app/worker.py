@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from secrets import token_hex
@@ -45,7 +44,7 @@ class Worker:
         async with self._turn:
             self._start_if_dead()
             self._pipe.send(job)
-            answer = asyncio.create_task(self._answer(self._pipe, self._process, receive))
+            answer = asyncio.create_task(self._answer(self._pipe.recv, self._process, receive))
             try:
                 started = monotonic()
                 while not (await asyncio.wait([answer], timeout=1))[0]:
@@ -71,11 +70,11 @@ class Worker:
         self._is_closed = True
         _kill(self._process)
 
-    async def _answer(self, pipe: Connection, process: BaseProcess, receive: Receive) -> Any:
+    async def _answer(self, read: Callable[[], Any], process: BaseProcess, receive: Receive) -> Any:
         """Pass on the job's findings, and give its error or None."""
         loop = asyncio.get_running_loop()
         try:
-            while isinstance(news := await loop.run_in_executor(self._reader, pipe.recv), dict):
+            while isinstance(news := await loop.run_in_executor(self._reader, read), dict):
                 await receive(news)
         except (EOFError, OSError):
             _kill(process)

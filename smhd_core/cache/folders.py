@@ -3,6 +3,7 @@
 import logging
 import os
 import stat
+import sys
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate
@@ -56,7 +57,7 @@ def trusted_folder(*names: str) -> Path | None:
 
 def _is_exposed(status: os.stat_result) -> bool:
     """Whether another user could write there. Reading a result runs whatever code it holds."""
-    if os.name != "posix":  # the user's own folders are closed by access lists
+    if sys.platform == "win32":  # the user's own folders are closed by access lists
         return False
     return status.st_uid not in (0, os.getuid()) or bool(status.st_mode & 0o022)
 

@@ -18,7 +18,7 @@ from smhd_core.study.robustness import RobustnessSettings
 from smhd_core.study.settings import Settings
 
 _FOLDER_NAME = re.compile(r"\w([\w .+–-]{0,98}\w)?")
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 NO_SIMULATED_GRADIENT = (
     "`self_check` and `smhd power` draw new studies from each of two groups, so they do not cover "
@@ -59,7 +59,7 @@ class Comparison(Wording, FamilySettings, RobustnessSettings, InferenceSettings,
     @field_validator("name")
     @classmethod
     def _is_a_safe_folder_name(cls, name: str) -> str:
-        if not _FOLDER_NAME.fullmatch(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
+        if not _FOLDER_NAME.fullmatch(name) or RESERVED_ON_WINDOWS.fullmatch(name):
             raise ValueError(
                 f"{name!r} cannot name a folder. Use up to 100 letters, digits, spaces, hyphens "
                 "and dots, with a letter or digit at each end."

@@ -1,6 +1,7 @@
 """What the server refuses, and what it leaves behind."""
 
 import json
+import os
 import signal
 import socket
 import sys
@@ -111,13 +112,14 @@ def test_the_upload_limit_is_enforced_while_receiving(server):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_nothing_outlives_the_server(ending):
     with serving() as server, bare_visit(server) as token:
         put(server, f"visit/{token}/file?name=people.csv", b"id,age\n")
         assert list(server.scratch.glob("*/upload-*/people.csv"))
         workers = eventually(server.descendants)
-        server.process.send_signal(ending)
+        server.process.send_signal(getattr(signal, ending))
         eventually(lambda: not any(map(lives, workers)))
         eventually(lambda: not any(server.scratch.glob(f"{folders.PREFIX}*")))
         assert not any(server.scratch.glob("*/*"))
@@ -133,7 +135,9 @@ def test_a_start_clears_abandoned_folders_and_no_others(tmp_path, monkeypatch):
 
 
 def test_a_busy_port_gets_a_message(server):
-    with pytest.raises(InputError, match=rf"port {server.port} .* in use\. Name another"):
+    with pytest.raises(
+        InputError, match=rf"port {server.port} .*(in use|Only one usage.*)\. Name another"
+    ):
         command.app(port=server.port)
 
 

@@ -31,6 +31,14 @@ def test_a_name_stays_inside_its_folder(name):
     assert safe != ".." and not safe.startswith("~") and 0 < len(safe.encode()) < 255
 
 
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [("aux.csv", "_aux.csv"), ("NUL", "_NUL"), ('a<"b">?*|.csv', "a__b_____.csv"), ("a.", "a_")],
+)
+def test_a_name_is_one_that_windows_can_store(name, stored):
+    assert safe_name(name) == stored
+
+
 def test_an_ordinary_name_is_kept():
     assert safe_name("Küste (2) v1.2.tsv.gz") == "Küste (2) v1.2.tsv.gz"
 
@@ -54,6 +62,13 @@ def test_the_number_of_files_is_limited(tmp_path):
 
 
 def test_messages_name_files_and_not_their_folders():
-    settings = {"datasets": {"d": {"metadata": "/srv/lab/map.txt", "mirror": "/srv/lab/hub"}}}
-    message = f"/srv/lab/map.txt is empty, as are '/srv/lab/hub/2021' and {Path.cwd() / 'a.csv'}."
+    lab = Path("/srv/lab").absolute().as_posix()
+    settings = {"datasets": {"d": {"metadata": f"{lab}/map.txt", "mirror": f"{lab}/hub"}}}
+    message = f"{lab}/map.txt is empty, as are '{lab}/hub/2021' and {Path.cwd() / 'a.csv'}."
     assert without_places(message, settings) == "map.txt is empty, as are 'hub/2021' and a.csv."
+
+
+def test_a_folder_is_also_left_out_as_windows_quotes_it():
+    sheet = Path("/srv/lab/map.txt").absolute()
+    message = f"{str(PureWindowsPath(sheet))!r} is empty."
+    assert without_places(message, {"metadata": str(sheet)}) == "'map.txt' is empty."
