@@ -1,9 +1,12 @@
 """How soon the command line answers, and what its first run adds."""
 
+from tempfile import mkdtemp
+
 from benchmarks.studies import simulated, species_csv
 from benchmarks.timing import PYTHON, SMHD, Target, elapsed
 
 ROUNDS = 7
+PUBLISHED = {"inference": "published", "permutations": 1, "taxa": {"top": 5}}
 
 
 def measure(folder, _shared):
@@ -32,6 +35,22 @@ def measure(folder, _shared):
     yield Target("`smhd --help`", beside, {"": ratios.pop("help")}, **bound)
     yield Target("A mistake in the study file", "The same", ratios, **bound)
 
-    analyze = [*SMHD, "analyze", simulated(folder, "first", dataset, taxa={"top": 5}), "--no-cache"]
-    first, second = (elapsed(analyze, NUMBA_CACHE_DIR=str(folder / "numba"))[0] for _ in range(2))
-    yield Target("Compiling, on the first run only", "", {"": first - second}, unit=" s")
+    first, later = first_and_later(folder, simulated(folder, "first", dataset))
+    yield Target(
+        "A first answer after installing",
+        "A later one, computed afresh",
+        {"": first / later},
+        at_most=2,
+        unit="× the time",
+        detail=f"{first:.1f} s beside {later:.1f} s",
+    )
+    paper = simulated(folder, "solvers", dataset, **PUBLISHED)
+    first, later = first_and_later(folder, paper, rounds=1)
+    yield Target("Compiling for `inference: published`, once", "", {"": first - later}, unit=" s")
+
+
+def first_and_later(folder, study, rounds=3):
+    """The seconds of `smhd analyze` with no compiled code at hand, and then with it."""
+    analyze = [*SMHD, "analyze", study, "--no-cache"]
+    places = [mkdtemp(dir=folder) for _ in range(rounds)]
+    return [min(elapsed(analyze, NUMBA_CACHE_DIR=each)[0] for each in places) for _ in range(2)]

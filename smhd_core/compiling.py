@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import wraps
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -27,22 +26,6 @@ def cached(function: Callable, **options: Any) -> Any:
     except RuntimeError:  # numba can write neither beside the source nor in the home folder
         config.CACHE_DIR = str(cache_folder("compiled"))  # type: ignore[attr-defined]
         return compile_once(function)
-
-
-def kernel(what: str, **options: Any) -> Callable[[Callable], Any]:
-    """Decorates a `cached` function that prepares itself on its first call."""
-
-    def decorate(function: Callable) -> Any:
-        compiled = cached(function, **options)
-
-        @wraps(function)
-        def call(*arguments: object) -> Any:
-            prepare(what, compiled, *arguments)
-            return compiled(*arguments)
-
-        return call
-
-    return decorate
 
 
 def prepare(what: str, function: Any, *arguments: object) -> None:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 SCRIPT = """
-from smhd_core.compiling import kernel
+from smhd_core.community.compiling import kernel
 from smhd_core.progress import listening
 
 @kernel("a square")
@@ -35,3 +35,8 @@ def test_a_read_only_install_compiles_once_and_says_so(tmp_path, home_is_writabl
 
     assert run() == ["Compiling a square (first run only)", "9"]
     assert run() == ["9"]
+
+
+def test_a_notebook_does_not_wait_for_numba_until_it_needs_it():
+    code = "import sys, smhd_core.report.comparison; sys.exit('numba' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

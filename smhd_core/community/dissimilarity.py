@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from smhd_core.compiling import kernel
+from smhd_core.community.compiling import kernel
 
 _BLOCK = 200_000  # values: so many stay in the processor's cache
 

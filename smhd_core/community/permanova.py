@@ -3,11 +3,10 @@
 from functools import partial
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from smhd_core.community.compiling import kernel
 from smhd_core.community.result import Permanova
-from smhd_core.compiling import kernel
 from smhd_core.randomness import generator, permutation_p
 from smhd_core.runtime import spread
 
@@ -98,26 +97,25 @@ def _add_blocks(
     Row c of `rows` is the sum of those of a band's rows whose bits are set in c. Likewise, row c of
     `sums` adds up some of a block's columns of `rows`.
     """
+
+    def add(one: NDArray, other: NDArray, total: NDArray) -> None:
+        for at in range(len(total)):
+            total[at] = one[at] + other[at]
+
     for one in range(first, len(codes), _STRIPES):
         for bit in range(_BITS):
             for code in range(1 << bit):
-                _add(rows[code], products[one * _BITS + bit], rows[code + (1 << bit)])
+                add(rows[code], products[one * _BITS + bit], rows[code + (1 << bit)])
         for other in range(one + 1):
             for bit in range(_BITS):
                 column = sums[1 << bit]
                 for code in range(2**_BITS):
                     column[code] = rows[code, other * _BITS + bit]
                 for code in range(1, 1 << bit):
-                    _add(sums[code], column, sums[code + (1 << bit)])
+                    add(sums[code], column, sums[code + (1 << bit)])
             weight = 1.0 if one == other else 2.0
             for labelling in range(len(forms)):
                 forms[labelling] += weight * sums[codes[other, labelling], codes[one, labelling]]
-
-
-@njit
-def _add(one: NDArray[np.float64], other: NDArray[np.float64], total: NDArray[np.float64]) -> None:
-    for at in range(len(total)):
-        total[at] = one[at] + other[at]
 
 
 def _pooled(
