@@ -40,7 +40,7 @@ def _choose(
     and the nearest below is the next that the sweep has not reached. Equal places form a queue.
     """
     spots, starts = (each.tolist() for each in np.unique(places, return_index=True))
-    ends, tie = [*starts[1:], len(places)], ties.tolist()
+    ends = [*starts[1:], len(places)]
     above: list[int] = []
     below = len(spots) - 1
     taken = []
@@ -48,11 +48,13 @@ def _choose(
         while below >= 0 and spots[below] >= here:
             above.append(below)
             below -= 1
-        up = (spots[above[-1]] - here, tie[starts[above[-1]]]) if above else (reach + 1, 0)
-        down = (here - spots[below], tie[starts[below]]) if below >= 0 else (reach + 1, 0)
-        if min(up, down)[0] > reach:
+        up = spots[above[-1]] - here if above else reach + 1
+        down = here - spots[below] if below >= 0 else reach + 1
+        if up > reach and down > reach:
             taken.append(-1)
             continue
+        if up == down:
+            up, down = ties[starts[above[-1]]], ties[starts[below]]
         queue = above[-1] if up < down else below
         taken.append(starts[queue])
         starts[queue] += 1
