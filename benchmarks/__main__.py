@@ -20,6 +20,7 @@ PARTS = (
     "whole",
     "community",
     "matching",
+    "survey",
     "report",
     "commands",
     "growth",

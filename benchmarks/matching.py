@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from benchmarks.timing import Target, elapsed, fastest
+from benchmarks.timing import Target, fastest, in_r
 from smhd_core.cohort.matching import match_subjects
 from smhd_core.runtime import workers
 from smhd_core.study.cohort import Match
@@ -18,12 +18,8 @@ from smhd_core.study.cohort import Match
 SUBJECTS = 100_000
 MATCHIT = """
 suppressMessages(library(MatchIt))
-people <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
-seconds <- Inf
-for (run in 1:10) seconds <- min(seconds, sum(system.time(
-  matched <- matchit(exposed ~ age + sex, people, exact = ~sex, caliper = 0.2)
-)[1:2]))
-cat(seconds, sum(!is.na(matched$match.matrix)), as.character(packageVersion("MatchIt")))
+match <- function() matchit(exposed ~ age + sex, people, exact = ~sex, caliper = 0.2)
+cat(fastest(match), sum(!is.na(match()$match.matrix)), as.character(packageVersion("MatchIt")))
 """
 
 
@@ -34,10 +30,11 @@ def measure(folder, _shared):
         return
     for case, whole_years in {"tied scores": True, "distinct": False}.items():
         people = population(SUBJECTS, whole_years)
-        (ours, pairs), (theirs, their_pairs, version) = smhd(people), matchit(people, folder)
-        if pairs != their_pairs:
-            raise RuntimeError(f"smhd forms {pairs:,} pairs, and MatchIt {their_pairs:,}.")
-        ratios[case] = theirs / ours
+        ours, pairs = smhd(people)
+        theirs, their_pairs, version = in_r(MATCHIT, people, folder)
+        if pairs != int(their_pairs):
+            raise RuntimeError(f"smhd forms {pairs:,} pairs, and MatchIt {their_pairs}.")
+        ratios[case] = float(theirs) / ours
     yield Target(step, f"MatchIt {version}", ratios, at_least=2, detail=f"{1000 * ours:.0f} ms")
 
 
@@ -61,12 +58,3 @@ def smhd(people):
 
     with workers(1):
         return fastest(pairs, time.process_time), pairs()
-
-
-def matchit(people, folder):
-    script, data = folder / "match.R", folder / "people.csv"
-    script.write_text(MATCHIT)
-    people.astype({"exposed": int}).to_csv(data, index=False)
-    _, printed = elapsed(["Rscript", script, data], OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    seconds, pairs, version = printed.split()[-3:]
-    return float(seconds), int(pairs), version

@@ -32,7 +32,7 @@ def measure(_folder, shared):
         "Published procedure, China–USA",
         "The R package, per CPU",
         {"": r_fit * fits / cpu},
-        at_least=10_000,
+        at_least=25_000,
         detail=f"{cpu:.1f} s for {fits:,} split fits; R takes {r_fit:.1f} s for one",
     )
     yield Target("Its peak memory", "", {"": peak_gigabytes()}, at_most=1, unit=" GB")

@@ -17,6 +17,10 @@ import psutil
 PYTHON = [sys.executable]
 SMHD = [*PYTHON, "-m", "smhd_core"]
 _SECONDS_BETWEEN_LOOKS = 0.1
+_R_PREAMBLE = """
+people <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
+fastest <- function(call) min(replicate(10, sum(system.time(call())[1:2])))
+"""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,15 @@ def elapsed(command, *, status=0, **environment):
         if ended.returncode != status:
             raise RuntimeError(f"{command} ended with {ended.returncode}:\n{log.read()[-2000:]}")
         return seconds, log.read()
+
+
+def in_r(code, people, folder):
+    """The words that R `code` prints last, on one core. It has `people`, and a CPU `fastest`."""
+    script, data = folder / "peer.R", folder / "people.csv"
+    script.write_text(_R_PREAMBLE + code, "utf-8")
+    people.astype(dict.fromkeys(people.select_dtypes(bool), int)).to_csv(data, index=False)
+    _, printed = elapsed(["Rscript", script, data], OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    return printed.splitlines()[-1].split()
 
 
 def cost(command, cache: Path, **environment):
