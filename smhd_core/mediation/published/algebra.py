@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
+_ROWS = 8
+
 
 @inlined
 def dot(one: Floats, other: Floats) -> float:
@@ -34,6 +36,22 @@ def add(target: Floats, factor: float, source: Floats) -> None:
 
 
 @internal
+def multiply(symmetric: Floats, vector: Floats, product: Floats) -> None:
+    """product ← symmetric · vector, with several rows to each pass over `product`."""
+    size = len(vector)
+    product.fill(0.0)
+    for block in range(size // _ROWS):
+        for j in range(size):
+            total = product[j]
+            for k in range(_ROWS):
+                row = np.uintp(block * _ROWS + k)
+                total += vector[row] * symmetric[row, j]
+            product[j] = total
+    for rest in range(size - size % _ROWS, size):
+        add(product, vector[rest], symmetric[rest])
+
+
+@internal
 def sweep(matrix: Floats, pivots: int) -> bool:
     """Turn the symmetric [[A, B], [B', D]] into [[A⁻¹, A⁻¹B], [B'A⁻¹, D − B'A⁻¹B]], in place.
 
@@ -41,21 +59,22 @@ def sweep(matrix: Floats, pivots: int) -> bool:
     lower triangle is read: two triangles that round differently would spoil a nearly singular A.
     """
     size = len(matrix)
-    column = np.empty(size)
     for k in range(pivots):
         if matrix[k, k] == 0:
             continue
         if not matrix[k, k] > 0:
             return False
         reciprocal = 1 / matrix[k, k]
+        for i in range(k + 1, size):  # row k takes the whole of column k
+            matrix[k, i], matrix[i, k] = matrix[i, k], 0.0
+        matrix[k, k] = -1.0
         for i in range(size):
-            column[i] = matrix[max(i, k), min(i, k)]
-            matrix[max(i, k), min(i, k)] = 0.0
-        column[k] = -1.0
-        for i in range(size):
-            factor = column[i] * reciprocal
-            for j in range(i + 1):
-                matrix[i, j] -= factor * column[j]
+            factor = matrix[k, i] * reciprocal
+            # Up to the diagonal, and on to the end of a vector of eight.
+            for j in range(0 if i == k else min((i | 7) + 1, size)):
+                matrix[i, j] -= factor * matrix[k, j]
+        for j in range(k + 1):
+            matrix[k, j] *= reciprocal
     for i in range(size):
         for j in range(i + 1):
             matrix[i, j] = matrix[j, i] = -matrix[i, j] if i < pivots else matrix[i, j]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smhd_core.mediation.published.algebra import Flags, Floats, add, distance, dot, solve
+from smhd_core.mediation.published.algebra import Flags, Floats, add, distance, dot, multiply, solve
 from smhd_core.mediation.published.compiling import internal, merged
 from smhd_core.mediation.published.penalty import Penalty, bends_of, between, smoothed_gradient
 from smhd_core.mediation.published.zero_sum import centre, zero_sum_inverse
@@ -33,44 +33,55 @@ class Quadratic(NamedTuple):
 
 
 @merged
-def solve_grid(loss: Quadratic, group: Floats, interaction: Floats) -> tuple[Floats, Flags]:
-    """θ for each λ1 in `group` and λ2 in `interaction`, λ2 varying fastest; and which converged."""
+def solve_grid(loss: Quadratic, group: Floats, interaction: Floats) -> tuple[Floats, Floats, Flags]:
+    """θ and Hθ − c for each λ1 in `group` and λ2 in `interaction`, and whether each converged.
+
+    λ2 varies fastest.
+    """
     size, width = len(loss.linear), len(interaction)
     points, sigma = len(group) * width, _SIGMA * loss.curvature
     inverse = zero_sum_inverse(loss.hessian, loss.curvature, np.ones(size, np.bool_))
-    slopes, multipliers = np.zeros((points, size)), np.zeros((points, size))
+    # θ, u and Hθ − c. The last is linear in the first, so it is extrapolated along with it.
+    states, work = np.empty((points, 3 * size)), np.zeros((4, size))
     converged = np.zeros(points, np.bool_)
     for point in range(points - 1, -1, -1):
-        _predict(slopes, converged, point, width)
-        _predict(multipliers, converged, point, width)
+        _start(states, loss.linear, point, width)
         penalty = Penalty(group[point // width], interaction[point % width], sigma)
-        converged[point] = _minimise(loss, inverse, penalty, slopes[point], multipliers[point])
-    return slopes, converged
+        converged[point] = _minimise(loss, inverse, penalty, states[point], work)
+        if not converged[point]:  # so that it misleads no neighbour
+            _start(states, loss.linear, point, width)
+    return states[:, :size].copy(), states[:, 2 * size :].copy(), converged
 
 
 @internal
-def _predict(grid: Floats, solved: Flags, point: int, width: int) -> None:
-    """Start a grid point in the plane through its three solved neighbours, or at one of them."""
-    beside = (point + 1) % width > 0 and solved[point + 1]
-    below = point + width < len(grid) and solved[point + width]
-    if beside and below and solved[point + width + 1]:
-        for j in range(grid.shape[1]):
-            grid[point, j] = (
-                grid[point + 1, j] + grid[point + width, j] - grid[point + width + 1, j]
-            )
-    elif beside or below:
-        add(grid[point], 1.0, grid[point + (1 if beside else width)])
+def _start(states: Floats, linear: Floats, point: int, width: int) -> None:
+    """Extrapolate from the solved points, so well that many a start is already optimal.
+
+    The change from the point beside is extended linearly from that in the two rows before.
+    """
+    rows, columns = divmod(len(states) - 1 - point, width)  # solved before this one
+    if rows == columns == 0:
+        states[point].fill(0.0)
+        add(states[point, 2 * len(linear) :], -1.0, linear)
+        return
+    stride, known = (width, rows) if rows else (1, columns)
+    near, far = point + stride, point + stride * min(known, 2)
+    for j in range(states.shape[1]):
+        states[point, j] = 2 * states[near, j] - states[far, j]
+    if rows and columns:
+        for j in range(states.shape[1]):
+            states[point, j] += states[point + 1, j] - 2 * states[near + 1, j] + states[far + 1, j]
 
 
-@internal
+@merged
 def _minimise(
-    loss: Quadratic, inverse: Floats, penalty: Penalty, slopes: Floats, u: Floats
+    loss: Quadratic, inverse: Floats, penalty: Penalty, state: Floats, work: Floats
 ) -> bool:
-    """Improve `slopes` and `u` in place until the optimality conditions hold."""
-    work = np.zeros((5, len(slopes)))
-    gradient, v, residual, step, change = work[0], work[1], work[2], work[3], work[4]
-    np.dot(loss.hessian, slopes, gradient)
-    add(gradient, -1.0, loss.linear)
+    """Improve `state` in place until the optimality conditions hold."""
+    size = len(inverse)
+    slopes, u, gradient = state[:size], state[size : 2 * size], state[2 * size :]
+    v, residual, step, change = work[0], work[1], work[2], work[3]
+    step.fill(0.0)  # the last point may have left it NaN
     smoothed_gradient(penalty, slopes, u, step, 0.0, v)
     for _ in range(_MOST_STEPS):
         for j in range(len(v)):
@@ -85,7 +96,7 @@ def _minimise(
             smoothed_gradient(penalty, slopes, u, step, 0.0, v)
         else:
             _newton_step(inverse, penalty, slopes, u, residual, step)
-            np.dot(loss.hessian, step, change)
+            multiply(loss.hessian, step, change)
             length = _step_length(penalty, slopes, u, step, gradient, change, v)
             add(slopes, length, step)
             add(gradient, length, change)
@@ -97,7 +108,7 @@ def _newton_step(
     inverse: Floats, penalty: Penalty, slopes: Floats, u: Floats, residual: Floats, step: Floats
 ) -> None:
     """step ← −(H + T B T')⁻¹ residual, where the penalty curves by B along the columns of T."""
-    np.dot(inverse, residual, step)
+    multiply(inverse, residual, step)
     bends = bends_of(inverse, penalty, slopes, u)
     if len(bends):
         taxa = len(step) // 2

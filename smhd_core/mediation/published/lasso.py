@@ -107,25 +107,49 @@ def _newton_step(here: Expansion, penalty: Floats) -> tuple[Floats, bool]:
 
 @internal
 def _invert(curvature: Floats, terms: int) -> tuple[Inverse, bool]:
+    """C = Σ Uj, so a sweep of [[Dj, Uj], [Uj, Uj]] gives each taxon's part of all three."""
     taxa = curvature.shape[1] // 2
+    joint = np.empty((2 * terms, 2 * terms, taxa))
+    for a in range(2 * terms):
+        for b in range(a + 1):
+            one, other = a - terms * (a >= terms), b - terms * (b >= terms)
+            pair = max(one, other) * (max(one, other) + 1) // 2 + min(one, other)
+            first = taxa * (a >= terms)
+            for j in range(taxa):
+                joint[a, b, j] = curvature[pair, np.uintp(first + j)]
+    definite = _sweep_side_by_side(joint, terms)
     blocks, links = np.empty((terms, terms, taxa)), np.empty((terms, terms, taxa))
-    core, joint = np.zeros((terms, terms)), np.empty((2 * terms, 2 * terms))
-    definite = True
-    for j in range(taxa):
-        # C = Σ Uj, so a sweep of [[Dj, Uj], [Uj, Uj]] gives this taxon's part of all three.
-        for a in range(terms):
-            for b in range(terms):
-                pair = max(a, b) * (max(a, b) + 1) // 2 + min(a, b)
-                joint[a, b] = curvature[pair, j]
-                shared = curvature[pair, taxa + j]
-                joint[a, terms + b] = joint[terms + a, b] = joint[terms + a, terms + b] = shared
-        definite &= sweep(joint, terms)
-        for a in range(terms):
-            for b in range(terms):
-                blocks[a, b, j], links[a, b, j] = joint[a, b], joint[a, terms + b]
-                core[a, b] += joint[terms + a, terms + b]
+    core = np.empty((terms, terms))
+    for a in range(terms):
+        for b in range(terms):
+            row, column, total = max(a, b), min(a, b), 0.0
+            for j in range(taxa):
+                blocks[a, b, j] = -joint[row, column, j]
+                links[a, b, j] = joint[terms + b, a, j]
+                total += joint[terms + row, terms + column, j]
+            core[a, b] = total
     definite &= sweep(core, terms)
     return Inverse(blocks, links, core), definite
+
+
+@merged
+def _sweep_side_by_side(lower: Floats, pivots: int) -> bool:
+    """`sweep` of lower triangles too small to vectorise but across the last axis. Gives −A⁻¹."""
+    size, _, count = lower.shape
+    column, reciprocal, definite = np.empty((size, count)), np.empty(count), True
+    for k in range(pivots):
+        for j in range(count):
+            definite &= lower[k, k, j] >= 0
+            reciprocal[j] = 1 / lower[k, k, j] if lower[k, k, j] else 0.0
+        for a in range(size):
+            for j in range(count):
+                column[a, j] = -1.0 if a == k else lower[max(a, k), min(a, k), j]
+                lower[max(a, k), min(a, k), j] = 0.0
+        for a in range(size):
+            for b in range(a + 1):
+                for j in range(count):
+                    lower[a, b, j] -= column[a, j] * reciprocal[j] * column[b, j]
+    return definite
 
 
 @internal

@@ -78,22 +78,24 @@ def _gram(sample: Sample, part: Subset) -> Floats:
     size, first = terms + 2 * taxa + 1, terms + taxa
     gram = np.empty((size, size))
     for a in range(size):
-        for b in range(size):
-            i, j = a - taxa * (a >= first), b - taxa * (b >= first)
-            times_group = first <= a < size - 1 or first <= b < size - 1
-            gram[a, b] = comparison[i, j] + (0.0 if times_group else reference[i, j])
+        i, in_both = a - taxa * (a >= first), not first <= a < size - 1
+        for j in range(first):
+            gram[a, j] = comparison[i, j] + in_both * reference[i, j]
+        for j in range(taxa):
+            gram[a, np.uintp(first + j)] = comparison[i, np.uintp(terms + j)]
+        gram[a, -1] = comparison[i, -1] + in_both * reference[i, -1]
     return gram
 
 
 @merged
 def penalised(model: Regression) -> OutcomePath:
     """Every penalised fit, with its log(SSR / (n − 1)) + df · log(n) / n."""
-    slopes, converged = solve_grid(model.loss, GROUP_PENALTIES.copy(), INTERACTION_PENALTIES.copy())
-    curved, n = slopes @ model.loss.hessian, model.subjects
-    bic = np.empty(len(slopes))
+    group, interaction = GROUP_PENALTIES.copy(), INTERACTION_PENALTIES.copy()
+    slopes, gradients, converged = solve_grid(model.loss, group, interaction)
+    bic, n = np.empty(len(slopes)), model.subjects
     for point in range(len(slopes)):
         theta = slopes[point]
-        ssr = model.squares - dot(theta, model.loss.linear) + dot(theta, curved[point]) / 2
+        ssr = model.squares + (dot(theta, gradients[point]) - dot(theta, model.loss.linear)) / 2
         df = len(model.profile) + count_nonzero(theta)
         fit = np.log(max(ssr, model.rounding) / (n - 1))
         bic[point] = fit + df * np.log(n) / n if converged[point] else np.inf
