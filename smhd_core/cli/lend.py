@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from smhd_core.cli.output import write_output
 from smhd_core.cli.running import NoCache, StudyFile, checked_study, running
 from smhd_core.cli.terminal import say
 from smhd_core.errors import InputError, concerning, listing
@@ -50,16 +51,10 @@ def lend(
     with running(no_cache=no_cache), concerning(f"Comparison {settings.name!r}"):
         from smhd_core.lending.files import as_text
         from smhd_core.lending.lending import lend_dataset
-        from smhd_core.report.publishing import move_aside
 
         offer, withheld = lend_dataset(study, settings, cohorts)
         content = as_text([offer]).encode()
-    try:
-        if output.is_file() and output.read_bytes() != content:
-            say(f"The file that was there has been kept as {move_aside(output)}")
-        output.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{output} could not be written: {error.strerror}.") from error
+    write_output(output, content)
     if offer.loan.too_small:
         names = f" ({listing(each.name for each in withheld)})" if withheld else ""
         say(f"Not lent: {offer.loan.too_small:,} people in cohorts that are too small{names}.")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from smhd_core.cli.output import write_output
 from smhd_core.cli.running import (
     AsJson,
     Jobs,
@@ -15,7 +16,6 @@ from smhd_core.cli.running import (
     checked_study,
     running,
 )
-from smhd_core.cli.terminal import say
 from smhd_core.errors import InputError
 
 Name = Annotated[
@@ -78,17 +78,10 @@ def power(
         print("\n\n".join(power_in_words(plan) + gains_in_words(plan, each) for plan, each in both))
     if figure is not None:
         from smhd_core.figures.plot import render
-        from smhd_core.report.publishing import move_aside
         from smhd_core.sections.robustness.power_figures import power_curves
 
         is_svg = figure.suffix.lower() == ".svg"
-        drawn = render(power_curves(plans), "svg" if is_svg else "png")
-        try:
-            if figure.is_file() and figure.read_bytes() != drawn:
-                say(f"The file that was there has been kept as {move_aside(figure)}")
-            figure.write_bytes(drawn)
-        except OSError as error:
-            raise InputError(f"The figure could not be written: {error.strerror}.") from error
+        write_output(figure, render(power_curves(plans), "svg" if is_svg else "png"))
 
 
 def _totals(sizes: str | None) -> list[int] | None:
