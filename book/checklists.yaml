@@ -1,4 +1,5 @@
-# `in` is a page and one of its headings; `left` is what the report cannot know.
+# `in` is a page and one of its headings; `left` is what the report cannot know. Only a
+# comparison that has what an item `needs` covers it.
 AGReMA:
   - {item: 1. Title, left: Say in the title that this is a mediation analysis.}
   - {item: 2. Abstract, in: index#Findings, left: Write the abstract.}
@@ -20,11 +21,11 @@ AGReMA:
     in: methods#Estimation and inference
     left: Name any clustering that the analysis was not told of.
   - {item: 14. Statistical methods, in: methods#Estimation and inference}
-  - {item: 15. Sensitivity analyses, in: methods#Sensitivity analyses}
+  - {item: 15. Sensitivity analyses, in: methods#Sensitivity analyses, needs: robustness}
   - {item: 16. Ethical approval, left: Name the approving body and describe consent.}
   - {item: 17. Participants analysed, in: comparison#Participants}
   - {item: 18. Outcomes and estimates, in: comparison#Decomposition}
-  - {item: 19. Sensitivity parameters, in: comparison#Robustness, left: Argue whether a confounder that strong is plausible.}
+  - {item: 19. Sensitivity parameters, in: comparison#Robustness, needs: robustness, left: Argue whether a confounder that strong is plausible.}
   - {item: 20. Limitations, in: index#Findings, left: "Discuss the cautions, and add your own."}
   - {item: 21. Interpretation, in: index#Findings, left: Set the results beside other evidence.}
   - {item: 22. Implications, left: "Say what follows for practice, policy and research."}
@@ -46,13 +47,13 @@ STORMS:
     in: comparison#Inclusion
     left: "Add samples lost in the laboratory, and any power calculation."
   - {item: 3.7 Follow-up, in: methods#Data and participants, left: Describe any visits and losses between them.}
-  - {item: 3.8 Matching, in: comparison#Matching and balance}
+  - {item: 3.8 Matching, in: comparison#Matching and balance, needs: groups}
   - {item: 3.9 Ethics, left: "Name the approving body, with the protocol's number and date, and describe consent."}
   - {item: 4.0–4.3 Specimens, left: "Give the laboratory, body site, collection, shipping and storage."}
   - {item: 4.4–4.6 DNA preparation, left: "Give the extraction, any host depletion or enrichment, and primers."}
   - {item: 4.7–4.10 Controls, left: "Describe positive and negative controls, contamination checks and replicates."}
   - {item: 4.11–4.12 Sequencing, left: "Give the strategy, platform and read length, and any absolute quantification."}
-  - {item: 4.13 Batch effects, in: comparison#Robustness, left: "Say how samples were allotted to batches, and where batches may arise."}
+  - {item: 4.13 Batch effects, in: comparison#Robustness, needs: robustness, left: "Say how samples were allotted to batches, and where batches may arise."}
   - {item: 4.14–4.16 Other omics, left: "Describe any RNA, protein or metabolite methods."}
   - {item: 5.0 Other variables, left: "Say how the group, outcome and covariates were defined and measured."}
   - {item: 6.0 Design for causal inference, in: methods#Confounding, left: Justify the choice of covariates.}
@@ -63,7 +64,7 @@ STORMS:
   - {item: 7.3–7.4 Statistical methods and repeated samples, in: methods#Estimation and inference}
   - {item: 7.5 Subgroups, left: "Say how any subgroups were chosen, and list all that were tried."}
   - {item: 7.6 Missing data, in: comparison#Inclusion, left: Discuss why values are missing.}
-  - {item: 7.7 Sensitivity analyses, in: methods#Sensitivity analyses, left: Describe any others that were made.}
+  - {item: 7.7 Sensitivity analyses, in: methods#Sensitivity analyses, needs: robustness, left: Describe any others that were made.}
   - {item: 7.8 Criteria for findings, in: methods#Estimation and inference}
   - {item: 7.9 Software, in: provenance, left: "Cite the tools and databases that made the table, with their versions."}
   - {item: 8.0–8.4 Access to data and code, in: provenance, left: "Say where reads, tables and participants' data are kept, and on what terms."}

@@ -11,6 +11,9 @@ datasets:
     subject: Subject.ID
     time: Sample.Order
     columns:
+      Sample.Group:
+        label: group
+        levels: {KarenThai: Thailand Karen, Karen1st: US Karen, Hmong1st: US Hmong}
       Waist.Height.Ratio: {label: waist-to-height ratio}
       Years.in.US: {label: years in the USA}
       Highest.Education: {label: education}
@@ -21,11 +24,11 @@ comparisons:
   - name: Karen
     dataset: imp
     group: Sample.Group
-    reference: KarenThai
-    comparison: Karen1st
+    reference: Thailand Karen
+    comparison: US Karen
     outcome: Waist.Height.Ratio
     include:
-      - {column: Sub.Study, is: CS} # the others were sampled on arrival
+      - {label: In the cross-sectional study, column: Sub.Study, is: CS} # the others were sampled on arrival
     adjust: [Age]
     upstream: {diet: nutrients.txt}
   # Those born in the USA are recorded with 0 years, so the gradient is of the first generation.
@@ -35,6 +38,6 @@ comparisons:
     per: 10
     outcome: Waist.Height.Ratio
     include:
-      - {column: Sample.Group, is: [Hmong1st, Karen1st]}
+      - {label: Born abroad and living in the USA, column: Sample.Group, is: [US Hmong, US Karen]}
     adjust: [Age, Ethnicity, Highest.Education]
     missing: impute

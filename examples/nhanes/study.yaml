@@ -6,7 +6,11 @@
 title: The oral microbiome and health gaps among US adults
 
 datasets:
-  nhanes: {adapter: nhanes}
+  nhanes:
+    adapter: nhanes
+    columns:
+      Ethnicity: {label: ethnicity}
+      INDFMPIR: {label: the income-to-poverty ratio}
 
 comparisons:
   - name: ethnicity

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from smhd_core.content.blocks import Cell
-from smhd_core.content.wording import Label, bounds, count, interval, is_few, number, p_value
+from smhd_core.content.wording import Label, bounds, interval, number, p_value
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.result import Estimate, Share
 
 
@@ -30,8 +31,8 @@ def count_cell(n: int) -> Cell:
     return Cell(f"{n:,}", {"": n})
 
 
-def people_cell(people: int) -> Cell:
-    return Cell(count(people)) if is_few(people) else count_cell(people)
+def people_cell(people: int, fewest: int = FEWEST_PUBLISHED) -> Cell:
+    return Cell(f"<{fewest}") if 0 < people < fewest else count_cell(people)
 
 
 def mean_cell(mean: float, sd: float) -> Cell:

@@ -128,12 +128,19 @@ def features(cohort: Cohort) -> Noun:
 def gap(estimate: Estimate, outcome: Outcome) -> str:
     """A difference in an outcome, with its unit and interval."""
     value, lower, upper = bounds(estimate, outcome.factor)
-    return f"{value}{f' {outcome.unit}' if outcome.unit else ''} (95% CI {lower} to {upper})"
+    return f"{in_unit(value, outcome)} (95% CI {lower} to {upper})"
+
+
+def in_unit(difference: str, outcome: Outcome) -> str:
+    """Of an outcome in percent, "0.2 %" would be read as a relative difference."""
+    unit = "percentage points" if outcome.unit == "%" else outcome.unit
+    return f"{difference} {unit}" if unit else difference
 
 
 def capitalised(phrase: str) -> str:
-    """For a phrase of ours that opens a sentence. The rest keeps its case."""
-    return phrase[:1].upper() + phrase[1:]
+    """For a phrase that opens a sentence. The rest keeps its case, as does a word like eGFR."""
+    has_own_case = any(map(str.isupper, phrase.partition(" ")[0]))
+    return phrase if has_own_case else phrase[:1].upper() + phrase[1:]
 
 
 def contrast(cohort: Cohort) -> str:

@@ -129,5 +129,5 @@ def _people(analysis: Analysis) -> People:
 def _title(analysis: Analysis, with_event: bool) -> str:
     family, cohort = analysis.settings.family, analysis.cohort
     more = [family.subgroup, cohort.outcome.event if with_event else None] if family else []
-    what = f"the slope on {exposure_label(cohort)}" if cohort.per else contrast(cohort)
+    what = f"Along {exposure_label(cohort)}" if cohort.per else contrast(cohort)
     return ", ".join(filter(None, [what, *more]))

@@ -15,7 +15,14 @@ from smhd_core.content.blocks import (
     folded,
     in_context,
 )
-from smhd_core.content.wording import capitalised, group_labels, group_phrases, series, taxon_label
+from smhd_core.content.wording import (
+    capitalised,
+    exposure_label,
+    group_labels,
+    group_phrases,
+    series,
+    taxon_label,
+)
 from smhd_core.overview.consensus import features_of, titles
 from smhd_core.overview.tables import shared_context, summary_table
 from smhd_core.sections.cohort.characteristics import characteristics_table
@@ -66,20 +73,19 @@ def conclusion(members: Sequence[Analysis]) -> str:
     size, route = members[0].settings.family_size, prose.through(members[0])
     clear = sum(each.corrected.mdm.excludes_zero for each in members)
     alone = sum(each.decomposition.calibrated.mdm.excludes_zero for each in members) - clear
-    name, reference = _names(members)
-    against = f"Against {reference}, that part" if reference else "That part"
+    by_outcome: dict[str, list[Analysis]] = {}
+    for each in members:
+        by_outcome.setdefault(each.cohort.outcome.average, []).append(each)
     answer = (
         f"The part of the gap that runs through {route} can be told from zero in "
         f"{_some(clear, members)}."
         if clear
         else f"No comparison shows a clear part of the gap that runs through {route}."
     )
-    outcomes = series(dict.fromkeys(each.cohort.outcome.average for each in members))
     tried = " that were attempted" * (size > len(members))
     sentences = [
         answer,
-        f"{against} {_by_finding(members, name, _part)}.",
-        f"{capitalised(outcomes)} {_by_finding(members, name, _gap)}.",
+        *map(_of_one_outcome, by_outcome.values()),
         f"All this allows for the {size:,} comparisons{tried}." * (size > 1),
         f"In {alone:,}{' more' * bool(clear)}, the part's interval excludes zero only before that "
         "correction."
@@ -89,26 +95,38 @@ def conclusion(members: Sequence[Analysis]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _names(members: Sequence[Analysis]) -> tuple[dict[str, str], str]:
-    """Members that share a reference go by their other group. Also gives that reference."""
-    references = {group_phrases(each.cohort)[0] for each in members}
+def _of_one_outcome(members: Sequence[Analysis]) -> str:
+    first, cohort = members[0], members[0].cohort
+    outcome, (reference, comparison) = cohort.outcome.average, group_phrases(cohort)
+    if len(members) == 1:
+        link = "than in" if first.corrected.odm.excludes_zero else "against"
+        where = (
+            f"with {exposure_label(cohort)}"
+            if cohort.per
+            else f"in {comparison} {link} {reference}"
+        )
+        return f"{capitalised(outcome)} {_gap(first)} {where}, and that part {_part(first)}."
     groups = {each.settings.name: group_labels(each.cohort)[1] for each in members}
-    if (
-        not members[0].cohort.per
-        and len(references) == 1
-        and len(set(groups.values())) == len(members)
-    ):
-        return groups, min(references)
-    return titles(members), ""
+    references = {group_phrases(each.cohort)[0] for each in members}
+    # Members that share a reference go by their other group.
+    by_group = not cohort.per and len(references) == 1 and len(set(groups.values())) == len(members)
+    name = groups if by_group else titles(members)
+
+    def said(finding: Callable[[Analysis], str]) -> str:
+        holders: dict[str, list[str]] = {}
+        for each in sorted(members, key=lambda each: _IN_ORDER.index(finding(each))):
+            holders.setdefault(finding(each), []).append(name[each.settings.name])
+        clauses = [f"{found} in {_listed(names, by_group)}" for found, names in holders.items()]
+        return "; it ".join(clauses)
+
+    subject = f"Against {reference}, {outcome}" if by_group else capitalised(outcome)
+    return f"{subject} {said(_gap)}. The part through {prose.through(first)} {said(_part)}."
 
 
-def _by_finding(
-    members: Sequence[Analysis], name: Mapping[str, str], finding: Callable[[Analysis], str]
-) -> str:
-    holders: dict[str, list[str]] = {}
-    for each in sorted(members, key=lambda each: _IN_ORDER.index(finding(each))):
-        holders.setdefault(finding(each), []).append(name[each.settings.name])
-    return "; ".join(f"{said} in {series(names, _MOST_NAMED)}" for said, names in holders.items())
+def _listed(names: list[str], are_groups: bool) -> str:
+    """A label must not stand for its people."""
+    listed = series(names, _MOST_NAMED)
+    return f"the {listed} group{'s' * (len(names) > 1)}" if are_groups else listed
 
 
 def _part(member: Analysis) -> str:
@@ -127,8 +145,8 @@ def _gap(member: Analysis) -> str:
 
 def mediators(members: Sequence[Analysis]) -> str:
     one, _ = features_of(members)
-    within = sum(any(p.mediator for p in a.decomposition.calibrated.taxa) for a in members)
     title = titles(members)
+    within = [title[each.settings.name] for each in members if prose.mediator_labels(each)]
     across = [
         f"{taxon_label(part.taxon, each.cohort).text} in {title[each.settings.name]}"
         + ", where it works against the gap" * prose.is_opposed(part, each)
@@ -139,7 +157,7 @@ def mediators(members: Sequence[Analysis]) -> str:
     if not within:
         return f"No {one} is called a mediator in any, at a false discovery rate of 5% in each."
     return (
-        f"Mediators are called in {_some(within, members)}, at a false "
+        f"Mediators are called in {_some(len(within), members)} ({series(within, 3)}), at a false "
         "discovery rate of 5% within each comparison. Over all of them that rate may be higher. "
         f"Holding it to 5% over the whole family leaves {series(across) or 'no call'}."
     )

@@ -8,6 +8,7 @@ from smhd_core.analysis.section import sections_of
 from smhd_core.content.blocks import Block, Bullets, Paragraph
 from smhd_core.content.wording import series
 from smhd_core.overview.consensus import dependent_pairs, families, singles, views
+from smhd_core.sections.borrowed import prose as borrowed_prose
 from smhd_core.sections.decomposition import prose
 
 if TYPE_CHECKING:
@@ -51,6 +52,9 @@ def answer(analysis: Analysis) -> list[Block]:
 def finding(analysis: Analysis, *, named: bool) -> Paragraph:
     """The result, for a page on which its cautions come further down."""
     words, cautions = prose.headline(analysis), len(prose.cautions(analysis))
+    if borrowed := analysis.sections.get("borrowed"):
+        words += f" {borrowed_prose.estimate(analysis, borrowed.result)}"
+        cautions += len(borrowed_prose.cautions(analysis, borrowed.result))
     if cautions:
         words += f" See its {f'{cautions} cautions' if cautions > 1 else 'caution'} below."
     return Paragraph(words, is_finding=True, lead=analysis.settings.name * named)

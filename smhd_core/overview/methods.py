@@ -16,9 +16,12 @@ Sentence = Callable[[Analysis], str]
 _MOST_MEMBERS = 4  # of a family, that are described one by one
 
 
-def said_of(analyses: Sequence[Analysis], sentence: Sentence) -> str:
-    """Each distinct sentence once, naming its comparisons unless it holds for all."""
-    return _merged(analyses, {each.settings.name: [sentence(each)] for each in analyses})
+def said_of(analyses: Sequence[Analysis], *sentences: Sentence) -> str:
+    """Each distinct sentence once, naming its comparisons unless it holds for all.
+
+    End a paragraph with them, or what follows would seem to be said of the last that was named.
+    """
+    return _merged(analyses, {a.settings.name: [each(a) for each in sentences] for a in analyses})
 
 
 def section_methods(
@@ -45,16 +48,15 @@ def _merged(analyses: Sequence[Analysis], sentences: Mapping[str, Sequence[str]]
         for name, own in sentences.items():
             if place < len(own) and own[place]:
                 holders.setdefault(own[place], []).append(name)
-    passages, is_open = [], False  # after several sentences on some, the reader needs telling
+    passages: list[str] = []
     for is_common, run in groupby(holders, lambda text: len(holders[text]) == len(analyses)):
         if is_common:
-            passages.append("For all comparisons: " * is_open + " ".join(run))
+            passages.append("For all comparisons: " * bool(passages) + " ".join(run))
             continue
         shared: dict[str, list[str]] = {}
         for text in run:
             shared.setdefault(_holders(holders[text], analyses), []).append(text)
         passages += [f"For {who}: {' '.join(texts)}" for who, texts in shared.items()]
-        is_open = any(len(texts) > 1 for texts in shared.values())
     return " ".join(passages)
 
 
@@ -107,7 +109,7 @@ def question(analysis: Analysis) -> str:
     cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
     if cohort.per:
         return (
-            f"The outcome {_measured(analysis)} was followed along {exposure_label(cohort)}, in "
+            f"The outcome {_measured(analysis)} was related to {exposure_label(cohort)}, in "
             f"{group_size(analysis, None, 'samples')}{among(analysis)}."
         )
     return (

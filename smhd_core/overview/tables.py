@@ -24,7 +24,8 @@ def summary_table(
     analyses: Sequence[Analysis], links: Mapping[str, str] | None = None
 ) -> DataTable:
     labels = {each.cohort.outcome.label.casefold() for each in analyses}
-    title, size = titles(analyses), analyses[0].settings.family_size
+    size = analyses[0].settings.family_size
+    links = links or {}
     rows: Rows = []
     for analysis in analyses:
         name, outcome = analysis.settings.name, analysis.cohort.outcome
@@ -36,8 +37,8 @@ def summary_table(
         rows.append(
             [
                 Cell(
-                    name if title[name] == name else f"{name}: {title[name]}",
-                    link=(links or {}).get(name),
+                    f"{name}: {titles([analysis])[name]}".removesuffix(f": {name}"),
+                    link=links.get(name),
                 ),
                 *([outcome.label] if len(labels) > 1 else []),
                 Cell(" / ".join(f"{n:,}" for n in sizes.values()), dict(sizes)),

@@ -13,6 +13,7 @@ from smhd_core.overview.consensus import Finding, caveats, features_of, findings
 
 _SIDE_BY_SIDE = 4
 _MOST_FORESTS = 12
+_OF_EACH = 5
 _MOST_TAXA = 30
 _MOST_COLUMNS = 6  # of comparisons; with more, they become the rows
 _SIGNS: dict[tuple[bool, bool], tuple[str, Style]] = {
@@ -34,7 +35,7 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
     shown = [analysis for analysis in analyses if analysis in strongest[:_MOST_FORESTS]]
     bands = ceil(len(shown) / _SIDE_BY_SIDE)
     across, everything = ceil(len(shown) / bands), findings(shown)
-    found, title = _leading(everything, bands), titles(analyses)
+    found, title = _leading(_each_ones_first(everything, shown), bands), titles(analyses)
     chart, outcome_of = Chart(*(each.cohort for each in shown), legend=CALLS), outcomes(shown)
     for start in range(0, len(shown), across):
         names = list(outcome_of)[start : start + across]
@@ -107,6 +108,13 @@ def calls(analyses: Sequence[Analysis], found: Sequence[Finding]) -> str:
         return f"{tested}, none is called a mediator."
     more = f", {again or 'none'} of them in more than one comparison" * (len(analyses) > 1)
     return f"{tested}, {plural(once, 'is', 'are')} called{more}."
+
+
+def _each_ones_first(found: list[Finding], analyses: Sequence[Analysis]) -> list[Finding]:
+    """After the mediators, each comparison's strongest, or one might have no row at all."""
+    own = ([each for each in found if a.settings.name in each.parts][:_OF_EACH] for a in analyses)
+    first = {id(each) for leading in own for each in leading}
+    return sorted(found, key=lambda each: (not each.called, id(each) not in first))
 
 
 def _leading(found: list[Finding], bands: int = 1) -> list[Finding]:

@@ -101,7 +101,7 @@ def write_pages(
             "later_sections": methods.section_methods(analyses, sections[models:]),
             "references": methods.references(analyses),
         },
-        "checklists": _checklists(outline),
+        "checklists": _checklists(analyses, outline),
         "provenance": {
             "inputs": _inputs(manifest),
             "packages": _packages(manifest),
@@ -177,12 +177,20 @@ def _folder(outcome: Outcome) -> str:
     return Path(getfile(outcome.module("estimation"))).parent.name
 
 
-def _checklists(outline: Outline) -> dict[str, DataTable]:
-    first = next(iter(outline.comparisons.values()))
+def _checklists(analyses: Sequence[Analysis], outline: Outline) -> dict[str, DataTable]:
+    having = {
+        None: analyses,
+        "groups": [each for each in analyses if not each.cohort.per],
+        "robustness": [each for each in analyses if each.robustness],
+    }
+
+    def row(item: dict[str, str]) -> list[Cell | str]:
+        if "in" not in item or not having[item.get("needs")]:
+            return [item["item"], "Not covered", item.get("left", "All of it")]
+        return [item["item"], place(item), item.get("left", "Nothing")]
 
     def place(item: dict[str, str]) -> Cell:
-        if "in" not in item:
-            return Cell("Not covered")
+        first = outline.comparisons[having[item.get("needs")][0].settings.name]
         page, _, section = item["in"].partition("#")
         name = {"index": "Summary", "comparison": "Each comparison"}.get(page, page.capitalize())
         address = f"{first if page == 'comparison' else page}.html"
@@ -196,7 +204,7 @@ def _checklists(outline: Outline) -> dict[str, DataTable]:
             name.lower(),
             f"{name}: what this report covers, and what is left to the authors.",
             ["Item", "In this report", "Left to the authors"],
-            [[item["item"], place(item), item.get("left", "Nothing")] for item in items],
+            list(map(row, items)),
         )
         for name, items in yaml.safe_load((BOOK / "checklists.yaml").read_text("utf-8")).items()
     }

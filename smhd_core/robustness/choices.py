@@ -63,7 +63,7 @@ def other_direction(base: Specification) -> Rerun:
     if cohort.per:
         return Rerun("Other direction", "", skipped="Along an exposure, the slopes are everyone's.")
     swapped = replace(cohort, reference=cohort.comparison, comparison=cohort.reference)
-    label = f"{cohort.reference} given the microbiome of {cohort.comparison}"
+    label = "with the reference group's slopes"
     return rerun(base, "Other direction", label, partial(base.varied, cohort=swapped))
 
 

@@ -19,6 +19,7 @@ from tests.figures.studies import (
     with_settings,
     with_taxa,
 )
+from tests.report.results import with_calibrated
 
 
 def trio():
@@ -43,6 +44,17 @@ def test_venn_diagrams_count_tests_and_calls():
 def test_upset_counts_every_taxon_once_with_calls_first():
     plot = overlap([*trio(), calling(demo(), "d", tested=[0])])
     assert numerals(plot) == ["3 of 10", "2 of 3", "2 of 4", "0 of 1", *"111152"]
+
+
+def test_every_comparison_has_rows_in_the_joint_forest(monkeypatch):
+    monkeypatch.setattr("smhd_core.overview.taxon_figures._MOST_TAXA", 2)
+    monkeypatch.setattr("smhd_core.overview.taxon_figures._OF_EACH", 1)
+    both = [calling(demo(), "a", tested=range(9)), calling(demo(), "b", tested=[9])]
+    both = [
+        with_calibrated(a, taxa=[p for p in a.corrected.taxa if p.kind == "taxon"]) for a in both
+    ]
+    assert words(joint_forest(both)).count("not tested") == 2
+    assert all(axes.lines[1:] for axes in joint_forest(both).figure.axes)
 
 
 def test_the_joint_forest_tells_untested_from_uncalled():

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,14 @@ from typer.testing import CliRunner
 from smhd_core import InputError, analyse, load_study
 from smhd_core.analysis.section import load_section
 from smhd_core.cli.commands import commands
+from smhd_core.mediation.result import Share
+from smhd_core.overview.finding import finding
 from smhd_core.report.provenance.differences import differences
+from smhd_core.sections.borrowed.prose import estimate
 from tests.entries.clinics import files
 from tests.lending.countries import ENTRY, TAXA, two_datasets, world
 from tests.report.provenance.reports import build, contents, editing, verify_built
+from tests.report.results import around
 
 
 def study_file(folder, datasets, name="study.yaml", **entry):
@@ -183,3 +188,8 @@ def test_the_page_says_who_lent_and_what_they_lack(tmp_path):
     assert "The dataset bank" in text and "lent 1,400 people in 1 cohort" in text
     assert f"lenders lack ({TAXA[0]})" in text
     assert [block.name for block in page if hasattr(block, "figure")] == ["lenders"]
+    assert "With slopes borrowed from 1,400 people" in finding(analysis, named=False).text
+    unclear = replace(
+        analysis.sections["borrowed"].result, mdm=around(0.4, 0.8), share=Share(0.12, -0.13, 0.375)
+    )
+    assert estimate(analysis, unclear).endswith("anything from none of the gap to 38% of it.")

@@ -8,7 +8,11 @@ from smhd_core import analyse, load_study
 from smhd_core.analysis.section import sections_of
 from smhd_core.figures.palette import group_colours
 from smhd_core.overview.finding import summaries
+from smhd_core.report.pages import _checklists
+from smhd_core.report.rendering.outline import Outline
 from smhd_core.sections.decomposition.prose import headline
+from smhd_core.sections.upstream.prose import accounted_for
+from tests.report.results import analysed, around
 
 STUDY = """
 datasets:
@@ -77,3 +81,23 @@ def test_every_section_is_drawn(along):
 def test_a_covariate_that_takes_the_gap_is_pointed_upstream(study):
     words = " ".join(summaries(analyse(study, "adjusted", jobs=1)))
     assert "chiefly through fibre" in words and "may belong under “upstream”" in words
+
+
+def test_paths_that_may_be_zero_are_not_given_as_findings(along):
+    paths = along.decomposition.calibrated.paths
+    unclear = {name: around(0.1, 1) for name in paths}
+    assert accounted_for(along, unclear).startswith("No part of the gap can be shown")
+    assert accounted_for(along, paths).startswith("Of the part")
+
+
+def test_the_checklists_link_only_to_what_a_comparison_has(along):
+    def places(*analyses):
+        outline = Outline({each.settings.name: each.settings.name for each in analyses}, {}, {})
+        rows = _checklists(analyses, outline)["storms"].rows
+        return [
+            row[1].link for row in rows if row[0].text in ("3.8 Matching", "4.13 Batch effects")
+        ]
+
+    assert places(along) == [None, "along.html#robustness"]
+    assert places(analysed()) == ["gap.html#matching-and-balance", None]
+    assert places(along, analysed()) == ["gap.html#matching-and-balance", "along.html#robustness"]

@@ -22,27 +22,36 @@ from smhd_core.mediation.borrowing.estimation import ENOUGH_LENDERS, TELLING_PEO
 from smhd_core.mediation.borrowing.result import Borrowed
 from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.result import Estimate
+from smhd_core.sections.decomposition.prose import at_most
 
 _MUCH_UNLENT = 0.1  # of the squared shift
 
 
 def answer(analysis: Analysis, found: BorrowedSlopes) -> str:
     result, outcome = found.result, analysis.cohort.outcome
-    people = sum(each.people for each in result.lenders)
-    words = (
-        f"With slopes borrowed from {people:,} people in "
-        f"{plural(len(result.lenders), 'other cohort', 'other cohorts')}, MDM is "
-        f"{gap(result.mdm, outcome)}"
-    )
-    if result.share:
-        words += ", or {}% of the gap ({}% to {}%)".format(*bounds(result.share, 100))
-    words += "."
+    words = estimate(analysis, result)
     if (size := analysis.settings.family_size) > 1:
         _, lower, upper = bounds(simultaneous(result.mdm, size), outcome.factor)
         words += f" Allowing for all {size:,} comparisons, the interval is {lower} to {upper}."
     if called := _called(analysis, result, 0.05 / size):
         words += f" With the lenders' evidence, the mediators are {series(called)}."
     return words
+
+
+def estimate(analysis: Analysis, result: Borrowed) -> str:
+    """As for a comparison's own result, a share that may be zero is only bounded."""
+    people = sum(each.people for each in result.lenders)
+    words = (
+        f"With slopes borrowed from {people:,} people in "
+        f"{plural(len(result.lenders), 'other cohort', 'other cohorts')}, MDM is "
+        f"{gap(result.mdm, analysis.cohort.outcome)}"
+    )
+    if result.share is None:
+        return f"{words}."
+    if result.mdm.excludes_zero:
+        return words + ", or {}% of the gap ({}% to {}%).".format(*bounds(result.share, 100))
+    much = "all" if result.share.upper >= 1 else at_most(result.share)
+    return f"{words}: anything from none of the gap to {much} of it."
 
 
 def cautions(analysis: Analysis, result: Borrowed) -> tuple[str, ...]:
@@ -113,9 +122,9 @@ def likeness(analysis: Analysis, result: Borrowed) -> str:
     return (
         f"{words} {capitalised(who)} {verdict} with the lenders. Its outcomes have a slope of "
         f"{interval(tests.carried)} on those that the lenders' slopes foretell, where 1 is "
-        f"agreement and 0 is none ({p_value(tests.carry_over)}). For a difference in its MDM, "
-        f"{p_value(tests.along_shift)}; over all slopes, {p_value(tests.all_slopes)}. These tests "
-        "reveal only a large difference."
+        f"agreement and 0 is none (against 1, {p_value(tests.carry_over)}). For a difference in "
+        f"its MDM, {p_value(tests.along_shift)}; over all slopes, {p_value(tests.all_slopes)}. "
+        "These tests reveal only a large difference."
     )
 
 

@@ -10,7 +10,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.cohort.balance import weighted_sd
 from smhd_core.columns.reading import read_covariate
 from smhd_core.content.blocks import Cell, DataTable, Rows, table
-from smhd_core.content.cells import count_cell, mean_cell
+from smhd_core.content.cells import mean_cell, people_cell
 from smhd_core.content.wording import column_label, group_label, number
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.outcomes import Outcome
@@ -40,7 +40,7 @@ def characteristics_table(*analyses: Analysis, name: str = "characteristics") ->
             parts.setdefault(group, []).append(people)
     groups = [_united(frames, fewest) for frames in parts.values()]
     outcomes = {_title(each.cohort.outcome): each.cohort.outcome for each in analyses}
-    rows: Rows = [["People", *(_count(len(people), fewest) for people in groups)]]
+    rows: Rows = [["People", *(people_cell(len(people), fewest) for people in groups)]]
     for title in dict.fromkeys(title for people in groups for title in people):
         sides = [people.reindex(columns=[title])[title] for people in groups]
         describe = _BY_SUMMARY[outcomes[title].summary] if title in outcomes else _described
@@ -68,9 +68,11 @@ def characteristics_table(*analyses: Analysis, name: str = "characteristics") ->
     return table(name, caption, ["Characteristic", *columns], rows, note)
 
 
-def hidden(counts: Sequence[int], fewest: int = FEWEST_PUBLISHED) -> set[int]:
+def hidden(
+    counts: Sequence[int], fewest: int = FEWEST_PUBLISHED, anyway: Iterable[int] = ()
+) -> set[int]:
     """Which counts to withhold, of some whose total is shown."""
-    chosen = {place for place, count in enumerate(counts) if 0 < count < fewest}
+    chosen = {place for place, count in enumerate(counts) if 0 < count < fewest} | set(anyway)
     smallest_first = sorted(
         range(len(counts)), key=lambda place: (not counts[place], counts[place])
     )
@@ -171,7 +173,10 @@ def _measured(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
     ]
     if any(side.hasnans for side in sides):
         missing = [side.isna().astype(float) for side in sides]
-        yield from _events(f"{title}: {_MISSING}", missing, fewest)
+        ((name, *cells),) = _events(f"{title}: {_MISSING}", missing, fewest)
+        already = (at for at, cell in enumerate(cells) if cell is WITHHELD)
+        across = hidden([int(each.sum()) for each in missing], fewest, already)  # as in _counted
+        yield [name, *(WITHHELD if at in across else cell for at, cell in enumerate(cells))]
 
 
 def _counted(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
@@ -187,11 +192,18 @@ def _counted(title: str, sides: list[pd.Series], fewest: int) -> Iterator[Row]:
     if totals[~named].any():
         levels.append(("other levels", counts[~named].sum().tolist()))
     by_side = list(zip(*(row for _, row in levels), strict=True))
+    withheld = [hidden(side, fewest) for side in by_side]
+    if _MISSING in counts.index:
+        row = int(named.sum()) - 1
+        # Other tables give the number of missing values in all groups together.
+        already = (at for at, own in enumerate(withheld) if row in own)
+        for at in hidden(levels[row][1], fewest, already):
+            withheld[at] = hidden(by_side[at], fewest, {row, *withheld[at]})
     for place, (level, _) in enumerate(levels):
         meant = [level] if place < named.sum() else counts.index[~named]
         cells = [
-            WITHHELD if place in hidden(side, fewest) else _portion(own.isin(meant))
-            for side, own in zip(by_side, labels, strict=True)
+            WITHHELD if place in places else _portion(own.isin(meant))
+            for places, own in zip(withheld, labels, strict=True)
         ]
         yield [f"{title}: {level}", *cells]
 
@@ -200,10 +212,6 @@ def _level(value: object) -> str:
     if pd.isna(value):
         return _MISSING
     return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _count(people: int, fewest: int) -> Cell:
-    return Cell(f"<{fewest}") if people < fewest else count_cell(people)
 
 
 def _weights(values: pd.Series) -> np.ndarray:

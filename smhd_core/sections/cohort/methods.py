@@ -131,7 +131,7 @@ def _chosen(analysis: Analysis) -> str:
 
 def adjustment(analysis: Analysis) -> str:
     if names := analysis.cohort.adjusted_for:
-        return f"The covariates were {_listed(analysis, names)}."
+        return f"The covariate{'s were' if names[1:] else ' was'} {_listed(analysis, names)}."
     return "The models had no covariates."
 
 

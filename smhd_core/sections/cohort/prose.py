@@ -27,7 +27,7 @@ def design(analysis: Analysis) -> str:
     cohort, (reference, comparison) = analysis.cohort, group_phrases(analysis.cohort)
     who = cohort.overlap.who if cohort.overlap else ""
     compared = (
-        f"This follows {group_size(analysis, None, 'samples')} along {exposure_label(cohort)}"
+        f"This compares {group_size(analysis, None, 'samples')} by {exposure_label(cohort)}"
         if cohort.per
         else f"This compares {group_size(analysis, cohort.comparison, 'samples')} from "
         f"{comparison} with {group_size(analysis, cohort.reference)} from {reference}"

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
 from smhd_core.community.result import Community, Contrast, Ordination
 from smhd_core.content.wording import (
+    capitalised,
     count,
     features,
     if_weighted,
@@ -67,7 +68,8 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
     axes.set_xticks(range(len(both)), labels)
     return chart.finish(
         "outcome",
-        f"{outcome.name} in the analysed samples. {legend} The p-value is from {_test(cohort)}"
+        f"{capitalised(outcome.name)} in the analysed samples. {legend} The p-value is from "
+        + _test(cohort)
         + if_weighted(cohort, _MEANS if outcome.summary == "mean" else "Risks use the weights.")
         + _OUTER * bool(cohort.per),
         f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[-1]} in "

@@ -15,6 +15,7 @@ from smhd_core.content.wording import (
     features,
     gap,
     group_phrases,
+    in_unit,
     modelled,
     number,
     p_value,
@@ -23,7 +24,6 @@ from smhd_core.content.wording import (
     taxon_label,
     weakness,
 )
-from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Calibrated, Estimate, Published, Share, TaxonPart, Tests
 from smhd_core.sections.cohort.prose import covariate_list, matched_on
 
@@ -135,7 +135,7 @@ def untested(analysis: Analysis) -> str:
     rare, noun = analysis.cohort.taxa.shares.shape[1] - tested, features(analysis.cohort)
     return (
         f"{capitalised(modelled(analysis.cohort))} carries {plural(rare, *noun)} of those modelled "
-        f"too rarely for a slope. Such ones are not tested, and count among all other {noun.many}."
+        f"too rarely for a slope. Those are not tested, and count among all other {noun.many}."
     ) * (rare > 0)
 
 
@@ -221,7 +221,7 @@ def _split_estimate(analysis: Analysis, split: Published) -> str:
     bare = " and, as in the paper, with no covariates" * analysis.settings.splits_are_unadjusted
     return (
         f"The published procedure, on {len(split.taxa):,} {features(analysis.cohort).many} and "
-        f"over {split.splits:,} half splits{bare}, gives an MDM of {_with_unit(value, outcome)}, "
+        f"over {split.splits:,} half splits{bare}, gives an MDM of {in_unit(value, outcome)}, "
         f"with split-to-split variation from {lower} to {upper}."
     )
 
@@ -276,7 +276,7 @@ def _mediated(analysis: Analysis) -> str:
     if reading_of(result) == "little":
         return (
             f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}: it may "
-            f"be zero, and the data rule out that it explains more.{against}"
+            f"be zero, and its interval rules out a larger share than that.{against}"
         )
     if reading_of(result) == "inconclusive":
         much = "all" if share.upper >= 1 else at_most(share)
@@ -297,7 +297,3 @@ def _mediated(analysis: Analysis) -> str:
             f"would be reversed {alike}."
         )
     return f"{opening} Supposing the link is causal, the gap would narrow by that much {alike}."
-
-
-def _with_unit(value: str, outcome: Outcome) -> str:
-    return f"{value} {outcome.unit}" if outcome.unit else value

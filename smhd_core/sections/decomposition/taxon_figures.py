@@ -8,6 +8,7 @@ from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
     Label,
     between,
+    capitalised,
     contrast,
     features,
     if_weighted,
@@ -209,10 +210,10 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
             _scatter(axes, strip, values, heights, side, flags)
     return chart.finish(
         "association",
-        f"{outcome.name} against the abundance of the leading {features(cohort)[1]}. Lines are "
-        "least-squares fits within each group, where it was detected. They adjust for nothing, so "
-        "they may differ from the model's slopes. Zeros are spread over the grey strip, and "
-        "samples beyond an axis are drawn at its edge. "
+        f"{capitalised(outcome.name)} against the abundance of the leading {features(cohort)[1]}. "
+        "Lines are least-squares fits within each group, where it was detected. They adjust for "
+        "nothing, so they may differ from the model's slopes. Zeros are spread over the grey "
+        "strip, and samples beyond an axis are drawn at its edge. "
         + _JITTERED * flags
         + _SEEN * (people.history is not None)
         + _which(analysis, parts)

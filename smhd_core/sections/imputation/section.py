@@ -6,11 +6,10 @@ import pandas as pd
 
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
-from smhd_core.content.blocks import DataTable, Paragraph, Rows, table
-from smhd_core.content.cells import count_cell, people_cell
-from smhd_core.content.wording import column_label, count, gap, group_label, series
+from smhd_core.content.blocks import Cell, DataTable, Paragraph, Rows, table
+from smhd_core.content.cells import people_cell
+from smhd_core.content.wording import column_label, gap, series
 from smhd_core.robustness.choices import MISSING_VALUES
-from smhd_core.sections.cohort.characteristics import WITHHELD, hidden
 
 
 class ImputationSection(Section):
@@ -24,7 +23,7 @@ class ImputationSection(Section):
         people = analysis.cohort.analysed
         return (
             f"Missing values of {series(_gaps(analysis))} were imputed, for "
-            f"{count(int(people.incomplete.sum()))} of the {len(people.group):,} samples."
+            f"{_some(analysis, people.incomplete).text} of the {len(people.group):,} samples."
         )
 
     def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
@@ -70,12 +69,11 @@ def _gaps(analysis: Analysis) -> dict[str, pd.Series]:
 
 
 def _missing_table(analysis: Analysis) -> DataTable:
-    cohort = analysis.cohort
-    members = [cohort.analysed.group == level for level in cohort.levels]
-    rows: Rows = [["All samples", *(people_cell(int(own.sum())) for own in members)]]
-    for name, lacking in _gaps(analysis).items():
-        counts = [int(lacking[own].sum()) for own in members]
-        cells = [WITHHELD if at in hidden(counts) else count_cell(n) for at, n in enumerate(counts)]
-        rows.append([f"Lacking {name}", *cells])
-    columns = ["Samples", *(group_label(cohort, level) for level in cohort.levels)]
-    return table("missing", "Samples with a value imputed.", columns, rows)
+    """Not by group, which would print counts that the participants' table withholds."""
+    rows: Rows = [[name, _some(analysis, lacking)] for name, lacking in _gaps(analysis).items()]
+    caption = f"Samples with a value imputed, of {len(analysis.cohort.analysed.group):,}."
+    return table("missing", caption, ["Imputed", "Samples"], rows)
+
+
+def _some(analysis: Analysis, lacking: pd.Series) -> Cell:
+    return people_cell(int(lacking.sum()), analysis.settings.table1.min_count)

@@ -9,6 +9,7 @@ from smhd_core.content.wording import (
     features,
     gap,
     group_phrases,
+    in_unit,
     modelled,
     number,
     p_value,
@@ -25,6 +26,7 @@ from smhd_core.robustness.result import (
     Robustness,
     Skipped,
 )
+from smhd_core.sections.decomposition.prose import LITTLE, reading_of
 
 CONCLUSION = (
     "The conclusion is where the 95% interval of MDM lies: above zero, below zero, or across it. "
@@ -47,10 +49,14 @@ def verdict(analysis: Analysis) -> str:
     stays = "the result holds" if is_clear else "the interval of MDM includes zero"
     parts = [
         f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
-        f"({series(dict.fromkeys(each.choice.lower() for each in changed))})"
+        f"({_choices(changed)})"
         if changed
         else f"{stays} under all {len(ran)} other analysis choices"
     ] * bool(ran)
+    if loose := _loosening(analysis):
+        parts.append(
+            f"MDM may exceed a third of the gap under {len(loose)} of them ({_choices(loose)})"
+        )
     parts += _on_mediators(analysis, found)
     if is_clear:
         parts.append(_undoing(found.confounding.interval_value, "the interval"))
@@ -86,6 +92,10 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
     for finding, applies in findings.items():
         if names := [name for name, found in checked.items() if applies(found)]:
             parts.append(f"{finding} in {len(names):,} of {len(checked):,} ({series(names, 3)})")
+    if loose := [title[each.settings.name] for each in members if _loosening(each)]:
+        parts.append(
+            f"under other choices, MDM may exceed a third of the gap in {series(loose, 3)}"
+        )
     clear = {
         title[each.settings.name]: each.robustness.confounding.interval_value
         for each in members
@@ -197,7 +207,7 @@ def on_models(analysis: Analysis, found: Robustness) -> list[str]:
 
 
 def amount(value: float, outcome: Outcome) -> str:
-    return f"{number(outcome.factor * value, 2)} {outcome.unit or ''}".strip()
+    return in_unit(number(outcome.factor * value, 2), outcome)
 
 
 def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
@@ -211,6 +221,19 @@ def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
         * bool(steady),
         *[f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] * bool(shaky),
     ]
+
+
+def _loosening(analysis: Analysis) -> list[Rerun]:
+    """Where the finding is that little of the gap is mediated, the choices that allow more."""
+    odm, found = analysis.corrected.odm.estimate, analysis.robustness
+    if found is None or reading_of(analysis.corrected) != "little":
+        return []
+    ran = [(each, each.mdm) for each in found.choices if each.mdm]
+    return [each for each, mdm in ran if max(mdm.lower / odm, mdm.upper / odm) > LITTLE]
+
+
+def _choices(reruns: Iterable[Rerun]) -> str:
+    return series(dict.fromkeys(each.choice.lower() for each in reruns))
 
 
 def _extrapolates(found: Robustness) -> bool:

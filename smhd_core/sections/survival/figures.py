@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import capitalised, column_label, count, number
+from smhd_core.content.wording import capitalised, column_label, count, group_phrases, number
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import Chart, hide, limits
 from smhd_core.figures.microaggregation import sides
@@ -27,7 +27,9 @@ def risk_curves(
     groups = {first: curves.reference.curve, last: curves.comparison.curve}
     legend = [(name, side.stroke) for name, side in zip(names, groups, strict=True)]
     if curves.counterfactual:
-        legend.append((f"{names[1]}, with {through(analysis)} of {names[0]}", _SWAPPED))
+        reference, comparison = group_phrases(cohort)
+        swap = f"{capitalised(comparison)}, with {through(analysis)} as in {reference}"
+        legend.append((swap, _SWAPPED))
     chart, ends = Chart(cohort, legend=legend), (-_MARGIN, 1 + _MARGIN)
     time, unit = (
         column_label(cohort, settings.outcome),
@@ -61,8 +63,8 @@ def risk_curves(
     if cohort.per:
         held = " in the two halves of the exposure, with no covariate held equal"
     swapped = (
-        " The dotted curve ends MDM from the comparison group's, and is drawn at that odds ratio "
-        "to it throughout: only its end is estimated, with the uncertainty of MDM."
+        " The dotted curve ends at the comparison group's risk less MDM. Only that end is "
+        "estimated, with the uncertainty of MDM: the rest is drawn at the same odds ratio."
     )
     at_the_end = [
         f"{number(100 * curve.risk[-1])}% in {name}"

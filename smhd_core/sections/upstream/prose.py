@@ -36,7 +36,9 @@ def accounted_for(analysis: Analysis, paths: dict[str, Estimate]) -> str:
         series(f"{gap(wide[key(block)], outcome)}{more} is due to {block}" for block in blocks)
         for key, more in ((through_microbiome, portion), (str, ""))
     )
-    return (
+    own = [wide[key] for block in blocks for key in (block, through_microbiome(block))]
+    unclear = f"No part of the gap can be shown to run through {series(blocks)}. "
+    return unclear * (not any(path.excludes_zero for path in own)) + (
         f"Of the part that runs through {route}, {fed}, which leaves "
         f"{gap(wide[MICROBIOME], outcome)}. Of the gap that bypasses {route}, {alone}."
     )

@@ -8,14 +8,16 @@ from bs4 import BeautifulSoup
 
 from smhd_core.analysis import run_study
 from smhd_core.cohort.result import Caution
+from smhd_core.mediation.outcomes import Continuous
 from smhd_core.overview import families, methods
+from smhd_core.overview.tables import summary_table
 from smhd_core.report.pages import write_pages
 from smhd_core.report.provenance.recording import describe
 from smhd_core.report.rendering.outline import Outline
 from smhd_core.sections.decomposition import prose
 from smhd_core.study.families import Family
 from tests.entries.clinics import cohort, files, study, with_islands
-from tests.report.results import texts, with_calibrated, with_cohort, with_gaps
+from tests.report.results import named, texts, with_calibrated, with_cohort, with_gaps
 
 HOSTILE = "<script>{include}`$x$`|"
 
@@ -43,20 +45,27 @@ def test_the_words_follow_the_corrected_result():
     assert words.startswith(
         "The part of the gap that runs through these taxa can be told from zero in 1"
     )
-    assert (
-        "Against the Coast group, that part is clear in B; is at most a third of the gap in C; "
-        in words
-    )
-    assert "is inconclusive in A. Mean BMI is higher in A, B and C." in words
+    assert "Against the Coast group, mean BMI is higher in the A, B and C groups." in words
+    assert "is clear in the B group; it is at most a third of the gap in the C group; it" in words
     assert "In 1 more, the part's interval excludes zero only before that correction" in words
     shares = [row[-2] for row in texts(families.family_table(members, {}, "table"))]
     assert [share == "inconclusive" for share in shares] == [True, False, False]
 
 
+def test_each_outcome_of_a_family_has_its_own_sentence_with_the_groups():
+    first, second = member("A", 2, size=2), named(member("A", 0, size=2), "sugar")
+    second = with_cohort(second, outcome=Continuous("HbA1c", "%"))
+    words, higher = families.conclusion([first, second]), "is higher in the A group than in the"
+    assert f"Mean BMI {higher} Coast group, and that part is clear." in words
+    assert f"Mean HbA1c {higher} Coast group, and that part is at most a third" in words
+    assert "the difference is 3.00 percentage points" in prose.headline(second)
+    assert texts(summary_table([first, second]))[1][0] == "sugar: A − Coast"
+
+
 def test_calls_are_given_within_a_comparison_and_over_the_family():
     members = [member("A", 2, q=0.001), member("B", 2, q=0.04), member("C", 2)]
     words = families.mediators(members)
-    assert "Mediators are called in 2 of 3" in words
+    assert "Mediators are called in 2 of 3 (A − Coast and B − Coast)" in words
     assert words.endswith(" in A − Coast.")
     assert "this leaves none" in prose.mediators(members[1])
 

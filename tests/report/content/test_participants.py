@@ -65,6 +65,18 @@ def test_means_are_those_of_the_people_analysed():
     assert row[2].numbers == {"mean": ages.mean(), "SD": ages.std()}
 
 
+@pytest.mark.parametrize("column", ["age", "sex"])
+def test_a_few_missing_values_do_not_follow_from_those_of_both_groups(column):
+    analysis = analysed()
+    people = analysis.cohort.analysed
+    coast, highland = (own.index for _, own in people.group.groupby(people.group, observed=True))
+    gaps = people.covariates[[column]].copy()
+    gaps.loc[[*coast[:2], *highland[:9]]] = np.nan
+    lacking = with_cohort(analysis, analysed=replace(people, covariates=gaps, batch=None))
+    rows = {row[0]: row[1:] for row in texts(characteristics_table(lacking))}
+    assert next(rows[name] for name in rows if "not recorded" in name) == ["withheld"] * 2
+
+
 def table_one(folder, sheet, **settings):
     entry = {"group": "site", "reference": "A", "outcome": "bmi", **settings}
     found = analyse_study(study(files(folder, "clinic", sheet, reads(sheet)), entry), jobs=1)

@@ -4,15 +4,26 @@ from dataclasses import replace
 
 import pytest
 
+from smhd_core.content.wording import capitalised
 from smhd_core.mediation.outcomes import Binary
 from smhd_core.overview import methods
 from smhd_core.overview.finding import study_cautions
 from smhd_core.overview.tables import summary_table
+from smhd_core.robustness.result import Rerun
 from smhd_core.sections.cohort import methods as cohort_methods
 from smhd_core.sections.cohort.prose import simulation_notice
 from smhd_core.sections.decomposition import methods as decomposition_methods
 from smhd_core.sections.decomposition import prose, tables
-from tests.report.results import analysed, named, texts, with_calibrated, with_cohort, with_gaps
+from smhd_core.sections.robustness.prose import family_verdict, verdict
+from tests.report.results import (
+    analysed,
+    around,
+    named,
+    texts,
+    with_calibrated,
+    with_cohort,
+    with_gaps,
+)
 
 
 @pytest.mark.parametrize(
@@ -142,6 +153,29 @@ def test_the_methods_say_each_setting_once_and_name_those_that_differ():
     assert "the 6 most abundant taxa among those seen in at least 10%" in cohort_methods.selection(
         plain
     )
+
+
+def test_a_sentence_on_all_comparisons_is_not_read_as_the_last_ones():
+    both = [analysed(), named(analysed(match=None), "plain")]
+    words = methods.said_of(both, cohort_methods.adjustment, cohort_methods.selection)
+    assert "For plain: The models had no covariates. For all comparisons: Abundances" in words
+
+
+@pytest.mark.parametrize(("phrase", "opening"), [("death by 5", "Death by 5"), ("eGFR", "eGFR")])
+def test_a_label_opens_a_sentence_without_losing_its_own_case(phrase, opening):
+    assert capitalised(phrase) == opening
+
+
+@pytest.mark.parametrize(
+    ("odm", "rerun", "is_told"), [(4, 1, True), (-4, -1, True), (4, -1, False)]
+)
+def test_a_bound_on_the_share_is_said_to_give_way_under_other_choices(odm, rerun, is_told):
+    checked = analysed(robustness=True).robustness
+    choices = (Rerun("Rank", "genus", 100, around(rerun, 1.2)),)
+    analysis = replace(with_gaps(odm, 0), robustness=replace(checked, choices=choices))
+    assert "At most 20% of the gap" in prose.headline(analysis)
+    words = verdict(analysis), family_verdict([analysis], {"gap": "gap"})
+    assert ["may exceed a third of the gap" in each for each in words] == [is_told] * 2
 
 
 def test_words_and_tables_need_no_plotting_library():
