@@ -17,12 +17,11 @@ _PACKAGES = ("numpy", "scipy", "pandas", "numba", "scikit-bio")
 
 
 def figures(rows, load):
-    targets = [cells(row) for row in rows if isinstance(row, Target)]
+    targets = [cells(row)[:3] for row in rows if isinstance(row, Target)]
     waits = [row for row in rows if isinstance(row, Wait)]
     sections = [_machine(load)]
     if targets:
-        header = ["Step", "Beside", "Measured", "Target", ""]
-        sections += ["## Targets", _table(header, targets)]
+        sections += ["## Ratios", _table(["Step", "Beside", "Measured"], targets)]
     if waits:
         front_ends = list(dict.fromkeys(name for wait in waits for name in wait.costs))
         body = [[each.study, *(_cost(each.costs.get(n)) for n in front_ends)] for each in waits]
@@ -35,6 +34,7 @@ def write(text, page=PAGE):
 
 
 def cells(row):
+    """For the terminal. The page leaves out the last two of a target's: its bound and verdict."""
     if isinstance(row, Wait):
         return [row.study, *(f"{name} {_cost(cost)}" for name, cost in row.costs.items())]
     measured = "<br>".join(
