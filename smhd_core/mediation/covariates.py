@@ -46,7 +46,8 @@ def _encoded(
     size = len(in_comparison)
     basis = np.full((1, size), size**-0.5)  # a row for each direction so far
     group = _standardise(in_comparison.astype(float) if exposure is None else exposure)
-    columns, owners, notes = [], [], []
+    columns: list[np.ndarray] = []
+    owners, notes = [], []
     for name, values in covariates.items():
         candidates = _numeric_columns(str(name), values, df)
         basis = np.vstack([basis, np.empty((len(candidates), size))])
