@@ -19,7 +19,7 @@ def measure(folder, shared):
         "The paper's three comparisons as a report",
         "Three notebooks that only import the plotting libraries, and their book",
         {"": min(first) / min(empty)},
-        at_most=5,
+        at_most=4,
         unit="× the time",
         detail=f"{min(first):.1f} s beside {min(empty):.1f} s",
     )
@@ -27,7 +27,7 @@ def measure(folder, shared):
         "Rebuilding with nothing changed",
         "The first build",
         {"": again / min(first)},
-        at_most=0.25,
+        at_most=0.15,
         unit="× the time",
         detail=f"{again:.1f} s",
     )

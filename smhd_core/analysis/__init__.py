@@ -11,14 +11,13 @@ from smhd_core.analysis.steps import (
     describe_community,
     read_dataset,
 )
-from smhd_core.analysis.study import analyse_study, attempt, losses_in, run_study
+from smhd_core.analysis.study import analyse_study, losses_in, run_study
 
 __all__ = [
     "RESULT_FORMAT",
     "Analysis",
     "analyse",
     "analyse_study",
-    "attempt",
     "build_cohort",
     "check_robustness",
     "comparison_settings",

@@ -1,17 +1,19 @@
 """All the comparisons of a study, shared among the workers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 
 from smhd_core.analysis.result import Analysis
-from smhd_core.analysis.steps import analyse_cohort, build_cohort, read_dataset, slow_calls
-from smhd_core.entries.expansion import expand_study, leave_out
+from smhd_core.analysis.steps import OpenDataset, analyse_cohort, build_cohort, slow_calls
+from smhd_core.entries.expansion import Sources, expand_study, leave_out, sources_of
 from smhd_core.errors import Insufficient, concerning
 from smhd_core.progress import track
 from smhd_core.runtime import remember_each, workers
-from smhd_core.study.schema import Comparison, Study
+from smhd_core.study.schema import Study
 from smhd_core.table import Loss
+
+# Two thirds of their time is spent outside the interpreter, and so few do not repay processes.
+_MOST_ON_THREADS = 4  # comparisons
 
 
 def analyse_study(study: Study, jobs: int | None = None) -> dict[str, Analysis]:
@@ -21,8 +23,9 @@ def analyse_study(study: Study, jobs: int | None = None) -> dict[str, Analysis]:
 
 def run_study(study: Study, jobs: int | None = None) -> tuple[Study, dict[str, Analysis]]:
     """The study written out as the plain comparisons that could be made, and their analyses."""
-    plain = expand_study(study)
-    analyses, failures = attempt(study, plain, plain.comparisons, jobs)
+    source = sources_of(study)
+    plain = expand_study(study, source)
+    analyses, failures = _attempt(study, plain, source, jobs)
     return leave_out(plain, failures), analyses
 
 
@@ -32,14 +35,14 @@ def losses_in(analyses: Iterable[Analysis]) -> tuple[Loss, ...]:
     return tuple(dict.fromkeys(losses))
 
 
-def attempt(
-    study: Study, plain: Study, comparisons: Sequence[Comparison], jobs: int | None = None
+def _attempt(
+    study: Study, plain: Study, source: Sources, jobs: int | None
 ) -> tuple[dict[str, Analysis], dict[str, Insufficient]]:
     """Too few data are a mistake in a comparison that `study` writes by hand, and in no other."""
     by_hand = {each.name for each in study.comparisons}
     analyses: dict[str, Analysis] = {}
     failures: dict[str, Insufficient] = {}
-    dataset = cache(partial(read_dataset, plain))
+    comparisons = plain.comparisons
 
     @contextmanager
     def excusing(name: str) -> Iterator[None]:
@@ -55,11 +58,11 @@ def attempt(
     with workers(jobs):
         for settings in track(comparisons, "Cohorts", len(comparisons)):
             with excusing(settings.name):
-                cohort = build_cohort(dataset(settings.dataset), settings, plain.seed)
+                cohort = build_cohort(OpenDataset(*source(settings.dataset)), settings, plain.seed)
                 calls += slow_calls(cohort, settings, plain.seed)
                 cohorts.append((cohort, settings))
         # The steps then find each result in the cache, or meet its error again.
-        remember_each(calls, "Comparisons")
+        remember_each(calls, "Comparisons", threads=1 < len(cohorts) <= _MOST_ON_THREADS)
         for cohort, settings in cohorts:
             with excusing(settings.name):
                 analyses[settings.name] = analyse_cohort(cohort, settings, plain)

@@ -1,5 +1,7 @@
 """From eligible samples to a cohort: match, aggregate, filter. No source is read again."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +51,8 @@ def rebuild(cohort: Cohort, **changes: Any) -> Cohort:
     return assemble(cohort.enrolment, replace(cohort.plan, **changes))
 
 
-def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
+def assemble(enrolment: Enrolment, plan: Plan, call: Callable[..., Any] = operator.call) -> Cohort:
+    """`call` makes the call that matches. `remember` will do, though never on a worker."""
     groups = Groups(enrolment.reference, enrolment.comparison, enrolment.middle)
     eligible, flow, remarks = enrolment.people, enrolment.flow, enrolment.remarks
     if plan.without_batch is not None and eligible.batch is not None:
@@ -60,7 +63,7 @@ def assemble(enrolment: Enrolment, plan: Plan) -> Cohort:
     matched, score = eligible, None
     match = completed_match(plan.match, eligible.covariates, enrolment.screened)
     if match is not None:
-        matched, score, on_matching = match_participants(eligible, groups, match, plan.salt)
+        matched, score, on_matching = call(match_participants, eligible, groups, match, plan.salt)
         flow += (groups.count("Matched", matched.group),)
         remarks += on_matching
     elif plan.match is not None:

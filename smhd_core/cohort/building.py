@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from smhd_core.adapter import Adapter
+from smhd_core.cache import remember
 from smhd_core.cohort import cautions
 from smhd_core.cohort.assembly import assemble, completed_match, match_participants
 from smhd_core.cohort.batches import on_undeclared_batches
@@ -36,7 +37,7 @@ def check_cohort(adapter: Adapter, samples: Samples, settings: CohortSettings) -
     design = people.design(candidates.groups.comparison)
     encode(known[adjusted], design.in_comparison, exposure=design.exposure)
     if not settings.screen and (match := completed_match(settings.match, known, ())):
-        match_participants(people, candidates.groups, match)
+        remember(match_participants, people, candidates.groups, match, "")
 
 
 def build_cohort(
@@ -78,7 +79,8 @@ def build_cohort(
     ['All samples', 'In Coast or Valley']
     """
     enrolment = enrol(adapter, samples, settings, settings.covariates, seed)
-    return assemble(enrolment, Plan(settings.match, settings.adjust, settings.modelled_taxa))
+    plan = Plan(settings.match, settings.adjust, settings.modelled_taxa)
+    return assemble(enrolment, plan, remember)  # which spares a later run the import of statsmodels
 
 
 def enrol(

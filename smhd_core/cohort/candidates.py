@@ -173,13 +173,13 @@ def _contrasted(
 
 
 # These two are the same for every member of a family, and take half of each one's time.
-@lru_cache(1)
+@lru_cache(4)
 def _in_order(samples: Samples) -> tuple[Samples, pd.Series]:
     samples = samples.only(samples.sheet.index.sort_values())
     return samples, subjects_of(samples)
 
 
-@lru_cache(1)
+@lru_cache(4)
 def _applied(samples: Samples, rules: tuple[Rule, ...]) -> tuple[AppliedRule, ...]:
     return tuple(apply_rules(samples, rules))
 

@@ -51,7 +51,8 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 def is_among(cells: pd.Series, labels: Iterable[object]) -> pd.Series:
     """Whether each cell is one of `labels`, whatever its case and spaces."""
-    return _where(cells, set(map(fold, labels)).__contains__)
+    wanted = set(map(fold, labels))
+    return _where(cells, wanted.__contains__) if wanted else pd.Series(False, cells.index)
 
 
 def as_labels(cells: pd.Series, literal: Iterable[object] = ()) -> pd.Series:

@@ -1,7 +1,7 @@
 """A study of entries, as a study of plain comparisons that have all been checked."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from smhd_core.adapter import Adapter
@@ -17,15 +17,23 @@ from smhd_core.study.loading import validate
 from smhd_core.study.schema import Comparison, Study, refuse_published
 from smhd_core.table import Samples
 
+Sources = Callable[[str], tuple[Adapter, Samples]]
 
-def expand_study(study: Study) -> Study:
-    """The same study with every comparison written out. Expanding it again changes nothing."""
+
+def sources_of(study: Study) -> Sources:
+    """Gives a dataset's adapter and samples by its name, and reads each once."""
 
     @cache
     def source(dataset: str) -> tuple[Adapter, Samples]:
         adapter = open_dataset(study, dataset)
         return adapter, adapter.samples()
 
+    return source
+
+
+def expand_study(study: Study, source: Sources | None = None) -> Study:
+    """The same study with every comparison written out. Expanding it again changes nothing."""
+    source = source or sources_of(study)
     comparisons, left_out = [], list(study.left_out)
     for entry in study.comparisons:
         with concerning(f"Comparison {entry.name!r}"):

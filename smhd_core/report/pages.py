@@ -170,7 +170,8 @@ def _draw(
 ) -> dict[str, Picture]:
     from smhd_core.overview.gallery import study_plots
 
-    return {name: picture(plot, with_pdf) for name, plot in study_plots(analyses.value).items()}
+    formats = ["png", *["pdf"] * with_pdf]
+    return {name: picture(plot, formats) for name, plot in study_plots(analyses.value).items()}
 
 
 def _folder(outcome: Outcome) -> str:

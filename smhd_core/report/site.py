@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
-from threading import Semaphore
 from typing import NamedTuple
 
 from nbformat import NotebookNode
@@ -25,7 +24,7 @@ from smhd_core.report.comparison import COLOURS_VARIABLE, STUDY_VARIABLE
 from smhd_core.report.pages import SYNTHESES, StudyBlocks, write_pages
 from smhd_core.report.provenance.manifest import Manifest, results_path
 from smhd_core.report.rendering.book import add_authors_pages, bind, waiting_binder
-from smhd_core.report.rendering.display import PDF_VARIABLE, ShownSection
+from smhd_core.report.rendering.display import FORMATS_VARIABLE, ShownSection
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.rendering.notebooks import (
     STANDARD,
@@ -55,8 +54,7 @@ def renderers(study: Study, *, early: bool = False) -> Iterator[Renderers]:
     with waiting_binder() as binder:
         try:
             if early and worker_count() > 1:
-                count = min(worker_count(), len(study.comparisons))
-                kernels.prepare(study.folder.absolute(), count)
+                kernels.prepare(study.folder.absolute(), _at_once(len(study.comparisons)))
             yield Renderers(kernels, binder)
         finally:
             kernels.end()
@@ -76,7 +74,7 @@ def render_site(
         saved.write_text(study.model_dump_json(by_alias=True), "utf-8")
         palette = group_colours(analysis.cohort for analysis in found)
         variables = {STUDY_VARIABLE: str(saved), COLOURS_VARIABLE: json.dumps(palette)}
-        variables[PDF_VARIABLE] = "1" * manifest.docx
+        variables[FORMATS_VARIABLE] = "png pdf" if manifest.docx else "png" * outline.fits_one_file
         kernels = by.kernels
         kernels.environment |= variables | cache_variables
         notebooks = _Notebooks(
@@ -126,7 +124,8 @@ class _Notebooks:
     def _standard(self, analysis: Analysis) -> None:
         name, cohort = analysis.settings.name, analysis.cohort
         colours = tuple(self.palette[level] for level in cohort.levels)
-        known_by = signature([analysis], colours, STANDARD.read_text("utf-8"), self.shown is None)
+        formats = self.kernels.environment[FORMATS_VARIABLE]
+        known_by = signature([analysis], colours, STANDARD.read_text("utf-8"), formats)
         with concerning(f"Comparison {name!r}, notebook {STANDARD.name!r}"):
             executed = remember(_execute_standard, known_by, Ignored(analysis), Ignored(self))
         page, with_png = self.outline.comparisons[name], self.outline.fits_one_file
@@ -163,19 +162,22 @@ def _side_by_side(
     here: Callable[[], StudyBlocks], in_kernels: Sequence[Callable[[], None]], kernels: Kernels
 ) -> StudyBlocks:
     """Threads suffice to wait on kernels. Our own work stays where Ctrl-C can stop it."""
-    pool, cores = ThreadPoolExecutor(worker_count()), Semaphore(worker_count())
-
-    def on_a_core(task: Callable[[], None]) -> None:
-        with cores:
-            task()
-
+    pool = ThreadPoolExecutor(_at_once(len(in_kernels)))
     try:
-        with cores, during("Figures of the whole study"):
-            running = [pool.submit(copy_context().run, on_a_core, task) for task in in_kernels]
+        submitted = (pool.submit(copy_context().run, task) for task in in_kernels)
+        running = list(submitted) if worker_count() > 1 else []
+        with during("Figures of the whole study"):
             whole = here()
+        running += submitted  # on one core, they begin only now
         for finished in track(as_completed(running), "Notebooks", len(running)):
             finished.result()
         return whole
     finally:
         kernels.end()
         pool.shutdown(cancel_futures=True)
+
+
+def _at_once(notebooks: int) -> int:
+    """One more than the cores where a last round would leave some idle: three on two, not two."""
+    cores = worker_count()
+    return min(notebooks, cores + bool(notebooks % cores)) or 1

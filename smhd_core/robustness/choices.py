@@ -24,6 +24,7 @@ from smhd_core.mediation.features import default_pseudocount
 from smhd_core.progress import track
 from smhd_core.robustness.result import Rerun
 from smhd_core.robustness.specification import Specification, rerun, retested
+from smhd_core.runtime import while_wanted
 from smhd_core.study.cohort import PAPER_TAXA, Match, Taxa
 
 Variant = tuple[str, Callable[[], Fit]]  # its label, and how to fit it
@@ -51,7 +52,7 @@ def choices(base: Specification) -> tuple[Rerun, ...]:
     found: list[Rerun] = []
     for choice, variants in track(kinds.items(), "Other choices", len(kinds)):
         try:
-            found += [retested(base, choice, *variant) for variant in variants(base)]
+            found += [retested(base, choice, *variant) for variant in while_wanted(variants(base))]
         except InputError as error:
             found.append(Rerun(choice, "", skipped=error.cause))
     return tuple(found)

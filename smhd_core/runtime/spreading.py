@@ -1,7 +1,9 @@
 """Parallel maps. Only this process reads and writes the cache, so a cluster needs no files."""
 
+import pickle
+import warnings
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
 
@@ -60,10 +62,11 @@ def spread(
     return [value for number in sorted(batches) for value in batches[number]]
 
 
-def remember_each(calls: Sequence[partial], step: str) -> list[Any]:
+def remember_each(calls: Sequence[partial], step: str, *, threads: bool = False) -> list[Any]:
     """`remember` of each call's function and arguments, in order, computed by the workers.
 
-    An InputError takes the place of its call's value, so that the other calls go on.
+    An InputError takes the place of its call's value, so that the other calls go on. `threads` is
+    as for `spread`.
 
     Examples
     --------
@@ -72,7 +75,12 @@ def remember_each(calls: Sequence[partial], step: str) -> list[Any]:
     """
     kept, values = [Remembered(call.func, *call.args, **call.keywords) for call in calls], {}
     advance(step, 0, len(calls))
-    with workers() as pool, closing(_answers(calls, kept, pool)) as answers:
+    with workers() as pool, ExitStack() as stack:
+        if threads := threads and not pool.client and worker_count() > 1:
+            calls = [partial(_on_a_copy, call) for call in calls]
+            # Filters are global: threads that set their own would undo each other's.
+            stack.enter_context(warnings.catch_warnings(action="ignore"))
+        answers = stack.enter_context(closing(_answers(calls, kept, pool, threads)))
         for number, value, error in answers:
             if error and not isinstance(error, InputError):
                 raise error
@@ -102,6 +110,11 @@ def _answers(
         for each in answers:
             is_kept = kept and not each.error
             yield Answer(each.number, kept[each.number].keep(each.value)) if is_kept else each
+
+
+def _on_a_copy(call: partial) -> Any:
+    """pandas fills an index's caches on first use, which two threads must not do at once."""
+    return pickle.loads(pickle.dumps(call, pickle.HIGHEST_PROTOCOL))()
 
 
 def _map(function: Callable[[Task], Value], tasks: Sequence[Task]) -> list[Value]:

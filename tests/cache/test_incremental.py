@@ -27,7 +27,7 @@ def test_a_new_comparison_computes_only_itself(tmp_path):
     first = numbers(write_study(tmp_path))
     with computed() as counts:
         both = numbers(write_study(tmp_path, top={"comparisons": [VALLEY, COMPARISON]}))
-    assert counts == ONE and both["gap"] == first["gap"]
+    assert counts == ONE + Counter(match_participants=1) and both["gap"] == first["gap"]
 
 
 def test_an_interrupted_study_keeps_its_finished_comparisons(tmp_path):

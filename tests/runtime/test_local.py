@@ -11,13 +11,14 @@ import nbformat
 import psutil
 import pytest
 
-from smhd_core import InputError
+from smhd_core import InputError, analyse_study
 from smhd_core.cache import remember, without_cache
 from smhd_core.errors import Insufficient
 from smhd_core.progress import listening
 from smhd_core.report.rendering.kernel import Kernels, execute
 from smhd_core.report.site import _side_by_side
 from smhd_core.runtime import local, remember_each, remote, spread, while_wanted, workers
+from smhd_core.study.schema import Study
 from tests.cache.counting import computed
 from tests.runtime import tasks
 from tests.runtime.tasks import wait_until
@@ -94,6 +95,17 @@ def test_remembered_calls_are_kept_here_and_a_refusal_takes_its_place(monkeypatc
         assert isinstance(values.pop(4), Insufficient) and values == [0, 1, 2, 3, 5]
         assert remember(tasks.too_few, 5) == 5
     assert counts == {"too_few": 5}
+
+
+def test_a_few_comparisons_on_threads_give_the_numbers_of_one_core():
+    gap = {"dataset": "d", "group": "region", "reference": "Coast", "outcome": "BMI"}
+    both = [gap | {"name": group, "comparison": group} for group in ("Highland", "Valley")]
+    datasets = {"d": {"adapter": "simulated", "subjects": 180, "species": 20}}
+    study, found = Study(datasets=datasets, comparisons=both), []
+    for jobs in (2, 1):
+        with without_cache():
+            found.append([each.to_json() for each in analyse_study(study, jobs).values()])
+    assert found[0] == found[1]
 
 
 def test_threads_are_let_go_when_one_fails():

@@ -3,7 +3,7 @@
 import os
 import pickle
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smhd_core.content.blocks import Block, Picture, attachments
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from smhd_core.figures.plot import Plot
 
 FOR_THE_BOOK = "application/vnd.smhd.sections+json"  # never published
-PDF_VARIABLE = "SMHD_BUILD_PDF"  # set by a build that wants its figures as PDF too
+FORMATS_VARIABLE = "SMHD_BUILD_FORMATS"  # of those beside SVG, in which a build wants its figures
 OPENING = ""  # in place of a section's name, for the result at the top of a page
 OF_THE_STEPS = ("cohort", "community", "decomposition", "robustness")
 
@@ -28,10 +28,10 @@ class Shown:
     """Sections that show themselves in Jupyter, and bring their blocks to the build."""
 
     def __init__(self, sections: Iterable[tuple[int, str, Iterable["Block | Plot"]]]) -> None:
-        with_pdf = bool(os.environ.get(PDF_VARIABLE))
+        formats = os.environ.get(FORMATS_VARIABLE, "").split()
         self.sections = [
             ShownSection(
-                order, name, [b if isinstance(b, Block) else picture(b, with_pdf) for b in blocks]
+                order, name, [b if isinstance(b, Block) else picture(b, formats) for b in blocks]
             )
             for order, name, blocks in sections
         ]
@@ -47,15 +47,13 @@ class Shown:
         }
 
 
-def picture(plot: "Plot", with_pdf: bool = False) -> Picture:
+def picture(plot: "Plot", formats: Collection[str] = ("png",)) -> Picture:
+    """As SVG, and in these further formats."""
     from smhd_core.figures.plot import render
 
-    svg, png, pdf = (
-        render(plot, "svg"),
-        render(plot, "png"),
-        render(plot, "pdf") if with_pdf else b"",
-    )
-    return Picture(plot.name, plot.caption, plot.alt, svg, png, pdf)
+    png = render(plot, "png") if "png" in formats else b""
+    pdf = render(plot, "pdf") if "pdf" in formats else b""
+    return Picture(plot.name, plot.caption, plot.alt, render(plot, "svg"), png, pdf)
 
 
 def unpack(outputs: Iterable[dict[str, str]]) -> list[ShownSection]:

@@ -27,7 +27,7 @@ _ISOLATED = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=
 # What the standard notebook will import, for a kernel to load while it waits.
 _PREPARATION = (
     "import gc; gc.set_threshold(100_000); import smhd_core.report.comparison, "
-    "smhd_core.figures.forest, matplotlib.backends.backend_svg"
+    "smhd_core.sections.cohort.figures, matplotlib.backends.backend_svg"
 )
 _AFRESH = "smhd_afresh"  # marks the cell that readies a kernel, which is no part of the notebook
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -43,7 +43,7 @@ warnings.filterwarnings("ignore", "Proactor event loop", RuntimeWarning)
 class _Kernel(KernelManager):
     """A running kernel, with a private folder."""
 
-    def __init__(self, folder: Path, environment: dict[str, str], code: str) -> None:
+    def __init__(self, folder: Path, environment: dict[str, str], is_standard: bool) -> None:
         # With no folders to search, no other `python3` can stand in for this interpreter.
         super().__init__(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
@@ -58,8 +58,13 @@ class _Kernel(KernelManager):
             self.transport, self.ip = "ipc", str(Path(scratch, "k"))
         # With a safe path, no file in the study's folder can stand in for a module.
         private = {"IPYTHONDIR": scratch, "PYTHONSAFEPATH": "1"}
+        if is_standard:  # its steps use one of BLAS's threads, and the others spin as they start
+            private["OPENBLAS_NUM_THREADS"] = "1"
         self.start_kernel(
-            extra_arguments=[*_ISOLATED, f"--InteractiveShellApp.code_to_run={code}"],
+            extra_arguments=[
+                *_ISOLATED,
+                f"--InteractiveShellApp.code_to_run={_PREPARATION * is_standard}",
+            ],
             cwd=str(folder),
             env={**os.environ, **environment, **private},
             stdout=log,
@@ -96,14 +101,14 @@ class Kernels:
 
     def prepare(self, folder: Path, count: int) -> None:
         for _ in range(count):
-            self.give_back(self._start(folder, _PREPARATION))
+            self.give_back(self._start(folder, is_standard=True))
 
     def take(self, folder: Path, is_standard: bool) -> _Kernel:
         """An author's code may change anything, so it gets a kernel of its own."""
         if is_standard:
             with suppress(IndexError):
                 return self._idle.pop(0)
-        return self._start(folder, _PREPARATION * is_standard)
+        return self._start(folder, is_standard)
 
     def give_back(self, kernel: _Kernel) -> None:
         with self._lock:
@@ -120,9 +125,10 @@ class Kernels:
         for kernel in idle:
             kernel.close()
 
-    def _start(self, folder: Path, code: str) -> _Kernel:
+    def _start(self, folder: Path, is_standard: bool) -> _Kernel:
         # Jupyter keeps its event loop in the context, which threads must not share.
-        self._started.append(kernel := Context().run(_Kernel, folder, self.environment, code))
+        kernel = Context().run(_Kernel, folder, self.environment, is_standard)
+        self._started.append(kernel)
         if self._are_ended:
             kernel.process.kill()
         return kernel
