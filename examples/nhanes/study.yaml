@@ -10,7 +10,7 @@ datasets:
     adapter: nhanes
     columns:
       Ethnicity: {label: ethnicity}
-      INDFMPIR: {label: the income-to-poverty ratio}
+      INDFMPIR: {label: income-to-poverty ratio}
 
 comparisons:
   - name: ethnicity

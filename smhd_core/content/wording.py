@@ -153,8 +153,11 @@ def contrast(cohort: Cohort) -> str:
 
 def direction_of(cohorts: Iterable[Cohort]) -> str:
     """As `contrast`, for several comparisons."""
+    own = {contrast(each): each.per for each in cohorts}
+    are_several = sum(per is None for per in own.values()) > 1
     groups = "comparison group less reference group"
-    return " or ".join(dict.fromkeys(contrast(each) if each.per else groups for each in cohorts))
+    phrases = (groups if are_several and per is None else text for text, per in own.items())
+    return " or ".join(dict.fromkeys(phrases))
 
 
 def exposure_label(cohort: Cohort) -> str:

@@ -1,7 +1,9 @@
 """Whether comparisons agree about their taxa."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
+from statistics import median
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import Label, plural, weakness
@@ -9,11 +11,13 @@ from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis, room_for
 from smhd_core.figures.palette import ACCENT, CALLS, FILLED, GREY, HOLLOW, UNTESTED, Style
 from smhd_core.figures.plot import Plot, styled
+from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import Finding, caveats, features_of, findings, outcomes, titles
 
 _SIDE_BY_SIDE = 4
 _MOST_FORESTS = 12
-_OF_EACH = 5
+_OF_EACH = 5  # comparison's own strongest taxa
+_WIDEST = 8  # times the median interval
 _MOST_TAXA = 30
 _MOST_COLUMNS = 6  # of comparisons; with more, they become the rows
 _SIGNS: dict[tuple[bool, bool], tuple[str, Style]] = {
@@ -42,8 +46,8 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
         rows = Rows(chart, [finding.label for finding in found], [title[name] for name in names])
         for axes, name in zip(rows.panels, names, strict=True):
             outcome, parts = outcome_of[name], [finding.parts.get(name) for finding in found]
-            alike = (p.mdm for f in found for n, p in f.parts.items() if outcome_of[n] == outcome)
-            effect_axis(axes, f"MDMj, {outcome.label}", alike, outcome.factor)
+            alike = [p.mdm for f in found for n, p in f.parts.items() if outcome_of[n] == outcome]
+            effect_axis(axes, f"MDMj, {outcome.label}", _without_the_widest(alike), outcome.factor)
             styles = [FILLED if part and part.mediator else HOLLOW for part in parts]
             rows.forest(axes, [p.mdm if p else None for p in parts], styles, outcome.factor)
             rows.inside(axes, ["" if part else "not tested" for part in parts], color=GREY)
@@ -108,6 +112,17 @@ def calls(analyses: Sequence[Analysis], found: Sequence[Finding]) -> str:
         return f"{tested}, none is called a mediator."
     more = f", {again or 'none'} of them in more than one comparison" * (len(analyses) > 1)
     return f"{tested}, {plural(once, 'is', 'are')} called{more}."
+
+
+def _without_the_widest(parts: list[Estimate]) -> list[Estimate]:
+    """For an axis. One vast interval would squeeze all the others, so it ends in arrows."""
+    most = _WIDEST * median([each.upper - each.lower for each in parts] or [0])
+    return [
+        replace(each, lower=each.estimate, upper=each.estimate)
+        if each.upper - each.lower > most
+        else each
+        for each in parts
+    ]
 
 
 def _each_ones_first(found: list[Finding], analyses: Sequence[Analysis]) -> list[Finding]:

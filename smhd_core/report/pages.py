@@ -19,6 +19,7 @@ from smhd_core.content.blocks import (
     Paragraph,
     Picture,
     Rows,
+    folded_if_long,
     table,
 )
 from smhd_core.content.wording import series
@@ -219,7 +220,8 @@ def _inputs(manifest: Manifest) -> DataTable | None:
     ]
     rows += [["Lent summaries", each.name, each.sha256] for each in manifest.lent]
     caption = "The files that were read, with their checksums."
-    return table("inputs", caption, ["Dataset", "File", "SHA-256"], rows) if rows else None
+    whole = table("inputs", caption, ["Dataset", "File", "SHA-256"], rows)
+    return folded_if_long(whole) if rows else None
 
 
 def _packages(manifest: Manifest) -> DataTable:

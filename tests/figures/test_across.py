@@ -57,6 +57,14 @@ def test_every_comparison_has_rows_in_the_joint_forest(monkeypatch):
     assert all(axes.lines[1:] for axes in joint_forest(both).figure.axes)
 
 
+def test_one_vast_interval_does_not_squeeze_the_joint_forest():
+    first, *others = trio()
+    part, *rest = first.decomposition.calibrated.taxa
+    vast = replace(part, mdm=replace(part.mdm, lower=-1e3, upper=1e3))
+    plot = joint_forest([with_calibrated(first, taxa=(vast, *rest)), *others])
+    assert max(map(abs, plot.figure.axes[0].get_xlim())) < 10
+
+
 def test_the_joint_forest_tells_untested_from_uncalled():
     plot = joint_forest(trio())
     assert words(plot).count("not tested") == 3 * 11 - (10 + 3 + 4)

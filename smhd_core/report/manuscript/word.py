@@ -116,11 +116,11 @@ class Document:
         ]
         for column, share in zip(grid.columns, shares, strict=True):
             column.width = int(_TEXT_WIDTH * share / sum(shares))
-        for place, row in enumerate(rows):
+        for row in rows:
             added = grid.add_row()
             for target, cell in zip(added.cells, row, strict=False):
                 paragraph = target.paragraphs[0]
-                paragraph.paragraph_format.keep_with_next = place < len(rows) - 1
+                paragraph.paragraph_format.keep_with_next = True  # the last row with its note
                 run = paragraph.add_run(_plain(cell.text))
                 run.bold, run.italic, run.font.size = cell.bold, cell.italic, Pt(8.5)
 

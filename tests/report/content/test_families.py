@@ -59,7 +59,9 @@ def test_each_outcome_of_a_family_has_its_own_sentence_with_the_groups():
     assert f"Mean BMI {higher} Coast group, and that part is clear." in words
     assert f"Mean HbA1c {higher} Coast group, and that part is at most a third" in words
     assert "the difference is 3.00 percentage points" in prose.headline(second)
-    assert texts(summary_table([first, second]))[1][0] == "sugar: A − Coast"
+    summary = summary_table([first, second])
+    assert texts(summary)[1][0] == "sugar: A − Coast" and "A − Coast" in summary.caption
+    assert "less reference group" in summary_table([first, member("B", 1)]).caption
 
 
 def test_calls_are_given_within_a_comparison_and_over_the_family():
