@@ -163,6 +163,15 @@ class _Chain(MICEData):
         rows = self.rng.choice(np.flatnonzero(~missing), np.sum(~missing))
         return rows.astype(float), self.predictors[rows], self.predictors[missing], {}, {}
 
+    def perturb_params(self, vname: str) -> None:
+        """Drawn one by one, as their errors are uncorrelated and equal.
+
+        statsmodels draws along the axes of their covariance, which rounding alone then decides.
+        """
+        super().perturb_params(vname)
+        fit = self.results[vname]
+        self.params[vname] = self.rng.normal(fit.params, fit.bse)
+
     def update(self, vname: str) -> None:
         super().update(vname)
         at, predicted = int(vname), self.predictors @ self.params[vname]

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from smhd_core import decompose
 from smhd_core.errors import InputError
+from smhd_core.mediation.design import Design
 from smhd_core.mediation.imputation import imputations
 from smhd_core.mediation.intervals import t_interval
 from smhd_core.mediation.observations import observe
@@ -223,3 +224,17 @@ FIBRE = PEOPLE[["fibre"]]
 def test_what_cannot_work_is_refused_with_the_reason(run, asked, message):
     with pytest.raises(InputError, match=message):
         run(**asked)
+
+
+def test_imputations_do_not_turn_on_a_machines_rounding():
+    rng, size = np.random.default_rng(0), 200
+    y, logs = rng.normal(size=size), rng.normal(size=(size, 12))
+    frame = pd.DataFrame({"age": rng.normal(y), "school": rng.choice(list("abc"), size)})
+    frame = frame.mask(rng.random(frame.shape) < 0.15)
+    design = Design(np.arange(size) % 2 == 0)
+    here, there = (
+        imputations([frame], y + noise, logs, design, ("A", "B"), seed=1)
+        for noise in (0, 1e-14 * rng.normal(size=size))
+    )
+    for (one,), (other,) in zip(here, there, strict=True):
+        pd.testing.assert_frame_equal(one, other, rtol=1e-9)
