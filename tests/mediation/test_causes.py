@@ -162,11 +162,14 @@ def lacking(people):
 def test_imputing_recovers_the_gap_that_complete_cases_miss():
     table, people = study(1500)
     known = lacking(people)
-    whole, imputed, dropped = (
-        between(people, table=table, covariates=each, missing=how).calibrated.odm
-        for each, how in ((people[["age"]], None), (known, "impute"), (known, "drop"))
-    )
-    assert abs(imputed.estimate - whole.estimate) < whole.se < imputed.se
+
+    def gap(covariates, **more):
+        return between(people, table=table, covariates=covariates, **more).calibrated.odm
+
+    whole, dropped = gap(people[["age"]]), gap(known, missing="drop")
+    imputed = [gap(known, missing="impute", seed=seed) for seed in range(6)]
+    assert all(abs(each.estimate - whole.estimate) < whole.se for each in imputed)
+    assert whole.se < np.mean([each.se for each in imputed])  # one in sixty is below by chance
     assert dropped.upper < whole.lower
 
 
