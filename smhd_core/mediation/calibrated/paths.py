@@ -68,8 +68,17 @@ class _Model:
         return self.linear.fit.unit * self.linear.fit.slopes.penalised().value
 
     def total(self, contrast: Array) -> _Sum:
-        """contrast @ slopes, as if the contrast were known."""
-        fit, weights = self.linear.fit, self.linear.weights_of(contrast)
+        """contrast @ slopes, as if the contrast were known.
+
+        Unlike MDM, it is debiased for the taxa that stand out too. Those are fitted well only as
+        their columns usually move together, and a block may move a taxon's amount alone.
+        """
+        ridge = self.linear.fit.slopes.fit
+        weights = ridge.weights(ridge.debiased(ridge.targets(contrast[None])))
+        return self._weighted(weights[:, 0], contrast)
+
+    def _weighted(self, weights: Array, contrast: Array) -> _Sum:
+        fit = self.linear.fit
         value = fit.unit * weights @ fit.slopes.model.outcome
         return _Sum(float(value), np.zeros(len(fit.data.y)), weights, contrast)
 
@@ -115,9 +124,8 @@ class _Model:
 
     def mdm(self) -> _Sum:
         fit = self.linear.fit
-        straight = replace(
-            self.total(fit.shifts.value), influence=fit.shifts.influence @ self._slopes
-        )
+        known = self._weighted(self.linear.weights_of(fit.shifts.value), fit.shifts.value)
+        straight = replace(known, influence=fit.shifts.influence @ self._slopes)
         return replace(self._in_outcome(straight), value=fit.measures.mdm.estimate)
 
     def odm(self) -> _Sum:
