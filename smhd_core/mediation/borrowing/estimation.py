@@ -139,7 +139,9 @@ class Borrowing:
             mdm=mdm,
             rdm=rdm,
             share=fieller(mdm, odm, rdm),
-            taxa=borrowed_parts(self.borrower, pool, self.scale, self.unit, self._per_unit),
+            taxa=borrowed_parts(
+                self.borrower, pool, self.scale, self.unit, self._per_unit, self.agreement.disagrees
+            ),
             own_people=self.summaries[0].people,
             own=self._estimate(*pool.alone(0)),
             lenders=lenders,

@@ -16,12 +16,13 @@ _STANDS_OUT = 3.0  # standard errors
 
 
 def borrowed_parts(
-    borrower: Borrower, pool: Pool, scale: Array, unit: float, per_unit: float
+    borrower: Borrower, pool: Pool, scale: Array, unit: float, per_unit: float, disagrees: bool
 ) -> tuple[TaxonPart, ...]:
     """Each taxon's and diversity's slope, free of its own penalty, with its q-value.
 
     A slope is `unit` times that in the `pool`, whose columns are the features times `scale`. A part
-    is shift × slope × `per_unit`.
+    is shift × slope × `per_unit`. None is called where the comparison group `disagrees` with the
+    lenders, as their mediators would pass for its own.
     """
     data = borrower.data
     features, tested = data.features, ~data.features.of_kind("other")
@@ -39,7 +40,7 @@ def borrowed_parts(
     every = data.contrast.gap(features.values)
     shift_p, weights = (each[tested] for each in shift_evidence(features, every, data.design))
     p = np.maximum(shift_p, p_values(slopes))
-    q = np.maximum(step_down(p, weights), 1 if pool.is_apart else p).tolist()
+    q = np.maximum(step_down(p, weights), 1 if disagrees else p).tolist()
     own = leading_shifts(features, every)
     shifts = Estimates(own.value[tested], own.influence[:0], own.variance[tested], own.df[tested])
     parts = product_intervals(shifts.times(per_unit), slopes)

@@ -34,8 +34,8 @@ class Agreement:
     carry_over: float  # these three are p-values
     along_shift: float
     all_slopes: float
-    disagrees: bool  # at 5% over the three
-    set_apart: bool  # so plainly that MDM rests on its own data, and no mediator is called
+    disagrees: bool  # at 5% over the three; no mediator is then called
+    set_apart: bool  # so plainly that MDM rests on its own data
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,8 @@ def likeness(analysis: Analysis, result: Borrowed) -> str:
 
 def mediators(analysis: Analysis, result: Borrowed) -> str:
     one, called = features(analysis.cohort).one, _called(analysis, result)
+    if result.agreement.disagrees:
+        return f"No {one} is tested with the lenders' evidence, as their slopes do not carry over."
     if not called:
         return f"With the lenders' evidence, no {one} is called a mediator."
     return (

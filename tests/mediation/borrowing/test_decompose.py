@@ -64,6 +64,13 @@ def test_slopes_that_act_only_in_the_lenders_do_not_carry_over():
     assert not any(part.mediator for part in found.taxa)
 
 
+def test_no_mediator_is_borrowed_even_where_the_disagreement_is_not_plain(monkeypatch):
+    monkeypatch.setattr("smhd_core.mediation.borrowing.estimation._PLAINLY_APART", 0)
+    found = run(*world(slope=lambda country: country != "B", sizes=SIZES | {"B": 200})).borrowed
+    assert found.agreement.disagrees and not found.agreement.set_apart
+    assert {part.q for part in found.taxa} == {1}
+
+
 def test_few_lenders_are_not_trusted_to_be_alike():
     likeness = run(*world(sizes={"A": 300, "B": 60, "C": 900})).borrowed.likeness
     assert not likeness.learnt and likeness.granted < 0.7 < likeness.correlation
