@@ -54,7 +54,8 @@ def renderers(study: Study, *, early: bool = False) -> Iterator[Renderers]:
     with waiting_binder() as binder:
         try:
             if early and worker_count() > 1:
-                kernels.prepare(study.folder.absolute(), _at_once(len(study.comparisons)))
+                foreseen = sum(len(each.outcomes) or 1 for each in study.comparisons)
+                kernels.prepare(study.folder.absolute(), _at_once(foreseen))
             yield Renderers(kernels, binder)
         finally:
             kernels.end()

@@ -107,7 +107,7 @@ class Kernels:
         """An author's code may change anything, so it gets a kernel of its own."""
         if is_standard:
             with suppress(IndexError):
-                return self._idle.pop(0)
+                return self._idle.pop()  # the last in use, so that a spare one stays small
         return self._start(folder, is_standard)
 
     def give_back(self, kernel: _Kernel) -> None:
