@@ -19,7 +19,12 @@ addEventListener("DOMContentLoaded", () => {
   };
   fitAll();
   addEventListener("load", fitAll);
-  addEventListener("resize", fitAll);
+  // The column also narrows after the window has, as the theme slides its sidebar.
+  let width;
+  new ResizeObserver(([{ contentRect }]) => {
+    if (width !== contentRect.width) requestAnimationFrame(fitAll);
+    width = contentRect.width;
+  }).observe(document.querySelector(".bd-article") ?? document.body);
   addEventListener("toggle", fitAll, true);
 
   // On a phone, the theme leaves its list of contents over the section that was chosen.

@@ -121,6 +121,15 @@ def test_no_column_is_cut_off_and_figures_stay_legible(hostile, visit, width):
         assert min(tab.locator(".picture img").evaluate_all(scales)) * SIZE * 96 / 72 >= 8.9
 
 
+def test_tables_follow_a_column_that_narrows_after_the_window(hostile, visit):
+    tab = visit(hostile.site.as_uri())
+    tab.goto((hostile.site / "index.html").as_uri())
+    tab.locator("article").evaluate("article => article.style.maxWidth = '340px'")
+    tab.wait_for_function("""[...document.querySelectorAll(".data .canvas")]
+        .every(box => box.scrollWidth <= box.clientWidth + 1)""")
+    assert tab.locator(".stacked").count()
+
+
 def test_on_a_phone_each_cell_of_the_summary_names_its_column(hostile, visit):
     tab = visit(hostile.site.as_uri(), PHONE)
     tab.goto((hostile.site / "index.html").as_uri())

@@ -13,9 +13,11 @@ from smhd_core import load_study
 from smhd_core.content.blocks import Cell, Paragraph, table
 from smhd_core.figures.plot import render
 from smhd_core.report.build import build_report
+from smhd_core.report.manuscript.drafting import _main
 from smhd_core.report.manuscript.word import Document
 from smhd_core.report.manuscript.workbook import write_workbook
 from smhd_core.report.provenance.verifying import verify_report
+from smhd_core.report.rendering.display import OPENING, ShownSection
 from smhd_core.sections.decomposition.measure_figures import diagram
 from tests.report import hostile
 from tests.report.results import analysed
@@ -102,3 +104,11 @@ def test_control_characters_and_wide_tables_do_not_break_a_document():
 def test_a_pdf_holds_no_date():
     first, again = (render(diagram(analysed()), "pdf") for _ in range(2))
     assert first == again and b"CreationDate" not in first
+
+
+def test_the_results_say_a_sections_sentence_once():
+    own = [Paragraph("Diet.", is_finding=True), Paragraph("Age was imputed. It allows for that.")]
+    opening = [Paragraph("Diet."), Paragraph("Age was imputed.")]
+    page = [ShownSection(0, OPENING, opening), ShownSection(35, "upstream", own)]
+    told = [block.text for block in _main(page)]
+    assert told == ["Diet.", "Age was imputed.", "It allows for that."]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -66,6 +67,7 @@ def write_manuscript(
 def _main(page: Sequence[ShownSection]) -> Iterator[Block]:
     """The result in words, the steps' chief exhibits, and all that further sections unfold."""
     opening = [block for each in page if each.name == OPENING for block in each.blocks]
+    said = [block.text for block in opening if isinstance(block, Paragraph)]
     for section in page:
         for block in section.blocks:
             if isinstance(block, DataTable) and block.is_folded:
@@ -73,8 +75,12 @@ def _main(page: Sequence[ShownSection]) -> Iterator[Block]:
             if section.name in OF_THE_STEPS:
                 if isinstance(block, DataTable | Picture) and block.name in _MAIN[type(block)]:
                     yield block
-            elif section.name == OPENING or block not in opening:
+            elif section.name == OPENING or not isinstance(block, Paragraph):
                 yield block
+            else:  # a section may begin with the sentences that it gave to the opening
+                told = (text for text in said if block.text.startswith(text))
+                if rest := block.text.removeprefix(max(told, key=len, default="")).strip():
+                    yield replace(block, text=rest)
 
 
 def _pointer(exhibits: Sequence[Block], before: Counter[str]) -> list[Paragraph]:
