@@ -57,6 +57,13 @@ def residualise(columns: Array, basis: Array) -> Array:
     return np.subtract(columns, fitted, out=fitted)
 
 
+def trace_of_covariances(one: Array, other: Array) -> float:
+    """tr(one'one other'other), through whichever square matrix is the smaller."""
+    if len(one) < one.shape[1]:
+        return float(np.sum((one @ other.T) ** 2))
+    return float(np.vdot(one.T @ one, other.T @ other))
+
+
 def among_all(values: Array, rows: Rows) -> Array:
     """The values of `rows`, with zeros for the other samples."""
     padded = np.zeros((len(rows), *values.shape[1:]))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from smhd_core.mediation.algebra import TINY, Array, totals
-from smhd_core.mediation.calibrated.ridge import sum_of_squares
+from smhd_core.mediation.algebra import TINY, Array, totals, trace_of_covariances
 from smhd_core.mediation.calibrated.slopes import Slopes
 from smhd_core.mediation.estimates import Estimates
 
@@ -27,10 +26,8 @@ def mdm_and_rdm(
     second = shifts.influence @ b.value[:, None] + constant[1]
     modelled, cluster = np.unique(design.clusters[slopes.model.rows], return_inverse=True)
     on_b, on_shifts = totals(b.influence, cluster), design.by_cluster(shifts.influence)
-    fit = slopes.fit
-    of_noise, recovered = _traces_with(on_shifts, on_b, (fit.loadings * fit.kept).T)
-    in_square = np.minimum(of_noise, design.variance(second))
-    hidden = max(sum_of_squares(on_shifts, fit.prior, fit.zero_sum) - recovered, 0)
+    in_square = np.minimum(trace_of_covariances(on_b, on_shifts), design.variance(second))
+    hidden = slopes.fit.hidden_variance(on_shifts)
     # Of each cluster's noise on its own second term.
     own_pull = np.einsum("ij,ij->i", on_b, on_shifts[modelled])
 
@@ -57,11 +54,3 @@ def mdm_and_rdm(
     per_residual = odm_weights * slopes.model.among_all(1 / slopes.model.root[:, None])
     noise = first.influence - per_residual * slopes.residuals.values  # in -RDM = MDM - ODM
     return mdm, measure(odm.value - mdm.value, odm.influence - mdm.influence, noise, odm.df)
-
-
-def _traces_with(root: Array, *others: Array) -> list[float]:
-    """tr(root'root other'other) for each other, through whichever square matrix is the smaller."""
-    if len(others[0]) < root.shape[1]:
-        return [float(np.sum((other @ root.T) ** 2)) for other in others]
-    covariance = root.T @ root
-    return [float(np.vdot(covariance, other.T @ other)) for other in others]

@@ -48,6 +48,7 @@ class _Sum:
     influence: Array  # of every sample, through the gaps and the slopes on the blocks
     noise: Array  # its weights on the outcome model's noise
     contrast: Array  # of the microbiome's slopes, whose penalty leaves a bias
+    on_contrast: Array | float = 0.0  # every sample's influence on that contrast
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
@@ -105,10 +106,14 @@ class _Model:
         basis, coefficients, features = self._regression(
             own, self.linear.fit.data.design.root[rows]
         )
-        weights, mediated = gap.value @ coefficients, features @ self._slopes
-        influence = gap.influence @ (coefficients @ mediated)
-        influence[rows] += weights * residualise(mediated, basis)
-        return replace(self.total(weights @ features), influence=influence)
+        weights = gap.value @ coefficients
+        on_contrast = gap.influence @ (coefficients @ features)
+        on_contrast[rows] += weights[:, None] * residualise(features, basis)
+        return self._estimated(self.total(weights @ features), on_contrast)
+
+    def _estimated(self, known: _Sum, on_contrast: Array) -> _Sum:
+        """With the error of its contrast."""
+        return replace(known, influence=on_contrast @ self._slopes, on_contrast=on_contrast)
 
     def _regression(self, own: Rows, scale: Array) -> tuple[Array, Array, Array]:
         """With rows times `scale`: a basis of the terms, the weights that give the block's slopes,
@@ -125,14 +130,15 @@ class _Model:
     def mdm(self) -> _Sum:
         fit = self.linear.fit
         known = self._weighted(self.linear.weights_of(fit.shifts.value), fit.shifts.value)
-        straight = replace(known, influence=fit.shifts.influence @ self._slopes)
+        straight = self._estimated(known, fit.shifts.influence)
         return replace(self._in_outcome(straight), value=fit.measures.mdm.estimate)
 
     def odm(self) -> _Sum:
         fit = self.linear.fit
         influence = fit.data.contrast.gap(fit.data.y[:, None]).influence[:, 0]
         nothing = np.zeros(self.linear.rows.sum()), np.zeros(len(self._slopes))
-        return _Sum(fit.measures.odm.estimate, influence, *nothing)
+        # It moves with the shifts as MDM does, so their error cancels in the rest.
+        return _Sum(fit.measures.odm.estimate, influence, *nothing, fit.shifts.influence)
 
     def estimate(self, path: _Sum) -> Estimate:
         fit, slopes = self.linear.fit, self.linear.fit.slopes
@@ -141,6 +147,8 @@ class _Model:
         targets = slopes.fit.targets(path.contrast[None])
         bias = fit.unit**2 * slopes.fit.bias_variance((path.noise @ slopes.fit.left)[None], targets)
         sampled = slopes.design.variance(noise.influence + path.influence[:, None]).item()
+        on_contrast = slopes.design.by_cluster(path.on_contrast + 0 * fit.shifts.influence)
+        bias += fit.unit**2 * slopes.fit.hidden_variance(on_contrast)
         variance, of_noise = sampled + bias.item() + TINY, min(noise.variance.item(), sampled)
         of_gaps = (sampled - of_noise) ** 2 / np.median(fit.shifts.df)
         df = float(variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY))  # Satterthwaite

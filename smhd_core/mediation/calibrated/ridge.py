@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from smhd_core.mediation.algebra import CELLS_AT_ONCE, TINY, Array, Rows, svd
+from smhd_core.mediation.algebra import CELLS_AT_ONCE, TINY, Array, Rows, svd, trace_of_covariances
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,15 @@ class Ridge:
         """The mean squared error under the prior: noise and bias together."""
         noise = self.noise * np.sum(coefficients**2, axis=1)
         return noise + self.bias_variance(coefficients, targets)
+
+    def hidden_variance(self, influence: Array) -> float:
+        """What an estimated contrast's error adds through the part of the slopes that is shrunk away.
+
+        It is tr(S (P - R P R')), for the contrast's covariance S = influence'influence, the prior
+        covariance P and the resolution matrix R.
+        """
+        recovered = trace_of_covariances((self.loadings * self.kept).T, influence)
+        return max(sum_of_squares(influence, self.prior, self.zero_sum) - recovered, 0)
 
     def weights(self, coefficients: Array) -> Array:
         """Samples x targets."""
