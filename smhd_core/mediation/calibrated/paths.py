@@ -71,11 +71,12 @@ class _Model:
     def total(self, contrast: Array) -> _Sum:
         """contrast @ slopes, as if the contrast were known.
 
-        Unlike MDM, it is debiased for the taxa that stand out too. Those are fitted well only as
-        their columns usually move together, and a block may move a taxon's amount alone.
+        It is debiased for many small effects, as MDM is, and apart from them for the taxa that
+        stand out. Those are fitted well only as their columns usually move together, and a block
+        may move a taxon's amount alone.
         """
-        ridge = self.linear.fit.slopes.fit
-        weights = ridge.weights(ridge.debiased(ridge.targets(contrast[None])))
+        ridge, reach = self.linear.fit.slopes.fit, self.linear.fit.slopes.reach
+        weights = ridge.weights(ridge.unbiased_along(contrast, np.stack([reach, 1 - reach])))
         return self._weighted(weights[:, 0], contrast)
 
     def _weighted(self, weights: Array, contrast: Array) -> _Sum:
@@ -147,8 +148,9 @@ class _Model:
         targets = slopes.fit.targets(path.contrast[None])
         bias = fit.unit**2 * slopes.fit.bias_variance((path.noise @ slopes.fit.left)[None], targets)
         sampled = slopes.design.variance(noise.influence + path.influence[:, None]).item()
-        on_contrast = slopes.design.by_cluster(path.on_contrast + 0 * fit.shifts.influence)
-        bias += fit.unit**2 * slopes.fit.hidden_variance(on_contrast)
+        if isinstance(path.on_contrast, np.ndarray):
+            on_contrast = slopes.design.by_cluster(path.on_contrast)
+            bias += fit.unit**2 * slopes.fit.hidden_variance(on_contrast)
         variance, of_noise = sampled + bias.item() + TINY, min(noise.variance.item(), sampled)
         of_gaps = (sampled - of_noise) ** 2 / np.median(fit.shifts.df)
         df = float(variance**2 / (of_noise**2 / noise.df.item() + of_gaps + TINY))  # Satterthwaite

@@ -61,17 +61,15 @@ class Ridge:
         """The coefficients for contrast @ slopes, were slopes ∝ prior × contrast × reach free.
 
         All else stays penalised. Where `reach` is 1 throughout, these are those of `debiased`.
+        Each row of a matrix frees a direction of its own.
         """
         tied = self.prior * self.zero_sum
         centred = contrast - self.zero_sum * (contrast @ tied) / tied.sum()
-        whole, free = (self.targets(each[None]) for each in (centred, centred * reach))
-        plain, extra, response = (
-            self.penalised(whole),
-            self.penalised(free),
-            free.loadings * self.values,
-        )
-        missing = (centred**2 * reach) @ self.prior - np.sum(plain * response)
-        return plain + extra * missing / (np.sum(extra * response) + TINY)
+        directions = np.atleast_2d(centred * reach)
+        plain, free = self.penalised(self.targets(centred[None])), self.targets(directions)
+        extra, response = self.penalised(free), free.loadings * self.values
+        missing = directions @ (centred * self.prior) - response @ plain[0]
+        return plain + np.linalg.lstsq(response @ extra.T, missing)[0] @ extra
 
     def bias_variance(self, coefficients: Array, targets: Targets) -> Array:
         """The mean squared bias of each estimate, over the prior."""
@@ -85,7 +83,7 @@ class Ridge:
         return noise + self.bias_variance(coefficients, targets)
 
     def hidden_variance(self, influence: Array) -> float:
-        """What an estimated contrast's error adds through the part of the slopes that is shrunk away.
+        """What a contrast's own error adds through the part of the slopes that is shrunk away.
 
         It is tr(S (P - R P R')), for the contrast's covariance S = influence'influence, the prior
         covariance P and the resolution matrix R.

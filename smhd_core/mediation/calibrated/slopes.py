@@ -1,6 +1,7 @@
 """The two estimators of the comparison group's slopes, αM + αC."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,13 @@ class Slopes:
     design: Design
     components: VarianceComponents | None = None  # None without a penalty
 
+    @cached_property
+    def reach(self) -> Array:
+        """As in `VarianceComponents`."""
+        return (
+            self.components.reach(self.model) if self.components else np.ones(len(self.fit.prior))
+        )
+
     def total(self, shift: Array) -> Estimates:
         """shift @ slopes, debiased, as if the shift were known."""
         return self._estimates(self._of_total(shift), self.fit.targets(shift[None]))
@@ -60,8 +68,7 @@ class Slopes:
         return replace(parts, value=parts.value + moves * (total - parts.value.sum()))
 
     def _of_total(self, shift: Array) -> Array:
-        reach = self.components.reach(self.model) if self.components else np.ones(len(shift))
-        return self.fit.unbiased_along(shift, reach)
+        return self.fit.unbiased_along(shift, self.reach)
 
     def _estimates(self, coefficients: Array, targets: Targets) -> Estimates:
         weights = self.fit.weights(coefficients)

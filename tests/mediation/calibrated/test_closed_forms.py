@@ -176,17 +176,15 @@ def test_debiased_weights_have_least_error_among_those_exact_for_their_target(sa
     assert fit.unbiased_along(contrast, np.ones(12)) == approx(fit.debiased(target))
 
 
-def test_a_free_direction_is_a_prior_of_vast_variance_along_it():
+@pytest.mark.parametrize("directions", [1, 2])
+def test_a_free_direction_is_a_prior_of_vast_variance_along_it(directions):
     rng = np.random.default_rng(0)
-    features, (sizes, reach), contrast = (
-        rng.normal(size=(9, 12)),
-        rng.random((2, 12)),
-        rng.normal(size=12),
-    )
+    features, contrast = rng.normal(size=(9, 12)), rng.normal(size=12)
+    sizes, reach = rng.random(12), rng.random((directions, 12))
     zero_sum = np.arange(12) < 7
     prior = np.diag(sizes) - np.outer(sizes * zero_sum, sizes * zero_sum) / (sizes @ zero_sum)
-    free = prior @ (prior @ contrast / sizes * reach)
-    vast = prior + 1e8 * np.outer(free, free)
+    free = (prior @ contrast / sizes * reach) @ prior
+    vast = prior + 1e8 * free.T @ free
     best = np.linalg.solve(features @ vast @ features.T + 3 * np.eye(9), features @ vast @ contrast)
     fit = ridge(features, sizes, zero_sum, noise=3)
     assert fit.weights(fit.unbiased_along(contrast, reach))[:, 0] == approx(best, abs=1e-5)
