@@ -24,17 +24,7 @@ FRONT_ENDS = {
 }
 VARIATIONS = {
     "`robustness: false`": {"robustness": False},
-    "unmatched, with 5 covariates": {
-        "match": None,
-        "adjust": ["age", "sex", "diet", "exercise", "sleep"],
-    },
     "a binary outcome": {"event": {"at_least": 27}},
-    "a family of 3 comparisons": {
-        "group": "district",
-        "compare": "pairs",
-        "reference": None,
-        "comparison": None,
-    },
 }
 
 
