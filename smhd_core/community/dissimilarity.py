@@ -18,8 +18,7 @@ def bray_curtis(shares: sparse.csr_array) -> NDArray[np.float64]:
     overlap = np.zeros((samples, samples))
     for block in np.array_split(shared, 1 + len(shared) * samples // _BLOCK):
         _add_minima(by_taxon[block].toarray(), overlap)
-    _subtract_and_mirror(1.0, overlap)
-    return overlap
+    return _short_of(1.0, overlap)
 
 
 def jensen_shannon(shares: sparse.csr_array) -> NDArray[np.float64]:
@@ -30,8 +29,14 @@ def jensen_shannon(shares: sparse.csr_array) -> NDArray[np.float64]:
     overlap = np.zeros((shares.shape[0], shares.shape[0]))
     starts, hosts = by_taxon.indptr.astype(np.intp), by_taxon.indices.astype(np.uint32)
     _add_mixing(starts, hosts, by_taxon.data, by_taxon.data * np.log(by_taxon.data), overlap)
-    _subtract_and_mirror(np.log(2), overlap)
-    return overlap
+    return _short_of(np.log(2), overlap)
+
+
+def _short_of(largest: float, overlap: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The whole matrix of dissimilarities, from the overlaps below its diagonal."""
+    apart = overlap + overlap.T
+    np.fill_diagonal(apart, largest)
+    return np.subtract(largest, np.minimum(apart, largest, out=apart), out=apart)
 
 
 @_kernel
@@ -61,11 +66,3 @@ def _add_mixing(
             for other in range(one):
                 both = p[one] + p[other]
                 earlier[hosts[other]] += (both * np.log(both) - own[one] - own[other]) / 2
-
-
-@_kernel
-def _subtract_and_mirror(largest: float, overlap: NDArray[np.float64]) -> None:
-    for sample in range(len(overlap)):
-        for other in range(sample):
-            overlap[sample, other] = max(largest - overlap[sample, other], 0.0)
-            overlap[other, sample] = overlap[sample, other]

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from smhd_core.community.compiling import kernel
 from smhd_core.community.result import Permanova
@@ -122,15 +123,7 @@ def _pooled(
     products: NDArray[np.float64], levels: NDArray[np.intp], size: int
 ) -> NDArray[np.float64]:
     """G summed over the members of each level, by rows and by columns."""
-    pooled = np.zeros((size, size))
-    _add_members(np.ascontiguousarray(products), levels.astype(np.uintp), pooled)
-    return pooled
-
-
-@_kernel
-def _add_members(
-    products: NDArray[np.float64], levels: NDArray[np.uintp], pooled: NDArray[np.float64]
-) -> None:
-    for one in range(len(levels)):
-        for other in range(len(levels)):
-            pooled[levels[one], levels[other]] += products[one, other]
+    members = sparse.csr_array(
+        (np.ones(len(levels)), (levels, np.arange(len(levels)))), (size, len(levels))
+    )
+    return members @ (members @ products).T
