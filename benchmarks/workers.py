@@ -1,6 +1,8 @@
 """A study of many comparisons, with one worker, with two, and on a Dask cluster."""
 
+import os
 import time
+from unittest.mock import patch
 
 from distributed import LocalCluster
 
@@ -11,6 +13,7 @@ from smhd_core.cache import without_cache
 from smhd_core.runtime import workers
 
 COMPARISONS = 78  # as many as the large example's
+AS_IN_THE_MANUAL = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 def measure(folder, shared):
@@ -31,7 +34,11 @@ def measure(folder, shared):
         detail=f"{two:.0f} s and {alone:.0f} s",
     )
     on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **on_loopback) as cluster, workers(scheduler=cluster):
+    with (
+        patch.dict(os.environ, AS_IN_THE_MANUAL),
+        LocalCluster(n_workers=2, **on_loopback) as cluster,
+        workers(scheduler=cluster),
+    ):
         seconds, again = _timed(study, None)
     if numbers != again:
         raise RuntimeError("The numbers differ on a cluster.")
