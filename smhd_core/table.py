@@ -81,6 +81,8 @@ class Samples:
     stratum: str | None = None
 
     def __post_init__(self) -> None:
+        if self.sheet.index.dtype == "str":  # pandas looks up its own strings 50 times as slowly
+            object.__setattr__(self, "sheet", self.sheet.set_axis(self.sheet.index.astype(object)))
         refuse_repeats(self.sheet.index, "sample ID")
         refuse_repeats(self.sheet.columns, "column")
         for role in ROLES:

@@ -150,8 +150,8 @@ def _on_repeats(candidates: Candidates, repeats: Repeats) -> Remarks:
 def _on_losses(candidates: Candidates, left: pd.Index) -> Remarks:
     remarks = Remarks()
     for name in (candidates.groups.reference, candidates.groups.comparison):
-        members = candidates.subject[candidates.group == name].unique()
-        lost = (~pd.Index(members).isin(candidates.subject[left])).sum()
+        members = set(candidates.subject[candidates.group == name].to_list())
+        lost = len(members.difference(candidates.subject[left].to_list()))
         if lost > _MANY_INCOMPLETE * len(members):
             remarks += Remarks.caution(
                 "many incomplete",

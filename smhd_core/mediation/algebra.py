@@ -58,8 +58,8 @@ def residualise(columns: Array, basis: Array) -> Array:
 
 
 def trace_of_covariances(one: Array, other: Array) -> float:
-    """tr(one'one other'other), through whichever square matrix is the smaller."""
-    if len(one) < one.shape[1]:
+    """tr(one'one other'other), through whichever products take the fewer steps."""
+    if 2 * len(one) * len(other) < (len(one) + len(other)) * one.shape[1]:
         return float(np.sum((one @ other.T) ** 2))
     return float(np.vdot(one.T @ one, other.T @ other))
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 from smhd_core.analysis import Analysis
 from smhd_core.content.wording import (
@@ -19,6 +20,8 @@ from smhd_core.mediation.result import TaxonPart
 from smhd_core.study.cohort import RANKS
 from smhd_core.synthesis.alignment import align
 from smhd_core.synthesis.people import People
+
+_PEOPLE = WeakKeyDictionary[Analysis, People]()
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,8 @@ def features_of(analyses: Sequence[Analysis]) -> tuple[str, str]:
 
 
 def _people(analysis: Analysis) -> People:
-    return People(analysis.settings.dataset, analysis.cohort)
+    """Made once, as every caption asks who is shared, and that takes each person's profile."""
+    return _PEOPLE.setdefault(analysis, People(analysis.settings.dataset, analysis.cohort))
 
 
 def _title(analysis: Analysis, with_event: bool) -> str:

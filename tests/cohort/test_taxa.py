@@ -97,7 +97,7 @@ def test_the_most_abundant_are_kept_with_their_share_of_each_group():
     expected = shares[shares.mean().nlargest(3).index]
     for scaled in (counts, 100 * shares):
         taxa = Source(SHEET, scaled).build(taxa={"top": 3}).taxa
-        pd.testing.assert_frame_equal(taxa.shares, expected)
+        pd.testing.assert_frame_equal(taxa.shares, expected, check_index_type=False)
         kept = expected.sum(axis=1).groupby(SHEET.site).mean()
         assert [taxa.kept_reference, taxa.kept_comparison] == pytest.approx(kept.tolist())
 
