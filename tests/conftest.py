@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
@@ -41,4 +42,12 @@ def private_cache(tmp_path_factory):
     """Tests never touch the user's own cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SMHD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command compiles smhd anew
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """As in `decompose`. Threads of linear algebra would only wait for the other test workers."""
+    with threadpool_limits(1, "blas"):
         yield
