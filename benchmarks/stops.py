@@ -18,7 +18,7 @@ import rdata
 from smhd_core.cohort.batches import on_undeclared_batches
 from smhd_core.cohort.groups import Groups
 from smhd_core.cohort.independence import check_independence
-from smhd_core.cohort.result import Participants
+from smhd_core.cohort.participants import Participants
 from smhd_core.columns.reading import read_covariate, reading_of
 from smhd_core.datasets.registry import open_files
 from smhd_core.errors import InputError

@@ -6,15 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.simulation.studies import Effects, draw_study
-from benchmarks.validation.pipeline import (
-    COLUMNS,
-    MATCH,
-    SCARCER,
-    TAXA,
-    Design,
-    design_row,
-    linear,
-)
+from benchmarks.validation.pipeline import COLUMNS, MATCH, SCARCER, TAXA, Design, design_row, linear
 from benchmarks.validation.profiles import census
 from benchmarks.validation.scenarios import shifts_only, slopes_only
 from benchmarks.validation.studies import observed, row

@@ -13,7 +13,7 @@ from benchmarks.validation.studies import row
 from benchmarks.validation.tables import Results
 from benchmarks.validation.whole import COLUMNS, DIRECT, MOST_SD, People
 from smhd_core.cohort import build_cohort
-from smhd_core.cohort.result import Participants
+from smhd_core.cohort.participants import Participants
 from smhd_core.datasets.registry import open_files
 from smhd_core.mediation.contrast import contrast_of
 from smhd_core.mediation.covariates import encode

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.propensity import propensity
-from smhd_core.cohort.result import Enrolment, Participants, Plan, Remarks
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Enrolment, Plan
 from smhd_core.columns.cells import width
 from smhd_core.errors import listing
 

@@ -16,15 +16,15 @@ from smhd_core.cohort.groups import Groups, find_level
 from smhd_core.cohort.matching import match_subjects, refuse_few_pairs
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.overlap import overlap_of
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.cohort.result import (
     Balance,
     Cohort,
     Enrolment,
     Matching,
     Overlap,
-    Participants,
     Plan,
-    Remarks,
     TaxonSelection,
 )
 from smhd_core.cohort.taxa import filter_taxa

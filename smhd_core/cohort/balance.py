@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance
+from smhd_core.cohort.result import Balance
 from smhd_core.columns.cells import is_categorical
+from smhd_core.errors import FEWEST_PUBLISHED
 
 
 def smaller_group(in_comparison: NDArray[np.bool_]) -> NDArray[np.bool_]:

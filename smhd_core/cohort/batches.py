@@ -5,8 +5,9 @@ import re
 import pandas as pd
 
 from smhd_core.cohort.groups import Groups
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.proxies import explained
-from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.columns.cells import as_labels, fold
 from smhd_core.columns.dates import holds_dates
 from smhd_core.table import Samples

@@ -14,7 +14,9 @@ from smhd_core.cohort.enrolment import choose_samples, participants_of, with_rea
 from smhd_core.cohort.independence import check_independence
 from smhd_core.cohort.losses import on_omissions
 from smhd_core.cohort.missing import on_imputation
-from smhd_core.cohort.result import Cohort, Enrolment, Participants, Plan, Remarks, Screened
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Cohort, Enrolment, Plan, Screened
 from smhd_core.cohort.screening import columns_to_screen, screen_covariates
 from smhd_core.cohort.subjects import average_profiles
 from smhd_core.columns.reading import read_covariate, reading_of

@@ -18,7 +18,8 @@ from smhd_core.cohort.inclusion import (
 from smhd_core.cohort.losses import first_steps, on_strays, on_unjoined
 from smhd_core.cohort.missing import choose_missing, passing_all
 from smhd_core.cohort.outcome import OutcomeColumn, read_outcome
-from smhd_core.cohort.result import Remarks, Step
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Step
 from smhd_core.cohort.subjects import refuse_missing_roles, subjects_of
 from smhd_core.cohort.survey import refuse_matching, weight_requirement
 from smhd_core.cohort.upstream import read_blocks

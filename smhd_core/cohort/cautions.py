@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.proxies import outcome_proxies
-from smhd_core.cohort.result import Balance, Matching, Participants, Remarks
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Balance, Matching
 from smhd_core.errors import listing
 
 BALANCED = 0.1  # the largest SMD that counts as balance

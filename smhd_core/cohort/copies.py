@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.recurrence import (
     IF_INDEPENDENT,
     INDEPENDENT,
@@ -13,7 +14,7 @@ from smhd_core.cohort.recurrence import (
     Sketch,
     squared_distances,
 )
-from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.errors import FEWEST_PUBLISHED, InputError, Mend
 from smhd_core.table import Table
 

@@ -7,7 +7,9 @@ import pandas as pd
 from smhd_core.cohort.candidates import Candidates
 from smhd_core.cohort.missing import with_stand_ins
 from smhd_core.cohort.outcome import refuse_constant
-from smhd_core.cohort.result import Participants, Remarks, Step
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
 from smhd_core.cohort.survey import with_survey
 from smhd_core.columns.cells import as_labels, as_numbers

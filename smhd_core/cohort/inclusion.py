@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from smhd_core.cohort.groups import Groups, find_level
-from smhd_core.cohort.result import Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels, as_numbers, fold, is_among, is_missing
 from smhd_core.columns.vocabulary import with_synonyms

@@ -7,13 +7,14 @@ Where they agree less, or differ in sex or age, they are taken for relatives and
 from dataclasses import replace
 
 from smhd_core.cohort.copies import cluster_copies
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.recurrence import (
     on_relatives,
     recurring_people,
     sketch,
     undeclared_recurrence,
 )
-from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.table import Samples, Table
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from smhd_core.cohort.groups import Groups
-from smhd_core.cohort.result import Remarks, Step
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Step
 from smhd_core.columns.cells import fold
 from smhd_core.columns.vocabulary import is_near
 from smhd_core.errors import counted

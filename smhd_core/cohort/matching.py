@@ -8,7 +8,7 @@ from smhd_core.cohort.balance import smaller_group
 from smhd_core.cohort.groups import FEWEST_SUBJECTS
 from smhd_core.cohort.pairing import pair_up
 from smhd_core.cohort.propensity import propensity
-from smhd_core.cohort.result import Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.errors import Insufficient, counted, listing
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import Match

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.errors import InputError, listing
 from smhd_core.randomness import fixed_hashes
 from smhd_core.study.cohort import CohortSettings, Missing

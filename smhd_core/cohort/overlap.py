@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.groups import Groups
-from smhd_core.cohort.result import Overlap, Participants, Remarks, Shared
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
+from smhd_core.cohort.result import Overlap, Shared
 from smhd_core.columns.cells import is_categorical
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.contrast import GroupContrast

@@ -13,7 +13,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from smhd_core.cohort.result import Participants, Remarks
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.columns.cells import as_labels, parse_numbers
 from smhd_core.errors import InputError, Mend
 from smhd_core.randomness import fixed_hashes

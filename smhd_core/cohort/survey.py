@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from smhd_core.cohort.result import Participants
+from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels, as_numbers
 from smhd_core.errors import InputError, listing

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from smhd_core.cohort.result import Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.errors import InputError, Insufficient, listing, unknown
 from smhd_core.mediation.features import common_taxa
 from smhd_core.study.cohort import MOST_TAXA, Taxa

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 import pandas as pd
 
-from smhd_core.cohort.result import Remarks
+from smhd_core.cohort.remarks import Remarks
 from smhd_core.columns.cells import fold, is_categorical
 from smhd_core.columns.dates import holds_dates
 from smhd_core.columns.extremes import far_values

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from smhd_core.content.blocks import Cell
-from smhd_core.content.wording import Label, bounds, interval, number, p_value
+from smhd_core.content.numbers import bounds, interval, number, p_value
+from smhd_core.content.wording import Label
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.result import Estimate, Share
 

@@ -12,12 +12,11 @@ from smhd_core.adapter import Adapter
 from smhd_core.cohort.groups import find_level, group_labels, group_name
 from smhd_core.cohort.inclusion import apply_rules, expand_presets, names_people
 from smhd_core.cohort.outcome import outcome_levels
-from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels, fold, is_missing
 from smhd_core.columns.vocabulary import with_one_yes_and_no
 from smhd_core.entries.naming import member_names
-from smhd_core.errors import InputError, listing
+from smhd_core.errors import FEWEST_PUBLISHED, InputError, listing
 from smhd_core.study.families import FEWEST_ELIGIBLE, Family, LeftOut, refuse_too_many
 from smhd_core.study.rules import Rule, levels_in
 from smhd_core.study.schema import Comparison

@@ -16,7 +16,7 @@ from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import number
+from smhd_core.content.numbers import number
 from smhd_core.figures.palette import GREY, Style
 from smhd_core.figures.plot import Plot
 from smhd_core.figures.wrapping import text_width, wrap

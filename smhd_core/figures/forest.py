@@ -10,7 +10,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.markers import CARETLEFT, CARETRIGHT
 from matplotlib.transforms import blended_transform_factory
 
-from smhd_core.content.wording import Label, interval
+from smhd_core.content.numbers import interval
+from smhd_core.content.wording import Label
 from smhd_core.figures.chart import PAD, Chart, Limits, hide, limits
 from smhd_core.figures.palette import BAND, GREY, Style
 from smhd_core.figures.wrapping import LINE, text_height, text_width, wrap

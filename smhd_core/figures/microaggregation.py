@@ -12,8 +12,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
-from smhd_core.content.wording import group_label, is_few, proportion
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.result import Cohort
+from smhd_core.content.numbers import is_few, proportion
+from smhd_core.content.wording import group_label
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import Limits, limits
 from smhd_core.figures.palette import INK, Palette, Style
 

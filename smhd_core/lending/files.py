@@ -11,7 +11,7 @@ from pydantic import Field, StringConstraints, ValidationError, model_validator
 
 from smhd_core.errors import InputError
 from smhd_core.lending.offers import Offer
-from smhd_core.lending.terms import Record, Terms
+from smhd_core.lending.terms import LentRecord, Terms
 from smhd_core.mediation.borrowing.estimation import Loan
 from smhd_core.mediation.borrowing.summary import Summary
 from smhd_core.source import Source
@@ -24,7 +24,7 @@ _ROUNDING = 1e-6
 Name = Annotated[str, StringConstraints(max_length=500)]
 
 
-class LentCohort(Record):
+class LentCohort(LentRecord):
     name: Name
     people: int = Field(gt=0)
     batches: int = Field(gt=0)
@@ -69,7 +69,7 @@ class LentCohort(Record):
         return self
 
 
-class LentSource(Record):
+class LentSource(LentRecord):
     name: Name
     description: str
     citation: str
@@ -81,7 +81,7 @@ class LentSource(Record):
     file: Source | None = None
 
 
-class LentFile(Record):
+class LentFile(LentRecord):
     smhd_loan: int = FORMAT
     sources: list[LentSource] = Field(min_length=1)
 

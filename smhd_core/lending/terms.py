@@ -18,11 +18,11 @@ _OTHER_SPREAD = 3.0  # times the SD
 _OTHER_SCALE = 1.8  # times both the mean and the SD, as between kilograms and pounds
 
 
-class Record(BaseModel):
+class LentRecord(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-class Terms(Record):
+class Terms(LentRecord):
     """The outcome, the microbiome and the covariates behind a set of slopes."""
 
     outcome: str  # its column

@@ -6,10 +6,10 @@ from itertools import combinations
 from weakref import WeakKeyDictionary
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.numbers import count
 from smhd_core.content.wording import (
     Label,
     contrast,
-    count,
     exposure_label,
     features,
     taxon_label,

@@ -1,6 +1,7 @@
 """Cohorts beside their pooled mean."""
 
-from smhd_core.content.wording import direction_of, gap
+from smhd_core.content.numbers import gap
+from smhd_core.content.wording import direction_of
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import FILLED, INK, Style

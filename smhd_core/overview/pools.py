@@ -22,16 +22,8 @@ from smhd_core.content.cells import (
     number_cell,
     p_cell,
 )
-from smhd_core.content.wording import (
-    contrast,
-    features,
-    gap,
-    number,
-    p_value,
-    percent,
-    series,
-    taxon_label,
-)
+from smhd_core.content.numbers import gap, number, p_value, percent
+from smhd_core.content.wording import contrast, features, series, taxon_label
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import features_of, findings, shared_subjects

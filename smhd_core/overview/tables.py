@@ -6,12 +6,7 @@ from dataclasses import replace
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import context_of
 from smhd_core.content.blocks import Cell, DataTable, Rows, folded_if_long, in_context, table
-from smhd_core.content.cells import (
-    count_cell,
-    estimate_cell,
-    label_cell,
-    people_cell,
-)
+from smhd_core.content.cells import count_cell, estimate_cell, label_cell, people_cell
 from smhd_core.content.wording import direction_of, series
 from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.result import Calibrated

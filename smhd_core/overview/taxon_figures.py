@@ -6,7 +6,8 @@ from math import ceil
 from statistics import median
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Label, plural, weakness
+from smhd_core.content.numbers import plural
+from smhd_core.content.wording import Label, weakness
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis, room_for
 from smhd_core.figures.palette import ACCENT, CALLS, FILLED, GREY, HOLLOW, UNTESTED, Style

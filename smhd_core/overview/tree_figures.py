@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import Label, plural
+from smhd_core.content.numbers import plural
+from smhd_core.content.wording import Label
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, room_for
 from smhd_core.figures.palette import ACCENT, FILLED, GREY, HOLLOW, PALE, Style

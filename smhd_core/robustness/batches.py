@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort
+from smhd_core.cohort.result import Cohort
 from smhd_core.community.description import ordinated_rows
 from smhd_core.community.dissimilarity import bray_curtis
 from smhd_core.community.ordination import gower
 from smhd_core.community.permanova import explained_share
-from smhd_core.errors import InputError
+from smhd_core.errors import FEWEST_PUBLISHED, InputError
 from smhd_core.mediation.algebra import TINY, Rows
 from smhd_core.mediation.calibrated.fit import Fit
 from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.progress import track
-from smhd_core.robustness.result import Batches, LeftOut, Skipped, Variation
+from smhd_core.robustness.result import Batches, Skipped, Variation, WithoutBatch
 from smhd_core.robustness.specification import Specification, rerun
 
 MOST_LEFT_OUT = 10
@@ -68,7 +68,7 @@ def _most_influential(linear: LinearFit, batch: np.ndarray, names: pd.Index) -> 
     return totals.max(axis="columns")[names].round(9).nlargest(MOST_LEFT_OUT).index
 
 
-def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) -> LeftOut:
+def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) -> WithoutBatch:
     data = base.data
 
     @cache
@@ -81,12 +81,12 @@ def _leave_out(base: Specification, inside: Rows, sizes: pd.Series, tried: int) 
     found = rerun(base, "Without", str(sizes.name), without)
     reference, comparison = int(sizes[base.cohort.reference]), int(sizes[base.cohort.comparison])
     if found.skipped:
-        return LeftOut(found, None, reference, comparison, ())
+        return WithoutBatch(found, None, reference, comparison, ())
     moved = moved_measures(base.fit, without(), FALSE_ALARMS / (2 * tried))
-    return LeftOut(found, without().measures.odm, reference, comparison, moved)
+    return WithoutBatch(found, without().measures.odm, reference, comparison, moved)
 
 
-def _without_counts(batch: LeftOut) -> LeftOut:
+def _without_counts(batch: WithoutBatch) -> WithoutBatch:
     """One batch's small count could be had from the groups' totals and all the other batches'."""
     return replace(batch, rerun=replace(batch.rerun, samples=None), reference=None, comparison=None)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
 from smhd_core.mediation.calibrated.linear import LinearFit
 from smhd_core.mediation.intervals import p_values

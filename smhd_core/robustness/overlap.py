@@ -4,12 +4,12 @@ import numpy as np
 
 from smhd_core.mediation.algebra import TINY, Array, orthonormal_basis, residualise
 from smhd_core.mediation.observations import Observations
-from smhd_core.robustness.result import Overlap
+from smhd_core.robustness.result import ProfileOverlap
 
 _FOLDS = 5
 
 
-def overlap(data: Observations) -> tuple[Overlap, Array]:
+def overlap(data: Observations) -> tuple[ProfileOverlap, Array]:
     """Also each sample's score, in SDs from the comparison group's mean.
 
     A direction that is chosen on the samples that it then scores would part any two groups.
@@ -27,7 +27,7 @@ def overlap(data: Observations) -> tuple[Overlap, Array]:
     score = (score - score[group].mean()) / (score[group].std() + 1e-6)
     low, high = np.quantile(score[group], [0.025, 0.975]) + np.array([-1e-9, 1e-9])
     outside = (score[~group] < low) | (score[~group] > high)
-    return Overlap(max(float(score[~group].mean()), 0.0), float(outside.mean())), score
+    return ProfileOverlap(max(float(score[~group].mean()), 0.0), float(outside.mean())), score
 
 
 def _log_ratios_at_equal_covariates(data: Observations) -> Array:

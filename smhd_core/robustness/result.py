@@ -63,7 +63,7 @@ class Retested:
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class WithoutBatch:
     rerun: Rerun
     odm: Estimate | None
     # The batch's analysed people; None if any batch has one to four of a group.
@@ -90,7 +90,7 @@ class Batches:
     count: int
     shared: int  # batches that hold both groups
     variation: Variation
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[WithoutBatch, ...]
     not_left_out: int  # batches past the limit, which pull least on the result
     adjusted: Rerun  # with batch as a covariate
 
@@ -112,7 +112,7 @@ class Influence:
 
 
 @dataclass(frozen=True)
-class Overlap:
+class ProfileOverlap:
     """Along the log-contrast that best tells the groups apart, judged on held-out samples."""
 
     distance: float  # of the reference group's mean, in SDs of the comparison group
@@ -160,7 +160,7 @@ class Robustness:
     batches: Batches | Skipped
     residuals: ResidualChecks
     influence: Influence
-    overlap: Overlap | None  # None along an exposure, where everyone is modelled
+    overlap: ProfileOverlap | None  # None along an exposure, where everyone is modelled
     mediators: tuple[Retested, ...]  # the surest first
     # Each sample's fitted value, residual and score.
     points: pd.DataFrame | None = field(metadata=NOT_STORED)

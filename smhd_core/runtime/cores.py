@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class Pool:
+class Workers:
     """The choices of one `workers` block."""
 
     jobs: int | None = None
@@ -27,11 +27,11 @@ class Pool:
     cancelled: Event = field(default_factory=Event)
 
 
-_pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
+_pool: ContextVar[Workers | None] = ContextVar("pool", default=None)
 
 
 @contextmanager
-def workers(jobs: int | None = None, scheduler: Any = None) -> Iterator[Pool]:
+def workers(jobs: int | None = None, scheduler: Any = None) -> Iterator[Workers]:
     """Use `jobs` cores inside the block, or a Dask cluster. The numbers depend on neither.
 
     Parameters
@@ -50,9 +50,9 @@ def workers(jobs: int | None = None, scheduler: Any = None) -> Iterator[Pool]:
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}.")
     outer = _pool.get()
-    pool = outer or Pool()
+    pool = outer or Workers()
     if scheduler is not None or jobs not in (None, pool.jobs):
-        pool = Pool(jobs or pool.jobs, pool.client)
+        pool = Workers(jobs or pool.jobs, pool.client)
     try:
         with ExitStack() as stack:
             stack.callback(_pool.reset, _pool.set(pool))
@@ -73,20 +73,20 @@ def worker_count() -> int:
     """The cores to use on this machine."""
     from joblib import cpu_count
 
-    return (_pool.get() or Pool()).jobs or cpu_count()
+    return (_pool.get() or Workers()).jobs or cpu_count()
 
 
 def on_one_core(call: Callable[[], Item], cancelled: Event | None = None) -> Item:
     """Make a call in a worker, while the other cores are busy with the other calls."""
     _libraries().limit(limits=1, user_api="blas")  # for good: it is shared by a worker's threads
     with ExitStack() as stack, listening(None):
-        stack.callback(_pool.reset, _pool.set(Pool(jobs=1, cancelled=cancelled or Event())))
+        stack.callback(_pool.reset, _pool.set(Workers(jobs=1, cancelled=cancelled or Event())))
         return call()
 
 
 def while_wanted(items: Iterable[Item]) -> Iterator[Item]:
     """For the loop of a long task. A thread cannot be killed, so it must notice Ctrl-C itself."""
-    cancelled = (_pool.get() or Pool()).cancelled
+    cancelled = (_pool.get() or Workers()).cancelled
     for item in items:
         if cancelled.is_set():
             raise CancelledError

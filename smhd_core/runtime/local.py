@@ -12,7 +12,7 @@ from threading import Event, Thread, current_thread, main_thread
 from time import process_time
 
 from smhd_core.errors import WorkersFailed
-from smhd_core.runtime.cores import Pool, on_one_core
+from smhd_core.runtime.cores import Workers, on_one_core
 from smhd_core.runtime.remote import Answers, Calls, OtherSoftware, answer, packed
 
 SECONDS_TO_START = 2.5  # a process, with its imports and its solvers
@@ -37,7 +37,7 @@ def on_threads(calls: Calls, cores: int) -> Answers:
         _cancel(answers)
 
 
-def here_or_on_processes(calls: Calls, cores: int, pool: Pool) -> Answers:
+def here_or_on_processes(calls: Calls, cores: int, pool: Workers) -> Answers:
     """Calls are made here until processes would save more time than their start takes."""
     left, seconds = dict(calls), list[float]()
     # After many short rounds, as in a search by simulation, as many again are likely to come.

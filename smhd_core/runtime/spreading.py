@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from smhd_core.cache.results import Remembered, checkpoints
 from smhd_core.errors import InputError
 from smhd_core.progress import advance
-from smhd_core.runtime.cores import Pool, worker_count, workers
+from smhd_core.runtime.cores import Workers, worker_count, workers
 from smhd_core.runtime.local import here_or_on_processes, on_threads
 from smhd_core.runtime.remote import Answer, Answers
 
@@ -90,7 +90,7 @@ def remember_each(calls: Sequence[partial], step: str, *, threads: bool = False)
 
 
 def _answers(
-    calls: Sequence[partial], kept: Sequence[Remembered], pool: Pool, threads: bool = False
+    calls: Sequence[partial], kept: Sequence[Remembered], pool: Workers, threads: bool = False
 ) -> Answers:
     """In the order in which they finish. `kept` is empty, or has the memoised form of each call."""
     missing = dict(enumerate(calls))

@@ -10,7 +10,7 @@ from smhd_core.analysis import run_study
 from smhd_core.entries.expansion import expand_study
 from smhd_core.entries.naming import member_names
 from smhd_core.sections.cohort.prose import design
-from smhd_core.sections.decomposition import prose
+from smhd_core.sections.decomposition import published_prose
 from tests.entries.clinics import cohort, files, study
 
 DATASETS = {"clinic": {"adapter": "simulated"}}
@@ -165,7 +165,7 @@ def test_repeated_samples_are_counted_apart_from_people_and_never_split(tmp_path
     valley = sheet[sheet["region"] == "Valley"]
     assert f"{len(valley)} samples of {valley['person'].nunique()} people" in design(found)
     assert found.decomposition.published is None
-    assert prose.published_result(found) == ""
+    assert published_prose.published_result(found) == ""
 
 
 def test_the_number_of_comparisons_has_a_limit(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
-from smhd_core.content.wording import interval
+from smhd_core.content.numbers import interval
 from smhd_core.figures.palette import ACCENT, GREY, group_colours
 from smhd_core.overview.gap_figures import overview
 from smhd_core.sections.cohort import figures as cohort

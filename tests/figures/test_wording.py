@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smhd_core.content import wording
+from smhd_core.content import numbers, wording
 from smhd_core.mediation.result import Estimate
 from tests.figures.studies import binary, demo, in_terms
 
@@ -33,7 +33,7 @@ def read(text):
     ],
 )
 def test_numbers(value, text):
-    assert wording.number(value) == text
+    assert numbers.number(value) == text
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,13 @@ def test_numbers(value, text):
 )
 def test_intervals(values, text):
     value, lower, upper = values
-    assert wording.interval(Estimate(value, 1, lower, upper)) == text
+    assert numbers.interval(Estimate(value, 1, lower, upper)) == text
 
 
 @given(st.floats(-50, 50), st.floats(0.01, 10), st.integers(-12, 12))
 def test_an_interval_reads_back_closely_and_on_its_side_of_zero(centre, half, power):
     values = [x * 10.0**power for x in (centre, centre - half, centre + half)]
-    written = list(map(read, wording.bounds(Estimate(values[0], 1, *values[1:]))))
+    written = list(map(read, numbers.bounds(Estimate(values[0], 1, *values[1:]))))
     assert written == pytest.approx(values, abs=0.03 * half * 10.0**power)
     assert (written[1] > 0, written[2] < 0) == (values[1] > 0, values[2] < 0)
 
@@ -65,12 +65,12 @@ def test_an_interval_reads_back_closely_and_on_its_side_of_zero(centre, half, po
     [(0.3141, "p = 0.31"), (0.0499, "p = 0.0499"), (0.0503, "p = 0.0503"), (0.0009, "p < 0.001")],
 )
 def test_p_values(p, text):
-    assert wording.p_value(p) == text
+    assert numbers.p_value(p) == text
 
 
 def test_few_people_are_never_counted():
-    assert [wording.count(n) for n in (0, 1, 4, 5, 1204)] == ["0", "<5", "<5", "5", "1,204"]
-    shown = [wording.proportion(n, 200) for n in (0, 4, 5, 196, 200)]
+    assert [numbers.count(n) for n in (0, 1, 4, 5, 1204)] == ["0", "<5", "<5", "5", "1,204"]
+    shown = [numbers.proportion(n, 200) for n in (0, 4, 5, 196, 200)]
     assert shown == ["0%", "<5 people", "2.5%", "all but <5", "100%"]
 
 
@@ -105,7 +105,7 @@ def test_pathways_are_written_as_they_are():
 
 def test_a_gap_has_its_unit_and_a_risk_is_in_points():
     def gap(analysis):
-        return wording.gap(Estimate(0.1, 0.025, 0.05, 0.15), analysis.cohort.outcome)
+        return numbers.gap(Estimate(0.1, 0.025, 0.05, 0.15), analysis.cohort.outcome)
 
     assert gap(demo()) == "0.100 kg/m² (95% CI 0.050 to 0.150)"
     assert gap(in_terms(demo(), unit="SD")).startswith("0.100 SD ")

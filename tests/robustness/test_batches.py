@@ -7,12 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from smhd_core.robustness.batches import MOST_LEFT_OUT, SMALL, UNKNOWN, batches
 from smhd_core.robustness.result import Skipped
-from tests.robustness.studies import (
-    fitted,
-    population,
-    specified,
-    survey,
-)
+from tests.robustness.studies import fitted, population, specified, survey
 
 
 def found_in(sheet, counts, **settings):

@@ -14,13 +14,7 @@ from smhd_core.mediation.calibrated import measures
 from smhd_core.mediation.outcomes.binary.simulation import _tetrachoric
 from smhd_core.mediation.outcomes.planting import OutOfReach, likeness
 from smhd_core.robustness.assessment import _self_check
-from smhd_core.robustness.confounding import (
-    bias,
-    bias_between,
-    bias_scale,
-    confounding,
-    corrected,
-)
+from smhd_core.robustness.confounding import bias, bias_between, bias_scale, confounding, corrected
 from smhd_core.robustness.fit import residual_checks
 from smhd_core.robustness.power import Simulation, self_check
 from smhd_core.runtime import workers

@@ -12,7 +12,7 @@ from smhd_core.analysis import analyse
 from smhd_core.analysis.section import load_section
 from smhd_core.cli.commands import commands
 from smhd_core.content.blocks import DataTable, Paragraph
-from smhd_core.content.wording import number
+from smhd_core.content.numbers import number
 from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import InputError
 from smhd_core.figures.palette import group_colours
@@ -20,7 +20,7 @@ from smhd_core.figures.plot import Plot
 from smhd_core.mediation.result import Estimate
 from smhd_core.overview.consensus import titles
 from smhd_core.robustness import assessment
-from smhd_core.robustness.result import Overlap, Rate, Rerun, Retested
+from smhd_core.robustness.result import ProfileOverlap, Rate, Rerun, Retested
 from smhd_core.sections.robustness.choice_figures import FLAGGED
 from smhd_core.sections.robustness.power_prose import on_pilot, on_self_check
 from smhd_core.sections.robustness.prose import family_verdict, on_batches, on_choices, verdict
@@ -104,7 +104,7 @@ def test_a_second_run_comes_from_the_cache(monkeypatch):
 def test_the_words_and_the_figure_name_what_changes_the_conclusion():
     other = Rerun("Rank", "genus", 400, Estimate(-0.3, 0.5, -1.3, 0.7), changes_conclusion=True)
     same = replace(other, label="family", mdm=Estimate(1, 0.2, 0.6, 1.4), changes_conclusion=False)
-    analysis = with_found(analysed(), choices=(other, same), overlap=Overlap(4, 0.9))
+    analysis = with_found(analysed(), choices=(other, same), overlap=ProfileOverlap(4, 0.9))
     assert "the conclusion changes under 1 of 2 other analysis choices (rank)" in verdict(analysis)
     assert "MDM extrapolates" in verdict(analysis)
     words, direction = on_choices(analysis, analysis.robustness)
@@ -152,7 +152,9 @@ def test_a_family_gets_one_line_that_names_the_members_concerned():
         "to zero."
     )
     assert "confounder" not in line(mdm=0.21)  # clear only before the correction
-    shaky = line(choices=(replace(steady, changes_conclusion=True),), overlap=Overlap(4, 0.9))
+    shaky = line(
+        choices=(replace(steady, changes_conclusion=True),), overlap=ProfileOverlap(4, 0.9)
+    )
     assert f": other analysis choices change the conclusion in 1 of 2 ({one}); MDM extra" in shaky
     assert family_verdict([replace(each, robustness=None) for each in (first, second)], {}) == ""
 

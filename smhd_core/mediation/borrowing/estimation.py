@@ -15,7 +15,7 @@ from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.blocks import AMOUNT, BLOCKS
 from smhd_core.mediation.borrowing.borrower import Borrower
 from smhd_core.mediation.borrowing.mediators import borrowed_parts
-from smhd_core.mediation.borrowing.pooling import Pool
+from smhd_core.mediation.borrowing.pooling import RandomSlopes
 from smhd_core.mediation.borrowing.result import Agreement, Borrowed, Lender, Likeness
 from smhd_core.mediation.borrowing.summary import FEWEST_LENDING, Members, Summary, summarise
 from smhd_core.mediation.borrowing.variances import (
@@ -62,7 +62,7 @@ class Borrowing:
 
     MDM = δ'b, for the comparison's shifts δ and the comparison group's own slopes b. Each cohort's
     slopes are shared ones plus its own, whose variance is learnt from all taxa, so the interval
-    widens as cohorts differ. `Pool` has the model.
+    widens as cohorts differ. `RandomSlopes` has the model.
     """
 
     borrower: Borrower
@@ -71,7 +71,7 @@ class Borrowing:
     scale: Array  # turns features into the pool's columns
     unit: float  # of the pool's outcome
     variances: Variances
-    pool: Pool
+    pool: RandomSlopes
     learnt: bool  # whether the lenders show how alike cohorts are
     agreement: Agreement
 
@@ -109,7 +109,7 @@ class Borrowing:
         cohorts = variances.granted(least=0 if learnt else 1)
         is_lent = sum(each.gram.diagonal() for each in lent) > _NO_HELP * first.gram.diagonal()
         shift = borrower.shifts.value * scale
-        pool = Pool(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0)
+        pool = RandomSlopes(cohorts, variances.shared, shift, is_lent, _ALIKE if many else 0)
         agreement = _agreement(pool, variances)
         pool = pool.set_apart() if agreement.set_apart else pool
         too_small = sum(loan.too_small for loan in loans)
@@ -234,7 +234,7 @@ def require_design(data: Observations) -> None:
         )
 
 
-def _agreement(pool: Pool, variances: Variances) -> Agreement:
+def _agreement(pool: RandomSlopes, variances: Variances) -> Agreement:
     carried, se = pool.carry_over()
     along, scale = (float(2 * ndtr(-abs(z))) for z in (pool.disagreement(), (carried - 1) / se))
     overall = float(ndtr(-variances.each[0] / variances.each_se[0]))

@@ -5,7 +5,7 @@ import numpy as np
 from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.blocks import AMOUNT
 from smhd_core.mediation.borrowing.borrower import Borrower
-from smhd_core.mediation.borrowing.pooling import Pool
+from smhd_core.mediation.borrowing.pooling import RandomSlopes
 from smhd_core.mediation.calibrated.mediators import shift_evidence, step_down
 from smhd_core.mediation.calibrated.parts import leading_shifts
 from smhd_core.mediation.estimates import Estimates
@@ -16,7 +16,12 @@ _STANDS_OUT = 3.0  # standard errors
 
 
 def borrowed_parts(
-    borrower: Borrower, pool: Pool, scale: Array, unit: float, per_unit: float, disagrees: bool
+    borrower: Borrower,
+    pool: RandomSlopes,
+    scale: Array,
+    unit: float,
+    per_unit: float,
+    disagrees: bool,
 ) -> tuple[TaxonPart, ...]:
     """Each taxon's and diversity's slope, free of its own penalty, with its q-value.
 

@@ -15,7 +15,7 @@ _FREE = 3.0  # the prior SD of MDM, in SDs of the outcome: next to no penalty
 _SPREADS = np.r_[0, np.geomspace(0.05, 5, 15)]  # SDs of the cohorts' own MDMs, in the same unit
 
 
-class Posterior(NamedTuple):
+class MdmPosterior(NamedTuple):
     mean: float
     variance: float
     spreads: Array  # the chance of each of `_SPREADS`
@@ -26,7 +26,7 @@ class Posterior(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class RandomSlopes:
     """Cohort k's slopes are β + uk + (a + γk) δ / δ'δ, and the first cohort's MDM is δ' of its own.
 
     β and uk are normal and even in all directions. The shared slope along the shift, a, is free, so
@@ -42,7 +42,7 @@ class Pool:
     alike: float
     is_apart: bool = False  # the first cohort has an a of its own
 
-    def mdm(self, without: int | None = None, spreads: Array | None = None) -> Posterior:
+    def mdm(self, without: int | None = None, spreads: Array | None = None) -> MdmPosterior:
         """`without` leaves a cohort out. `spreads` fixes what is believed of the γk."""
         target, constant, variance = self._target
         precision, score = self._normal_equations
@@ -67,7 +67,7 @@ class Pool:
             penalty = np.log1p(squares * np.maximum(values, 0)).sum(axis=1)
             spreads = softmax(np.log(prior + TINY) + (kept @ found**2 - penalty) / 2)
         mean = float(spreads @ means)
-        return Posterior(mean, float(spreads @ (variances + (means - mean) ** 2)), spreads)
+        return MdmPosterior(mean, float(spreads @ (variances + (means - mean) ** 2)), spreads)
 
     def alone(self, number: int) -> tuple[float, float]:
         """δ' of one cohort's slopes, from its own data, and the variance of that."""

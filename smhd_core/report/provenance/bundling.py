@@ -17,7 +17,7 @@ from smhd_core.cohort.subjects import subjects_of
 from smhd_core.columns.cells import as_labels
 from smhd_core.datasets.registry import open_dataset
 from smhd_core.errors import InputError, concerning
-from smhd_core.lending.borrowing import BUNDLED, bundled_lenders
+from smhd_core.lending.gathering import BUNDLED, bundled_lenders
 from smhd_core.report.provenance.bundle import Bundle
 from smhd_core.report.provenance.bundle_files import write_bundle
 from smhd_core.report.provenance.differences import differences

@@ -15,7 +15,7 @@ _brief.maxlevel, _brief.maxstring = 2, 80
 
 
 @dataclass(frozen=True)
-class Difference:
+class Discrepancy:
     place: tuple[str, ...]
     stored: Any
     found: Any
@@ -30,7 +30,7 @@ class Difference:
 
 def differences(
     stored: Any, found: Any, place: tuple[str, ...] = (), *, rounding: bool = False
-) -> Iterator[Difference]:
+) -> Iterator[Discrepancy]:
     """With `rounding`, fractions may differ as they do between machines. Counts never may."""
     if isinstance(stored, dict) and isinstance(found, dict):
         for key in {**found, **stored}:
@@ -41,7 +41,7 @@ def differences(
             step = _title(pair[1]) or f"item {number}"
             yield from differences(*pair, (*place, step), rounding=rounding)
     elif not _equal(stored, found, rounding):
-        yield Difference(place, stored, found)
+        yield Discrepancy(place, stored, found)
 
 
 def _title(item: Any) -> str | None:

@@ -1,7 +1,8 @@
 """Each lender's own estimate, and the borrowed result without it."""
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import contrast, interval, plural
+from smhd_core.content.numbers import interval, plural
+from smhd_core.content.wording import contrast
 from smhd_core.figures.chart import Chart, limits
 from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.palette import ACCENT, FILLED, INK, Style

@@ -3,7 +3,7 @@
 import textwrap
 
 from smhd_core.analysis.planning import StudyPlan
-from smhd_core.content.wording import number
+from smhd_core.content.numbers import number
 from smhd_core.lending.borrowing import fit_borrowing
 from smhd_core.mediation.borrowing.planning import Gain, gain
 from smhd_core.study.schema import Study

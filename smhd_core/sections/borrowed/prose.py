@@ -1,18 +1,13 @@
 """The borrowed result in words."""
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.numbers import bounds, gap, interval, p_value, percent, plural
 from smhd_core.content.wording import (
-    bounds,
     capitalised,
     column_label,
     features,
-    gap,
     group_label,
-    interval,
     modelled,
-    p_value,
-    percent,
-    plural,
     series,
     taxon_label,
     weakness,

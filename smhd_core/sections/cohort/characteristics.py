@@ -11,7 +11,8 @@ from smhd_core.cohort.balance import weighted_sd
 from smhd_core.columns.reading import read_covariate
 from smhd_core.content.blocks import Cell, DataTable, Rows, table
 from smhd_core.content.cells import mean_cell, people_cell
-from smhd_core.content.wording import column_label, group_label, number
+from smhd_core.content.numbers import number
+from smhd_core.content.wording import column_label, group_label
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.outcomes import Outcome
 

@@ -4,8 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Balance, Cohort
-from smhd_core.content.wording import contrast, count, group_labels, is_few, number, p_value
+from smhd_core.cohort.result import Balance, Cohort
+from smhd_core.content.numbers import count, is_few, number, p_value
+from smhd_core.content.wording import contrast, group_labels
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import Chart, hide, limits, log_ticks
 from smhd_core.figures.forest import Rows, zero_axis
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, sides

@@ -5,7 +5,8 @@ from math import inf
 
 from smhd_core.analysis import Analysis
 from smhd_core.columns.cells import is_categorical
-from smhd_core.content.wording import capitalised, features, group_phrases, percent, plural, series
+from smhd_core.content.numbers import percent, plural
+from smhd_core.content.wording import capitalised, features, group_phrases, series
 from smhd_core.mediation.covariates import spline_df
 from smhd_core.sections.cohort.prose import covariate_list
 from smhd_core.study.cohort import LEAST_PREVALENCE

@@ -7,15 +7,8 @@ import numpy as np
 import pandas as pd
 
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import (
-    Label,
-    features,
-    group_label,
-    if_weighted,
-    is_few,
-    percent,
-    taxon_label,
-)
+from smhd_core.content.numbers import is_few, percent
+from smhd_core.content.wording import Label, features, group_label, if_weighted, taxon_label
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.palette import CLADES, PALE
 from smhd_core.figures.plot import Plot, styled

@@ -6,19 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from smhd_core.cohort.result import FEWEST_PUBLISHED, Cohort, Participants
+from smhd_core.cohort.participants import Participants
+from smhd_core.cohort.result import Cohort
 from smhd_core.community.result import Community, Contrast, Ordination
-from smhd_core.content.wording import (
-    capitalised,
-    count,
-    features,
-    if_weighted,
-    mean_test,
-    number,
-    p_value,
-    percent,
-    series,
-)
+from smhd_core.content.numbers import count, number, p_value, percent
+from smhd_core.content.wording import capitalised, features, if_weighted, mean_test, series
+from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import COLUMN, Chart, Limits, limits, log_ticks, subtitled
 from smhd_core.figures.microaggregation import (
     Microaggregates,

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import contrast, features, gap, interval, plural, series, taxon_label
+from smhd_core.content.numbers import gap, interval, plural
+from smhd_core.content.wording import contrast, features, series, taxon_label
 from smhd_core.figures.chart import COLUMN, Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import ACCENT, BAND, FILLED, GREY, INK, PALE, TINT, Style

@@ -1,7 +1,8 @@
 """The Methods' sentences on the decomposition that depend on the settings."""
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import column_label, features, number, series
+from smhd_core.content.numbers import number
+from smhd_core.content.wording import column_label, features, series
 from smhd_core.mediation.blocks import DOMINANCE
 
 

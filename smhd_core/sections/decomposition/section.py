@@ -7,7 +7,7 @@ from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Bullets, Heading, Paragraph
 from smhd_core.content.wording import between
 from smhd_core.figures.palette import Palette
-from smhd_core.sections.decomposition import prose, tables
+from smhd_core.sections.decomposition import prose, published_prose, tables
 
 
 class DecompositionSection(Section):
@@ -56,12 +56,12 @@ class DecompositionSection(Section):
 
         if analysis.decomposition.published:
             yield Heading("The published split estimate")
-            yield Paragraph(prose.published_result(analysis))
+            yield Paragraph(published_prose.published_result(analysis))
             yield split_intervals(analysis)
             yield tables.split_table(analysis)
 
     def summary(self, analysis: Analysis) -> str:
-        sentences = prose.depth, prose.mediators, prose.published_in_brief
+        sentences = prose.depth, prose.mediators, published_prose.published_in_brief
         return " ".join(filter(None, (sentence(analysis) for sentence in sentences)))
 
     def references(self, analysis: Analysis) -> Sequence[str]:

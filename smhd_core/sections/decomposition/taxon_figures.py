@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.numbers import p_value, plural
 from smhd_core.content.wording import (
     Label,
     between,
@@ -13,8 +14,6 @@ from smhd_core.content.wording import (
     features,
     if_weighted,
     modelled,
-    p_value,
-    plural,
     series,
     taxon_label,
 )

@@ -3,7 +3,8 @@
 import numpy as np
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import capitalised, contrast, exposure_label, interval, p_value
+from smhd_core.content.numbers import interval, p_value
+from smhd_core.content.wording import capitalised, contrast, exposure_label
 from smhd_core.figures.chart import Chart, limits, subtitled
 from smhd_core.figures.palette import ACCENT, FILLED, GREY, INK, PALE
 from smhd_core.figures.plot import Plot, styled

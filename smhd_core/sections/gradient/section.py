@@ -6,7 +6,8 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import DataTable, Paragraph, Rows, folded, table
 from smhd_core.content.cells import count_cell, estimate_cell, number_cell
-from smhd_core.content.wording import contrast, exposure_label, p_value, series
+from smhd_core.content.numbers import p_value
+from smhd_core.content.wording import contrast, exposure_label, series
 from smhd_core.figures.palette import Palette
 from smhd_core.mediation.intervals import LEVEL
 from smhd_core.mediation.result import Gradient

@@ -8,7 +8,8 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Cell, DataTable, Paragraph, Rows, table
 from smhd_core.content.cells import people_cell
-from smhd_core.content.wording import column_label, gap, series
+from smhd_core.content.numbers import gap
+from smhd_core.content.wording import column_label, series
 from smhd_core.robustness.choices import MISSING_VALUES
 
 

@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import gap, modelled, number, percent
+from smhd_core.content.numbers import gap, number, percent
+from smhd_core.content.wording import modelled
 from smhd_core.figures.chart import STEPS, Chart, hide, limits
 from smhd_core.figures.microaggregation import Microaggregates, limits_of, points, sides, violin
 from smhd_core.figures.palette import ACCENT, GREY, INK, PALE, TINT, Palette, Style

@@ -6,7 +6,7 @@ from math import log10
 import numpy as np
 
 from smhd_core.analysis.planning import StudyPlan
-from smhd_core.content.wording import number
+from smhd_core.content.numbers import number
 from smhd_core.figures.chart import Chart, limits, log_ticks
 from smhd_core.figures.palette import ACCENT, FILLED, GREY
 from smhd_core.figures.plot import Plot, styled

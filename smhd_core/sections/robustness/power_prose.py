@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.planning import StudyPlan
 from smhd_core.cohort.result import Cohort
-from smhd_core.content.wording import features, group_labels, number, series, taxon_label
+from smhd_core.content.numbers import number
+from smhd_core.content.wording import features, group_labels, series, taxon_label
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.robustness.power import POWER, Planned, PowerCurve, power_error
 from smhd_core.robustness.result import Rate, Robustness, SelfCheck, Skipped, Trial

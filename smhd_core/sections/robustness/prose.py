@@ -4,28 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from smhd_core.analysis import Analysis
 from smhd_core.cohort.result import Cohort
+from smhd_core.content.numbers import gap, in_unit, number, p_value, percent, plural
 from smhd_core.content.wording import (
     column_label,
     features,
-    gap,
     group_phrases,
-    in_unit,
     modelled,
-    number,
-    p_value,
-    percent,
-    plural,
     series,
     taxon_label,
 )
 from smhd_core.mediation.outcomes import Outcome
-from smhd_core.robustness.result import (
-    Batches,
-    Confounding,
-    Rerun,
-    Robustness,
-    Skipped,
-)
+from smhd_core.robustness.result import Batches, Confounding, Rerun, Robustness, Skipped
 from smhd_core.sections.decomposition.prose import LITTLE, reading_of
 
 CONCLUSION = (

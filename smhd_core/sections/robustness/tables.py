@@ -3,18 +3,12 @@
 from collections.abc import Iterable
 
 from smhd_core.analysis import Analysis
-from smhd_core.cohort.result import FEWEST_PUBLISHED
 from smhd_core.content.blocks import Cell, DataTable, Paragraph, Rows, table
 from smhd_core.content.cells import count_cell, estimate_cell, label_cell, number_cell
-from smhd_core.content.wording import capitalised, column_label, group_phrases, percent, taxon_label
-from smhd_core.robustness.result import (
-    Batches,
-    Confounding,
-    Rate,
-    Rerun,
-    Robustness,
-    SelfCheck,
-)
+from smhd_core.content.numbers import percent
+from smhd_core.content.wording import capitalised, column_label, group_phrases, taxon_label
+from smhd_core.errors import FEWEST_PUBLISHED
+from smhd_core.robustness.result import Batches, Confounding, Rate, Rerun, Robustness, SelfCheck
 from smhd_core.sections.robustness.prose import CONCLUSION
 
 

@@ -7,7 +7,8 @@ from typing import Any
 from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Paragraph
-from smhd_core.content.wording import bounds, contrast, modelled, number
+from smhd_core.content.numbers import bounds, number
+from smhd_core.content.wording import contrast, modelled
 from smhd_core.mediation.result import Estimate
 from smhd_core.study.schema import Study
 

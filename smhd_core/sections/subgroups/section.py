@@ -9,7 +9,7 @@ from smhd_core.analysis.section import Blocks, Section
 from smhd_core.analysis.steps import build_cohort, decompose_gap, read_dataset
 from smhd_core.content.blocks import Paragraph, Rows, table
 from smhd_core.content.cells import estimate_cell, p_cell
-from smhd_core.content.wording import gap, p_value
+from smhd_core.content.numbers import gap, p_value
 from smhd_core.entries.expansion import expand_study
 from smhd_core.errors import Insufficient
 from smhd_core.mediation.result import Calibrated, plain

@@ -6,7 +6,8 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import DataTable, Paragraph, Rows, table
 from smhd_core.content.cells import count_cell
-from smhd_core.content.wording import group_label, plural
+from smhd_core.content.numbers import plural
+from smhd_core.content.wording import group_label
 from smhd_core.figures.palette import Palette
 
 _FEW_DF = 8

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import capitalised, column_label, count, group_phrases, number
+from smhd_core.content.numbers import count, number
+from smhd_core.content.wording import capitalised, column_label, group_phrases
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import Chart, hide, limits
 from smhd_core.figures.microaggregation import sides

@@ -6,7 +6,8 @@ from smhd_core.analysis import Analysis
 from smhd_core.analysis.section import Blocks, Section
 from smhd_core.content.blocks import Cell, DataTable, Paragraph, Rows, table
 from smhd_core.content.cells import count_cell, estimate_cell
-from smhd_core.content.wording import group_labels, group_phrases, number
+from smhd_core.content.numbers import number
+from smhd_core.content.wording import group_labels, group_phrases
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.palette import Palette
 from smhd_core.mediation.outcomes.survival.history import COMPETING

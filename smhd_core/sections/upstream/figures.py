@@ -7,7 +7,8 @@ from typing import Any
 from matplotlib.patches import Rectangle
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import capitalised, contrast, interval, series
+from smhd_core.content.numbers import interval
+from smhd_core.content.wording import capitalised, contrast, series
 from smhd_core.figures.chart import Chart, hide
 from smhd_core.figures.forest import Rows, effect_axis
 from smhd_core.figures.palette import ACCENT, BAND, CLADES, FILLED, GREY, INK, PALE, TINT

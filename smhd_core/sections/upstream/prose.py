@@ -1,7 +1,8 @@
 """What the paths say, in plain text that follows their numbers."""
 
 from smhd_core.analysis import Analysis
-from smhd_core.content.wording import bounds, capitalised, column_label, gap, percent, series
+from smhd_core.content.numbers import bounds, gap, percent
+from smhd_core.content.wording import capitalised, column_label, series
 from smhd_core.mediation.correction import simultaneous
 from smhd_core.mediation.intervals import fieller
 from smhd_core.mediation.result import Estimate, UpstreamBlock

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
 
-from smhd_core.mediation.borrowing.pooling import _FREE, _SPREADS, Pool
+from smhd_core.mediation.borrowing.pooling import _FREE, _SPREADS, RandomSlopes
 from smhd_core.mediation.borrowing.summary import Summary
 from smhd_core.mediation.borrowing.variances import Rotated, learn_variances
 
@@ -37,7 +37,7 @@ def small_world(seed):
     rng = np.random.default_rng(seed)
     rows = [(rng.normal(size=(n, 8)), rng.normal(size=n)) for n in (20, 5, 30)]
     cohorts = [rotated(*each, noise=rng.uniform(0.5, 2), own=rng.uniform(0, 1)) for each in rows]
-    return rows, Pool(cohorts, 0.7, rng.normal(size=8), np.arange(8) < 6, alike=0.5)
+    return rows, RandomSlopes(cohorts, 0.7, rng.normal(size=8), np.arange(8) < 6, alike=0.5)
 
 
 @given(st.integers(0, 1000), st.integers(0, len(_SPREADS) - 1))
@@ -50,7 +50,7 @@ def test_mdm_is_that_of_the_joint_model(seed, at):
 
 def test_leaving_a_lender_out_is_as_if_it_had_never_lent():
     _, pool = small_world(1)
-    fewer = Pool(pool.cohorts[:2], pool.shared, pool.shift, pool.is_lent, pool.alike)
+    fewer = RandomSlopes(pool.cohorts[:2], pool.shared, pool.shift, pool.is_lent, pool.alike)
     assert pool.mdm(without=2)[:2] == pytest.approx(fewer.mdm()[:2])
 
 
@@ -63,7 +63,7 @@ def test_each_slope_is_that_of_the_joint_model():
 
 def test_a_cohort_alone_is_least_squares_where_nothing_is_penalised():
     rows, pool = small_world(3)
-    vague = Pool(pool.cohorts, 1e7, pool.shift, pool.is_lent, 0.5)
+    vague = RandomSlopes(pool.cohorts, 1e7, pool.shift, pool.is_lent, 0.5)
     (x, y), shift = rows[2], pool.shift
     variance = pool.cohorts[2].noise * shift @ np.linalg.solve(x.T @ x, shift)
     assert vague.alone(2) == pytest.approx((shift @ np.linalg.lstsq(x, y)[0], variance), 1e-4)

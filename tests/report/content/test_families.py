@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from smhd_core.analysis import run_study
-from smhd_core.cohort.result import Caution
+from smhd_core.cohort.remarks import Caution
 from smhd_core.mediation.outcomes import Continuous
 from smhd_core.overview import families, methods
 from smhd_core.overview.tables import summary_table

@@ -13,7 +13,7 @@ from smhd_core.robustness.result import Rerun
 from smhd_core.sections.cohort import methods as cohort_methods
 from smhd_core.sections.cohort.prose import simulation_notice
 from smhd_core.sections.decomposition import methods as decomposition_methods
-from smhd_core.sections.decomposition import prose, tables
+from smhd_core.sections.decomposition import prose, published_prose, tables
 from smhd_core.sections.robustness.prose import family_verdict, verdict
 from tests.report.results import (
     analysed,
@@ -103,7 +103,7 @@ def test_pathways_are_not_called_taxa():
 
 def test_the_published_result_is_labelled_and_stands_beside_the_calibrated():
     analysis = analysed(inference="published")
-    words = prose.published_result(analysis)
+    words = published_prose.published_result(analysis)
     for phrase in ("split-to-split", "no confidence interval", "complete null", "calibrated MDM"):
         assert phrase in words
     assert prose.headline(analysis) == prose.headline(

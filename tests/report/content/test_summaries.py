@@ -15,7 +15,7 @@ from smhd_core.overview.tables import summary_table
 from smhd_core.sections.cohort import methods as cohort_methods
 from smhd_core.sections.cohort.characteristics import characteristics_table
 from smhd_core.sections.cohort.prose import design
-from smhd_core.sections.decomposition import prose, tables
+from smhd_core.sections.decomposition import prose, published_prose, tables
 from tests.report.results import analysed, around, texts, with_calibrated, with_cohort, with_gaps
 
 
@@ -101,7 +101,7 @@ def test_every_matched_covariate_that_the_models_lack_is_named():
 
 def test_only_the_published_splits_leave_matched_covariates_out():
     analysis = analysed(inference="published")
-    assert "as in the paper, with no covariates" in prose.published_in_brief(analysis)
+    assert "as in the paper, with no covariates" in published_prose.published_in_brief(analysis)
     assert "matched on and adjusted for" in design(analysis)
 
 
@@ -111,7 +111,7 @@ def test_a_permutation_p_value_at_its_floor_says_so():
 
     def words(p):
         split = replace(both.published, tests=replace(both.published.tests, omd=p, cmd=1))
-        return prose.published_result(
+        return published_prose.published_result(
             replace(analysis, decomposition=replace(both, published=split))
         )
 
