@@ -35,7 +35,9 @@ class Omission:
     examples: tuple[str, ...] = ()
 
     def in_words(self) -> str:
-        names = f"{'such as ' * (self.features > len(self.examples))}{listing(self.examples)}"
+        names = (
+            f"{'such as ' if self.features > len(self.examples) else ''}{listing(self.examples)}"
+        )
         share = (
             "" if self.share is None else f", with {100 * self.share:.3g}% of a sample on average"
         )

@@ -103,7 +103,7 @@ def _under(start: str, controls: Iterable[Control]) -> tuple[Control, ...]:
         x
         if x.name in (ROLES, STUDY)
         else replace(
-            x, key=start * bool(x.name or not x.parts) + x.key, parts=_under(start, x.parts)
+            x, key=(start if x.name or not x.parts else "") + x.key, parts=_under(start, x.parts)
         )
         for x in controls
     )

@@ -195,7 +195,7 @@ def _control(
     if key in without or (Path in types and not is_switch):
         return None
     if is_switch:
-        return replace(control, kind="switch", default="on" * bool(default))
+        return replace(control, kind="switch", default="on" if default else "")
     if dict in types:
         values = next(get_args(each)[1] for each in types if get_origin(each) is dict)
         return replace(control, kind="mapping", default="", parts=(*_rows(key, values, choices),))
@@ -204,7 +204,7 @@ def _control(
         return replace(control, parts=parts)
     if models and str not in types:  # of two forms, the plainer is offered
         kind: Kind = "optional" if control.nullable or bool in types else "group"
-        return replace(control, kind=kind, parts=parts, default="on" * bool(default))
+        return replace(control, kind=kind, parts=parts, default="on" if default else "")
     if words := [x for each in types if get_origin(each) is Literal for x in get_args(each)]:
         return control.offering(as_options(map(str, words)))
     return control

@@ -43,7 +43,7 @@ def check_files(form: DatasetForm, source: str, here: Collection[str], choices: 
     if unknown := [x.label for x in form.files if x.required and not x.chosen(choices)]:
         raise Incomplete(f"Say what {listing(unknown)} holds, beside its name.")
     if not form.names("abundance"):
-        hint = " If a file in the list holds them, say so beside its name." * bool(form.files)
+        hint = " If a file in the list holds them, say so beside its name." if form.files else ""
         raise Incomplete(f"Add a table of abundances.{hint}")
     taken = sources.file_settings(form.adapter)
     for role in form.roles:

@@ -58,8 +58,8 @@ def _how_it_was_read(status: pd.Series, codes: pd.Series) -> str:
     for code, meaning in meanings.items():
         sizes = as_labels(status[codes == code], literal=status.dropna().unique()).value_counts()
         named = sorted(sizes.index[sizes >= FEWEST_PUBLISHED])
-        rare = ["rare levels"] * (len(named) < len(sizes))
+        rare = ["rare levels"] if len(named) < len(sizes) else []
         if len(sizes):
-            levels = " and ".join([*[listing(named, most=12)] * bool(named), *rare])
+            levels = " and ".join([*([listing(named, most=12)] if named else []), *rare])
             parts.append(f"{levels} counted as {meaning}")
     return f"In {str(status.name)!r}, {'; '.join(parts)}."

@@ -144,6 +144,6 @@ def _words(rule: Rule, samples: Samples) -> str:
         if values:
             private = private_values(rule.column, values, samples)
             named = [value for value in values if value not in private]
-            shown = " or ".join(named + [f"among {len(private):,} listed"] * bool(private))
+            shown = " or ".join(named + ([f"among {len(private):,} listed"] if private else []))
             conditions.append(f"{rule.column} {verb} {shown}")
     return " and ".join(conditions)

@@ -56,8 +56,10 @@ def refuse_few_pairs(pairs: int, group: pd.Series, match: Match, columns: int) -
     sizes, needed = group.value_counts().sort_index(), _FEWEST_PAIRS + columns
     if pairs >= needed or sizes.min() < needed:
         return
-    limits = [f"within the caliper of {match.caliper:g}"] * bool(match.caliper and match.covariates)
-    limits += [f"with the same {' and '.join(match.exact)}"] * bool(match.exact)
+    limits = (
+        [f"within the caliper of {match.caliper:g}"] if match.caliper and match.covariates else []
+    )
+    limits += [f"with the same {' and '.join(match.exact)}"] if match.exact else []
     raise Insufficient(
         f"Matching left {counted(pairs, 'pair')} of the {sizes.min():,} subjects in "
         f"{sizes.idxmin()}, and the models need {needed}. The rest had no partner "

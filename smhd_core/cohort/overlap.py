@@ -70,5 +70,5 @@ def _described(
     if not is_lacking.any():
         return rows, ""
     lacking = [str(level) for level in sizes.index[is_lacking & is_shown]]
-    lacking += ["a rare level"] * bool((is_lacking & ~is_shown).any())
+    lacking += ["a rare level"] if (is_lacking & ~is_shown).any() else []
     return rows, f"{label} other than {' or '.join(lacking)}"

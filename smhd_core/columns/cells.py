@@ -204,11 +204,10 @@ def _not_a_number(stray: pd.Series) -> InputError:
         f"which reads as text.{others}",
         "Write a plain number with a decimal point, such as 25.3.",
     ).mendable(
-        'If its commas mark thousands, set `decimal: "."` on the dataset. '
-        * is_grouped
+        ('If its commas mark thousands, set `decimal: "."` on the dataset. ' if is_grouped else "")
         + f"Or say what the text means, under the dataset's `columns: {{{name!r}: …}}`: "
         f"`missing: [{cell!r}]`, or `type: category`.",
-        *[Mend("Its commas mark thousands", "decimal", ".")] * is_grouped,
+        *([Mend("Its commas mark thousands", "decimal", ".")] if is_grouped else []),
         Mend(f"Treat {cell!r} as missing", "missing", [cell], name),
         Mend("Read it as categories", "type", "category", name),
     )

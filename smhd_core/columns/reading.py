@@ -58,7 +58,7 @@ class Reading:
                 low, median, high = (f"{value:.1f}" for value in self.quartiles)
             scale = f"after {self.transform}, " if self.transform else ""
             return f"{scale}median {median}, quartiles {low} and {high}"
-        others = [f"{self.other_levels:,} not shown"] * bool(self.other_levels)
+        others = [f"{self.other_levels:,} not shown"] if self.other_levels else []
         return "; ".join([*self.levels, *others])
 
     def to_dict(self) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def contrast(cohort: Cohort) -> str:
     """The direction of every difference, or the step that it is for."""
     if cohort.per is not None:
         return f"per increase of {number(cohort.per, 6)} in {exposure_label(cohort)}"
-    column = f"{_group_column(cohort)}: " * _has_coded_groups(cohort)
+    column = f"{_group_column(cohort)}: " if _has_coded_groups(cohort) else ""
     return f"{column}{cohort.comparison} − {cohort.reference}"
 
 
@@ -125,7 +125,7 @@ def mean_test(cohort: Cohort) -> str:
 
 def if_weighted(cohort: Cohort, sentence: str) -> str:
     """For the end of a caption, on what survey weights do or do not reach."""
-    return f" {sentence}" * (cohort.analysed.weight is not None)
+    return f" {sentence}" if cohort.analysed.weight is not None else ""
 
 
 def weakness(part: TaxonPart) -> tuple[bool, float, float]:

@@ -75,8 +75,10 @@ class Inspection:
         holds = f"abundances of {self.kind}" if self.kind else f"a {self.content}"
         lines = [f"{self.file} holds {holds}. {_USE[self.content].format(self.adapter)}", ""]
         lines += [f"{name:<12}{fact}" for name, fact in self.facts().items()]
-        lines += ["", *(f"{name}: {how}" for name, how in self.readings.items())] * bool(
-            self.readings
+        lines += (
+            ["", *(f"{name}: {how}" for name, how in self.readings.items())]
+            if self.readings
+            else []
         )
         remarks = [*self.notes, *map(loss_in_words, self.losses)]
         return "\n".join([*lines, "", *remarks]).rstrip()
@@ -195,7 +197,7 @@ def _is_mostly_numbers(cells: pd.Series) -> bool:
 
 def _counted(count: int, examples: Iterable[str]) -> str:
     shown = listing(name if len(name) <= 40 else f"…{name[-39:]}" for name in examples)
-    return f"{count:,}{f', such as {shown}' * bool(shown)}" if count else ""
+    return f"{count:,}{f', such as {shown}' if shown else ''}" if count else ""
 
 
 def _values_in_words(values: str, least: float, median: float, greatest: float) -> str:

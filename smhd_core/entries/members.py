@@ -41,7 +41,7 @@ def members_of(
     for outcome in entry.outcomes or (entry.outcome,):
         reader = _Levels(entry.model_copy(update={"outcome": outcome}), samples)
         eligible = reader.eligible(adapter)
-        own = _Variant((outcome,) * bool(entry.outcomes), eligible, {"outcome": outcome})
+        own = _Variant((outcome,) if entry.outcomes else (), eligible, {"outcome": outcome})
         cells = [
             (contrast, subgroup)
             for subgroup in reader.subgroups(eligible)
@@ -170,7 +170,9 @@ class _Levels:
         shown = [level for level in rare if level in named or sizes[level] >= FEWEST_PUBLISHED]
         whats = [f"{before}{level}{after}" for level in shown]
         if hidden := len(rare) - len(shown):
-            whats.append(f"{hidden:,} very rare level{'s' * (hidden > 1)} of {labels.name}{after}")
+            whats.append(
+                f"{hidden:,} very rare level{'s' if hidden > 1 else ''} of {labels.name}{after}"
+            )
         reason = f"Fewer than {least:,} subjects are eligible."
         self.left_out += [LeftOut(family=self.family.name, what=x, reason=reason) for x in whats]
         return [level for level in levels if level not in rare]

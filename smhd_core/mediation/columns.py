@@ -72,9 +72,12 @@ def sides(labels: pd.Series, reference: object) -> tuple[Rows, tuple[str, str]]:
         is_number = len(levels) > 2 and pd.api.types.is_numeric_dtype(labels)
         raise InputError(
             f"The group needs two levels, but has {len(levels)}: {listing(levels)}."
-            + " Name one as `comparison`." * (len(levels) > 2)
-            + " If it is a numeric exposure, give `per`, the step that measures are for."
-            * is_number
+            + (" Name one as `comparison`." if len(levels) > 2 else "")
+            + (
+                " If it is a numeric exposure, give `per`, the step that measures are for."
+                if is_number
+                else ""
+            )
         )
     if reference is None:
         raise InputError(f"Name the reference group. The levels are {listing(levels)}.")

@@ -41,7 +41,7 @@ def incomplete_rows(
             raise InputError(
                 f"The {kind} {str(frame.columns[at])!r} is missing or infinite for the samples "
                 f"{listing(frame.index[refused[:, at]])}.",
-                "Give missing='impute' or missing='drop'." * (missing is None),
+                "Give missing='impute' or missing='drop'." if missing is None else "",
             )
         lacking |= gaps.any(axis=1)
     return lacking

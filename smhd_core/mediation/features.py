@@ -101,7 +101,7 @@ def microbiome_features(
     parts = [Part(names[taxon]) for taxon in members[is_named]]
     members = np.r_[members[is_named], members[~is_named][::-1]]  # the pool leads the others
     part = np.minimum(np.arange(len(members)), len(parts))
-    parts += [_others(noun)] * (len(members) > len(parts))
+    parts += [_others(noun)] if len(members) > len(parts) else []
     groups = [group for group in (in_comparison, ~in_comparison) if group.any()]
     mean = np.max([group @ table / group.sum() for group in groups], axis=0)[members]
 

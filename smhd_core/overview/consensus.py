@@ -108,7 +108,7 @@ def caveats(analyses: Sequence[Analysis]) -> str:
     """What limits every figure that sets comparisons side by side."""
     ranks = [rank for rank in RANKS if any(each.cohort.taxa.rank == rank for each in analyses)]
     apart = f" Taxa of different ranks ({', '.join(ranks)}) are never matched."
-    return independence(analyses) + apart * (len(ranks) > 1)
+    return independence(analyses) + (apart if len(ranks) > 1 else "")
 
 
 def outcomes(analyses: Sequence[Analysis]) -> dict[str, Outcome]:

@@ -82,13 +82,13 @@ def conclusion(members: Sequence[Analysis]) -> str:
         if clear
         else f"No comparison shows a clear part of the gap that runs through {route}."
     )
-    tried = " that were attempted" * (size > len(members))
+    tried = " that were attempted" if size > len(members) else ""
     sentences = [
         answer,
         *map(_of_one_outcome, by_outcome.values()),
-        f"All this allows for the {size:,} comparisons{tried}." * (size > 1),
-        f"In {alone:,}{' more' * bool(clear)}, the part's interval excludes zero only before that "
-        "correction."
+        f"All this allows for the {size:,} comparisons{tried}." if size > 1 else "",
+        f"In {alone:,}{' more' if clear else ''}, the part's interval excludes zero only before "
+        "that correction."
         if alone
         else "",
     ]
@@ -126,7 +126,7 @@ def _of_one_outcome(members: Sequence[Analysis]) -> str:
 def _listed(names: list[str], are_groups: bool) -> str:
     """A label must not stand for its people."""
     listed = series(names, _MOST_NAMED)
-    return f"the {listed} group{'s' * (len(names) > 1)}" if are_groups else listed
+    return f"the {listed} group{'s' if len(names) > 1 else ''}" if are_groups else listed
 
 
 def _part(member: Analysis) -> str:
@@ -149,7 +149,7 @@ def mediators(members: Sequence[Analysis]) -> str:
     within = [title[each.settings.name] for each in members if prose.mediator_labels(each)]
     across = [
         f"{taxon_label(part.taxon, each.cohort).text} in {title[each.settings.name]}"
-        + ", where it works against the gap" * prose.is_opposed(part, each)
+        + (", where it works against the gap" if prose.is_opposed(part, each) else "")
         for each in members
         for part in each.corrected.taxa
         if part.mediator

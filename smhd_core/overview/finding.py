@@ -57,7 +57,7 @@ def finding(analysis: Analysis, *, named: bool) -> Paragraph:
         cautions += len(borrowed_prose.cautions(analysis, borrowed.result))
     if cautions:
         words += f" See its {f'{cautions} cautions' if cautions > 1 else 'caution'} below."
-    return Paragraph(words, is_finding=True, lead=analysis.settings.name * named)
+    return Paragraph(words, is_finding=True, lead=analysis.settings.name if named else "")
 
 
 def qualifications(analysis: Analysis) -> list[Block]:
@@ -82,4 +82,4 @@ def opening(analysis: Analysis) -> list["Block | Plot"]:
         "for the others."
     )
     is_corrected = analysis.settings.family_size > 1
-    return [*answer(analysis), *[uncorrected] * is_corrected, diagram(analysis)]
+    return [*answer(analysis), *([uncorrected] if is_corrected else []), diagram(analysis)]

@@ -45,8 +45,8 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
             effect_axis(axes, outcome.difference, sum(table, ()), outcome.factor)
             styles = [FILLED if each.excludes_zero else HOLLOW for each in column]
             rows.forest(axes, column, styles, outcome.factor, numbers=few)
-    shared = " Comparisons that share subjects are not independent." * bool(
-        dependent_pairs(analyses)
+    shared = (
+        " Comparisons that share subjects are not independent." if dependent_pairs(analyses) else ""
     )
     estimates = [analysis.corrected.mdm for analysis in analyses]
     allow = f"allow for the {size:,}" if size > 1 else "do not allow for the number of"

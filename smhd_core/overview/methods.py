@@ -51,7 +51,7 @@ def _merged(analyses: Sequence[Analysis], sentences: Mapping[str, Sequence[str]]
     passages: list[str] = []
     for is_common, run in groupby(holders, lambda text: len(holders[text]) == len(analyses)):
         if is_common:
-            passages.append("For all comparisons: " * bool(passages) + " ".join(run))
+            passages.append(("For all comparisons: " if passages else "") + " ".join(run))
             continue
         shared: dict[str, list[str]] = {}
         for text in run:
@@ -65,7 +65,7 @@ def _holders(names: list[str], analyses: Sequence[Analysis]) -> str:
     for family, members in families(analyses).items():
         own = {each.settings.name for each in members}.intersection(names)
         if len(own) == len(members) > 1 or len(own) > _MOST_MEMBERS:
-            some = f"{len(own):,} of " * (len(own) < len(members))
+            some = f"{len(own):,} of " if len(own) < len(members) else ""
             names = [name for name in names if name not in own]
             names.append(f"{some}the comparisons of “{family}”")
     return series(names, most=len(names))

@@ -72,7 +72,7 @@ def _venns(chart: Chart, found: list[Finding], title: dict[str, str], many: str)
     _venn(left, names, tested, Counter(), GREY)
     _venn(right, names, called, partly, ACCENT)
     bracket = "In brackets are the calls that some other comparison did not test. "
-    return "Venn diagrams", f"{bracket * bool(partly)}Areas are not to scale."
+    return "Venn diagrams", f"{bracket if partly else ''}Areas are not to scale."
 
 
 def _venn(axes: Axes, names: list[str], counts: Counter, asides: Counter, colour: str) -> None:
@@ -81,7 +81,7 @@ def _venn(axes: Axes, names: list[str], counts: Counter, asides: Counter, colour
         axes.add_patch(Circle(centre, _RADIUS, fc=(colour, 0.1), ec=colour))
         axes.text(x, y, name, ha=ha, va=va)
     for region, (x, y) in _REGIONS[len(names)].items():
-        text = f"{counts[region]:,}" + f" ({asides[region]:,})" * bool(asides[region])
+        text = f"{counts[region]:,}" + (f" ({asides[region]:,})" if asides[region] else "")
         axes.text(x, y, text, ha="center", va="center", weight=700 if counts[region] else 400)
 
 
@@ -110,4 +110,4 @@ def _upset(chart: Chart, found: list[Finding], title: dict[str, str], many: str)
     some = f" {len(shown)} of {len(patterns)} patterns are shown, those with a call first."
     legend = f"Each bar counts the {many} with the pattern beneath it."
     legend += " The last column sets calls against tests."
-    return "UpSet plot", legend + some * (len(shown) < len(patterns))
+    return "UpSet plot", legend + (some if len(shown) < len(patterns) else "")

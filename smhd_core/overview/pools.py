@@ -129,7 +129,7 @@ def _pooled(pooled: Pooled, own: Sequence[Estimate], outcome: Outcome) -> str:
     cohorts, mean = len(own), gap(pooled.mean, outcome)
     clear = [each.estimate > 0 for each in own if each.excludes_zero]
     if len(clear) < cohorts or len(set(clear)) > 1:
-        unclear = ", which cannot be told from zero" * (not pooled.mean.excludes_zero)
+        unclear = ", which cannot be told from zero" if not pooled.mean.excludes_zero else ""
         return f"is {mean}, pooled over {cohorts:,} cohorts{unclear}."
     every = "both" if cohorts == 2 else f"all {cohorts:,}"
     if pooled.mean.excludes_zero:
@@ -191,7 +191,9 @@ def pooled_taxa_table(pool: Pool, name: str) -> DataTable | None:
         ]
         for each in pool.taxa
     ]
-    once = f" Tested in one cohort only: {series(pool.tested_once, 30)}." * bool(pool.tested_once)
+    once = (
+        f" Tested in one cohort only: {series(pool.tested_once, 30)}." if pool.tested_once else ""
+    )
     pooled = table(
         f"{name}-{many}",
         f"Each {one}'s part of MDM in {outcome.label}, pooled over the cohorts that tested it.",

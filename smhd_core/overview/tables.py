@@ -50,17 +50,16 @@ def summary_table(
     ]
     what = "Gap in each outcome" if len(labels) > 1 else analyses[0].cohort.outcome.difference
     direction = direction_of(each.cohort for each in analyses)
-    allowing = f" that allow for the {size:,} comparisons" * (size > 1)
+    allowing = f" that allow for the {size:,} comparisons" if size > 1 else ""
+    order = "Samples are the comparison group's / the reference group's. "
+    has_groups = any(not each.cohort.per for each in analyses)
     whole = table(
         "summary",
         f"{what}, {direction}, with 95% confidence intervals{allowing}.",
         ["Comparison", *(["Outcome"] if len(labels) > 1 else []), *columns],
         rows,
-        "Samples are the comparison group's / the reference group's. "
-        * any(not each.cohort.per for each in analyses)
-        + f"{CRUDE} Where the interval "
-        "of MDM includes zero, the share is only bounded, or is inconclusive if it may be "
-        "over a third.",
+        f"{order if has_groups else ''}{CRUDE} Where the interval of MDM includes zero, the share "
+        "is only bounded, or is inconclusive if it may be over a third.",
     )
     return replace(whole, context=tuple(map(context_of, analyses)))
 

@@ -58,8 +58,9 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
     return chart.finish(
         "joint-forest",
         f"Each {one}'s part of the gap (MDMj) in each comparison, with 95% confidence intervals "
-        f"that do not allow for the number of tests.{leading * (len(found) < len(everything))}"
-        f"{some * (len(shown) < len(analyses))}",
+        f"that do not allow for the number of tests."
+        f"{leading if len(found) < len(everything) else ''}"
+        f"{some if len(shown) < len(analyses) else ''}",
         f"Forest plots of {len(shown)} comparisons. {calls(analyses, everything)} {caveats(shown)}",
         note=caveats(shown),
     )
@@ -87,7 +88,7 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
         f"The sign is the same throughout for {agreeing} of the "
         f"{plural(len(recurring), *features_of(analyses))} tested more than once."
     )
-    some = f" The leading {len(found)} are shown." * (len(found) < len(recurring))
+    some = f" The leading {len(found)} are shown." if len(found) < len(recurring) else ""
     if len(set(outcomes(analyses).values())) > 1:
         some += " The outcomes differ, so signs need not agree."
     return chart.finish(
@@ -111,7 +112,7 @@ def calls(analyses: Sequence[Analysis], found: Sequence[Finding]) -> str:
     tested = f"Of the {plural(len(found), *features_of(analyses))} tested"
     if not once:
         return f"{tested}, none is called a mediator."
-    more = f", {again or 'none'} of them in more than one comparison" * (len(analyses) > 1)
+    more = f", {again or 'none'} of them in more than one comparison" if len(analyses) > 1 else ""
     return f"{tested}, {plural(once, 'is', 'are')} called{more}."
 
 

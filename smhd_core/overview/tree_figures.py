@@ -63,7 +63,11 @@ def taxonomy_tree(analyses: Sequence[Analysis]) -> Plot | None:
         axes.plot(0 * rows.y[called == n], rows.y[called == n], **style)
     shared = caveats(analyses) if len(analyses) > 1 else ""
     summary = calls(analyses, everything)
-    some = f" The leading {len(found)} with a lineage are shown." * (len(found) < len(everything))
+    some = (
+        f" The leading {len(found)} with a lineage are shown."
+        if len(found) < len(everything)
+        else ""
+    )
     return chart.finish(
         "tree",
         "The taxonomy of the tested taxa, coloured by how many comparisons call each a mediator. "

@@ -171,7 +171,7 @@ def _draw(
 ) -> dict[str, Picture]:
     from smhd_core.overview.gallery import study_plots
 
-    formats = ["png", *["pdf"] * with_pdf]
+    formats = ["png", *(["pdf"] if with_pdf else [])]
     return {name: picture(plot, formats) for name, plot in study_plots(analyses.value).items()}
 
 

@@ -75,7 +75,9 @@ def render_site(
         saved.write_text(study.model_dump_json(by_alias=True), "utf-8")
         palette = group_colours(analysis.cohort for analysis in found)
         variables = {STUDY_VARIABLE: str(saved), COLOURS_VARIABLE: json.dumps(palette)}
-        variables[FORMATS_VARIABLE] = "png pdf" if manifest.docx else "png" * outline.fits_one_file
+        variables[FORMATS_VARIABLE] = (
+            "png pdf" if manifest.docx else ("png" if outline.fits_one_file else "")
+        )
         kernels = by.kernels
         kernels.environment |= variables | cache_variables
         notebooks = _Notebooks(

@@ -301,7 +301,7 @@ class CohortSettings(Settings):
             raise ValueError("`per` is the step of a numeric `exposure`, and none is named.")
         for name in ("reference", "comparison", "match") if self.exposure else ():
             if getattr(self, name) is not None:
-                advice = " Use `adjust` to hold covariates equal." * (name == "match")
+                advice = " Use `adjust` to hold covariates equal." if name == "match" else ""
                 raise ValueError(f"`{name}` needs two groups, and an `exposure` has none.{advice}")
         return self
 

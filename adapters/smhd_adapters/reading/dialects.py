@@ -189,7 +189,7 @@ def _report(cells: TextTable, samples: dict[int, str]) -> TextTable:
             path = [*(above for above in path if above[0] < depth), (depth, step)]
             if step:
                 lineage = "|".join(step for _, step in path if step)
-                lineage += f" {taxid}" * (lineage in seen)
+                lineage += f" {taxid}" if lineage in seen else ""
                 seen.add(lineage)
                 yield [lineage, *(row[place] for place in samples)]
 

@@ -110,9 +110,8 @@ def make_profiles(
     refuse_repeats(samples, "sample ID", name)
     if pathways := pathways or (lineages is None and _are_functions(names)):
         strata = names.str.contains("|", regex=False)
-        notes += [f"Rows that split a total by taxon, left out: {strata.sum():,}."] * int(
-            strata.any()
-        )
+        if strata.any():
+            notes.append(f"Rows that split a total by taxon, left out: {strata.sum():,}.")
         values, names, lineages = values[:, np.flatnonzero(~strata)], names[~strata], None
     is_placed = np.fromiter(map(bool, lineages) if lineages else map(is_lineage, names), bool)
     reasons = not_features(values, names, is_placed, "pathways" if pathways else "taxa")

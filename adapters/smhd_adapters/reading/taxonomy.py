@@ -30,7 +30,7 @@ def with_taxonomy(profiles: Profiles, cells: TextTable) -> Profiles:
             "f__ and g__, or a column for each rank."
         )
     notes = [f"{len(absent):,} features are not in the taxonomy, and count as unclassified."]
-    return replace(profiles, taxonomy=taxonomy, notes=(*profiles.notes, *notes * bool(absent)))
+    return replace(profiles, taxonomy=taxonomy, notes=(*profiles.notes, *(notes if absent else [])))
 
 
 def _read(cells: TextTable, features: set[str]) -> dict[str, Lineage]:

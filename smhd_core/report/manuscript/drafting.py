@@ -92,4 +92,4 @@ def _pointer(exhibits: Sequence[Block], before: Counter[str]) -> list[Paragraph]
             spans.append(
                 f"{word} {first}" if count == 1 else f"{word}s {first}–{first + count - 1}"
             )
-    return [Paragraph(f"See {series(spans)}.")] * bool(spans)
+    return [Paragraph(f"See {series(spans)}.")] if spans else []

@@ -45,14 +45,14 @@ class Verification:
             agree = "Verified: the recomputed numbers agree, as do the text, tables and figures"
             rest = [name for check in self.checks for name in check.not_compared]
             but = f" Not compared, as smhd cannot make them again: {listing(rest)}." if rest else ""
-            return f"{agree}{', under other software' * other}.{but}"
+            return f"{agree}{', under other software' if other else ''}.{but}"
         cause = "the report could not all be recomputed"
         if self.failed:
             *first, last = self.failed
-            cause = f"the {', '.join(first)}{' and ' * bool(first)}{last} differ"
-        numbers = " The numbers in results/ agree." * (status["numbers"] == "same")
+            cause = f"the {', '.join(first)}{' and ' if first else ''}{last} differ"
+        numbers = " The numbers in results/ agree." if status["numbers"] == "same" else ""
         advice = " The software differs from the authors': verify with theirs, as described above."
-        return f"Not verified: {cause}.{numbers}{advice * other}"
+        return f"Not verified: {cause}.{numbers}{advice if other else ''}"
 
     def to_dict(self) -> dict[str, Any]:
         checks = {c.subject: {"status": c.status, **asdict(c)} for c in self.checks}
@@ -72,4 +72,4 @@ class Verification:
 def printable(text: str) -> str:
     """Someone else's text as one line that cannot steer a terminal."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:MOST_CHARACTERS])
-    return shown + "..." * (len(text) > MOST_CHARACTERS)
+    return shown + ("..." if len(text) > MOST_CHARACTERS else "")

@@ -96,7 +96,7 @@ def _check_data(
         return Check("data", lines, tuple(failures), (remark,))
     lines = tuple(checks.input_differences(manifest, analyses))
     needs_study = not has_study and bool(lines or failures)
-    return Check("data", lines, tuple(failures), (_GIVE_A_STUDY,) * needs_study)
+    return Check("data", lines, tuple(failures), (_GIVE_A_STUDY,) if needs_study else ())
 
 
 def _check_numbers(report: Path, manifest: Manifest, analyses: dict[str, Analysis]) -> Check:
@@ -120,5 +120,5 @@ def _headline(analysis: Analysis) -> str:
         "{} {estimate:.3g} ({lower:.3g} to {upper:.3g})".format(name.upper(), **calibrated[name])
         for name in ("odm", "mdm", "rdm")
     )
-    inference = " by calibrated inference" * (calibrated is not result)
+    inference = " by calibrated inference" if calibrated is not result else ""
     return f"{analysis.settings.name}, recomputed: {measures}{inference}"

@@ -63,7 +63,7 @@ class _Kernel(KernelManager):
         self.start_kernel(
             extra_arguments=[
                 *_ISOLATED,
-                f"--InteractiveShellApp.code_to_run={_PREPARATION * is_standard}",
+                f"--InteractiveShellApp.code_to_run={_PREPARATION if is_standard else ''}",
             ],
             cwd=str(folder),
             env={**os.environ, **environment, **private},

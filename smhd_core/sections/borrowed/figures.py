@@ -26,7 +26,7 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
     shown = sorted(result.lenders, key=lambda each: -each.people)[:_MOST_ROWS]
     marks = [_APART if each.stands_out else _LENDER for each in shown]
     legend = [("Comparison group", _OWN), ("Lender", _LENDER), ("All together", _BORROWED)]
-    chart = Chart(cohort, legend=legend + [("Stands apart", _APART)] * (_APART in marks))
+    chart = Chart(cohort, legend=legend + ([("Stands apart", _APART)] if _APART in marks else []))
     labels = [own, *(lender_label(analysis, each.name) for each in shown), "Borrowed result"]
     rows = Rows(chart, labels, ["By its slopes alone", "Borrowed, without it"], widest=1.6)
     people = [result.own_people, *(each.people for each in shown)]
@@ -43,7 +43,9 @@ def lenders_forest(analysis: Analysis, result: Borrowed) -> Plot:
         zero_axis(axes, f"MDM{f' ({outcome.unit})' if outcome.unit else ''}", limits([0, *ends]))
         axes.axvline(factor * result.mdm.estimate, color=ACCENT, lw=0.6, ls="--", zorder=1)
         rows.forest(axes, estimates, [_OWN, *marks, _BORROWED], factor)
-    largest = f" Only the {_MOST_ROWS} largest are shown." * (len(result.lenders) > _MOST_ROWS)
+    largest = (
+        f" Only the {_MOST_ROWS} largest are shown." if len(result.lenders) > _MOST_ROWS else ""
+    )
     return chart.finish(
         "lenders",
         f"MDM in {outcome.quantity}, {contrast(cohort)}, with 95% intervals. Left: the "

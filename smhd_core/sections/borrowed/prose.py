@@ -54,7 +54,7 @@ def cautions(analysis: Analysis, result: Borrowed) -> tuple[str, ...]:
     if result.agreement.disagrees:
         found.append(
             f"{who}'s own slopes disagree with the lenders', so trust the result from its own data."
-            + " The lenders were given little weight." * result.agreement.set_apart
+            + (" The lenders were given little weight." if result.agreement.set_apart else "")
         )
     decisive = [each.name for each in result.lenders if _side(each.without) != _side(result.mdm)]
     if decisive and result.mdm.excludes_zero:

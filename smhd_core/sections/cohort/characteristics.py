@@ -60,13 +60,15 @@ def characteristics_table(*analyses: Analysis, name: str = "characteristics") ->
         caption += " A group's column holds those who are in any of its comparisons."
     has_datasets = len({group.dataset for group in parts}) > 1
     columns = [
-        ", ".join(filter(None, [*group[1:], group.dataset * has_datasets])) for group in parts
+        ", ".join(filter(None, [*group[1:], group.dataset if has_datasets else ""]))
+        for group in parts
     ]
     note = (
         "A cell is withheld where it, or its difference from others, would count 1 to "
         f"{fewest - 1} people."
-    ) * any(WITHHELD in row for row in rows)
-    return table(name, caption, ["Characteristic", *columns], rows, note)
+    )
+    withholds = any(WITHHELD in row for row in rows)
+    return table(name, caption, ["Characteristic", *columns], rows, note if withholds else "")
 
 
 def hidden(

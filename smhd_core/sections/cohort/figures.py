@@ -37,7 +37,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
                 texts += ["", "" if after is None else count(after)]
                 continue
             told = before - after >= FEWEST_PUBLISHED and not is_few(after)
-            texts += ["↓" + f" −{count(before - after)}" * told, count(after)]
+            texts += ["↓" + (f" −{count(before - after)}" if told else ""), count(after)]
         hide(axes, "bottom")
         for y, text in zip(rows.y, texts, strict=True):
             style: Style = {"color": GREY, "ha": "left"} if "↓" in text else {"ha": "center"}
@@ -47,8 +47,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
         "flow",
         "Samples left after each step. Numbers beside the arrows are the samples that the next "
         "step removed, where they were five or more."
-        + " The total also holds the middle third of the exposure."
-        * bool(cohort.per),
+        + (" The total also holds the middle third of the exposure." if cohort.per else ""),
         f"Flow chart of {len(counts)} steps, ending with the {count(last.reference or 0)} of "
         f"{groups[0]} and {count(last.comparison or 0)} of {groups[1]} analysed.",
     )
@@ -86,7 +85,8 @@ def propensity(cohort: Cohort, palette: Palette) -> Plot | None:
         f"Density curves of the propensity score in {both[0].label} and {both[1].label}. "
         f"Its standardised mean difference is {before} before matching and {after} after.",
         note="No curve is drawn for a group with fewer than 15 people, or with one score."
-        * (min(map(len, curves)) < 2),
+        if min(map(len, curves)) < 2
+        else "",
     )
 
 
@@ -98,10 +98,12 @@ def balance(cohort: Cohort) -> Plot | None:
     both = cohort.balance[0].smd_after is not None
     shown = sorted(cohort.balance, key=lambda row: -abs(_final(row)))[:MOST_COVARIATES]
     shown.sort(key=lambda row: -abs(row.smd_before))
-    stages = [(f"Before {how}", HOLLOW, [row.smd_before for row in shown])] * both
+    stages = [(f"Before {how}", HOLLOW, [row.smd_before for row in shown])] if both else []
     stages.append((f"After {how}", FILLED, [_final(row) for row in shown]))
-    chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] * both)
-    labels = [cohort.label(r.covariate) + f": {r.level}" * (r.level is not None) for r in shown]
+    chart = Chart(cohort, legend=[(label, style) for label, style, _ in stages] if both else [])
+    labels = [
+        cohort.label(r.covariate) + (f": {r.level}" if r.level is not None else "") for r in shown
+    ]
     rows = Rows(chart, labels, least=0.17 if len(shown) > 8 else 0.26, widest=3)
     (axes,) = rows.panels
     ends = limits([-1.5 * BALANCED, 1.5 * BALANCED, *(smd for *_, smds in stages for smd in smds)])
@@ -112,12 +114,12 @@ def balance(cohort: Cohort) -> Plot | None:
         axes.plot(np.clip(smds, *ends), rows.y, clip_on=False, **style)
     beyond = sum(abs(_final(row)) > BALANCED for row in cohort.balance)
     when = f"before and after {how}" if both else "in the analysed samples, which are unmatched"
-    when += " to the values that both groups have" * (both and cohort.matching is None)
+    when += " to the values that both groups have" if both and cohort.matching is None else ""
     some = f" The {len(shown)} least balanced of {len(cohort.balance)} are shown."
     return chart.finish(
         "balance",
         f"Covariate balance {when}. Differences within the dashed lines, at ±{BALANCED}, are "
-        f"usually taken as small.{some * (len(shown) < len(cohort.balance))}",
+        f"usually taken as small.{some if len(shown) < len(cohort.balance) else ''}",
         f"Dot plot of standardised mean differences. {beyond} of {len(cohort.balance)} exceed "
         f"{BALANCED} {f'after {how}' if both else 'in the analysed samples'}.",
     )
@@ -144,7 +146,7 @@ def screening(cohort: Cohort) -> Plot | None:
     for chosen, style in ((kept, FILLED), (~kept & ~np.isnan(logs), HOLLOW)):
         axes.plot(logs[chosen], rows.y[chosen], **style)
     rows.column("", ["" if each.p is None else p_value(each.p) for each in shown])
-    reasons = [f"Not tested: {each.reason}" * (each.p is None) for each in shown]
+    reasons = [f"Not tested: {each.reason}" if each.p is None else "" for each in shown]
     rows.inside(axes, (wrap(reason, chart.room, 1) for reason in reasons), color=GREY)
     total = len(cohort.screening)
     verdict = f"{sum(each.kept for each in cohort.screening)} of {total:,} candidates kept"
@@ -152,7 +154,6 @@ def screening(cohort: Cohort) -> Plot | None:
         "screening",
         f"Covariate screening, by regressing the outcome on each candidate alone: {verdict}. "
         f"Smaller p-values than {number(_LEAST_P)} are drawn at that value."
-        + f" The first {len(shown)} are shown."
-        * (len(shown) < total),
+        + (f" The first {len(shown)} are shown." if len(shown) < total else ""),
         f"Dot plot of the candidate covariates' p-values, with {verdict}.",
     )

@@ -37,7 +37,7 @@ def inclusion(analysis: Analysis) -> str:
     told_elsewhere = (f"In {cohort.reference} or {cohort.comparison}", "Matched")
     steps = [step.label for step in cohort.flow[1:] if step.label not in told_elsewhere]
     if not steps:
-        return f"Every sample{' of the two groups' * (not cohort.per)} was eligible."
+        return f"Every sample{' of the two groups' if not cohort.per else ''} was eligible."
     return f"Eligible samples passed these steps, in order: {'; '.join(steps)}."
 
 
@@ -65,7 +65,7 @@ def screening(analysis: Analysis) -> str:
         return ""
     kept = _listed(analysis, [each.covariate for each in screened if each.kept])
     tested = sum(each.p is not None for each in screened)
-    usable = f"the {tested:,} testable ones among " * (tested < len(screened))
+    usable = f"the {tested:,} testable ones among " if tested < len(screened) else ""
     return (
         f"The outcome was regressed on each of {usable}{len(screened):,} candidate covariates, one "
         f"at a time, with a threshold of p ≤ {screen.p:g}, which kept {kept or 'none'}."
@@ -75,7 +75,7 @@ def screening(analysis: Analysis) -> str:
 def matching(analysis: Analysis) -> str:
     made, asked = analysis.cohort.matching, analysis.settings.match
     if made is None or asked is None:
-        return "The groups were not matched." * (not analysis.cohort.per)
+        return "The groups were not matched." if not analysis.cohort.per else ""
     rules = [f"exactly on {_listed(analysis, made.exact)}"] if made.exact else []
     if made.covariates:
         caliper = (
@@ -91,7 +91,7 @@ def matching(analysis: Analysis) -> str:
 
 def selection(analysis: Analysis) -> str:
     kept, (one, many) = analysis.cohort.taxa, features(analysis.cohort)
-    summed = f"Abundances were summed by {kept.rank}. " * bool(kept.rank)
+    summed = f"Abundances were summed by {kept.rank}. " if kept.rank else ""
     if kept.is_whole:
         over = "in the whole sample" if analysis.cohort.per else "averaged over the two groups"
         return (
@@ -146,11 +146,11 @@ def covariate_terms(analysis: Analysis) -> str:
     form = {1: "a straight line", 2: "a quadratic", 3: "a cubic"}.get(
         df,
         f"a cubic spline with {'a knot' if df == 4 else 'knots'} at the {knots} "
-        f"quantile{'s' * (df > 4)} of the analysed samples",
+        f"quantile{'s' if df > 4 else ''} of the analysed samples",
     )
     terms = [
-        *[f"each numeric covariate entered as {form}"] * any(is_number.values()),
-        *["each category entered as indicators"] * (not all(is_number.values())),
+        *([f"each numeric covariate entered as {form}"] if any(is_number.values()) else []),
+        *(["each category entered as indicators"] if not all(is_number.values()) else []),
     ]
     return f"{capitalised(', and '.join(terms))}, with no interactions." if terms else ""
 
@@ -172,10 +172,16 @@ def matching_result(analysis: Analysis) -> str:
     sentences = [matching(analysis)]
     if made := analysis.cohort.matching:
         sentences.append(f"This gave {made.pairs:,} pairs.")
-        sentences += [
-            "The standardised mean difference of the propensity score went from "
-            f"{made.smd_before:.3f} to {made.smd_after:.3f}."
-        ] * bool(made.covariates)
+        sentences += (
+            (
+                [
+                    "The standardised mean difference of the propensity score went from "
+                    f"{made.smd_before:.3f} to {made.smd_after:.3f}."
+                ]
+            )
+            if made.covariates
+            else []
+        )
     return " ".join(filter(None, [*sentences, adjustment(analysis), overlap_result(analysis)]))
 
 
@@ -185,7 +191,7 @@ def overlap_result(analysis: Analysis) -> str:
     (reference, comparison), n = group_phrases(analysis.cohort), overlap.effective_n
     return (
         f"Samples are weighted to the covariate values that both groups have"
-        f"{f' ({overlap.who})' * bool(overlap.who)}. So weighted, {comparison} counts as "
+        f"{f' ({overlap.who})' if overlap.who else ''}. So weighted, {comparison} counts as "
         f"{n['comparison']:,.0f} samples and {reference} as {n['reference']:,.0f}."
     )
 
@@ -193,8 +199,10 @@ def overlap_result(analysis: Analysis) -> str:
 def selection_result(analysis: Analysis) -> str:
     cohort, kept = analysis.cohort, analysis.cohort.taxa
     (reference, comparison), noun = group_phrases(cohort), features(cohort)
-    beyond = f" The result says nothing about any other {noun.one} on its own." * (
-        not kept.is_whole
+    beyond = (
+        f" The result says nothing about any other {noun.one} on its own."
+        if not kept.is_whole
+        else ""
     )
     return (
         f"{selection(analysis)} That is {kept.shares.shape[1]:,} of "

@@ -36,7 +36,7 @@ def design(analysis: Analysis) -> str:
         f"{compared}{among(analysis)}, {held_equal(analysis)}.",
         f"It describes people who could be in either group: {who}."
         if who and len(cohort.adjusted_for) <= MOST_NAMED
-        else "It describes people with covariate values that both groups have." * bool(who),
+        else ("It describes people with covariate values that both groups have." if who else ""),
         later_outcome(analysis),
     ]
     return " ".join(filter(None, sentences))
@@ -55,10 +55,12 @@ def held_equal(analysis: Analysis) -> str:
 
 def later_outcome(analysis: Analysis) -> str:
     """How following people up changes the question."""
+    if analysis.settings.follow_up is None:
+        return ""
     return (
         "The outcome is from a later visit, so this is the gap that opens between people who "
         "started alike, and not the whole gap between the groups."
-    ) * (analysis.settings.follow_up is not None)
+    )
 
 
 def group_size(analysis: Analysis, group: str | None, unit: str = "") -> str:

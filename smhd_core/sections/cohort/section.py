@@ -51,11 +51,15 @@ class CohortSection(Section):
             methods.adjustment(analysis),
             methods.covariate_terms(analysis),
             methods.weighting(analysis),
-            "Balance was judged by standardised mean differences." * bool(analysis.cohort.balance),
+            "Balance was judged by standardised mean differences."
+            if analysis.cohort.balance
+            else "",
         ]
 
     def references(self, analysis: Analysis) -> Sequence[str]:
+        if analysis.cohort.overlap is None:
+            return []
         return [
-            "Li F, Morgan KL, Zaslavsky AM. Balancing covariates via propensity score weighting. "
-            "Journal of the American Statistical Association 2018;113:390–400."
-        ] * (analysis.cohort.overlap is not None)
+            "Li F, Morgan KL, Zaslavsky AM. Balancing covariates via propensity score "
+            "weighting. Journal of the American Statistical Association 2018;113:390–400."
+        ]

@@ -64,7 +64,7 @@ def outcome_by_group(cohort: Cohort, contrast: Contrast, palette: Palette) -> Pl
         f"{capitalised(outcome.name)} in the analysed samples. {legend} The p-value is from "
         + _test(cohort)
         + if_weighted(cohort, _MEANS if outcome.summary == "mean" else "Risks use the weights.")
-        + _OUTER * bool(cohort.per),
+        + (_OUTER if cohort.per else ""),
         f"{kind} of {outcome.name}: {summaries[0]} in {both[0].label} and {summaries[-1]} in "
         f"{both[-1].label}, {p_value(contrast.p)}.",
     )

@@ -23,8 +23,11 @@ class CommunitySection(Section):
             Paragraph(
                 "These compare whole profiles, before any filter, and adjust for no covariate. "
                 "Groups can differ in microbiome without any of their gap running through it."
-                + " Tests set the highest third of the exposure against the lowest."
-                * bool(cohort.per)
+                + (
+                    " Tests set the highest third of the exposure against the lowest."
+                    if cohort.per
+                    else ""
+                )
             ),
             Heading("Composition"),
             composition_figures.composition(cohort),

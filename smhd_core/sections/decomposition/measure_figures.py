@@ -28,7 +28,9 @@ def diagram(analysis: Analysis) -> Plot:
     group, name = (wrap(text, 1.25, 8) for text in (contrast(cohort), outcome.name))
     kinds, many = Counter(part.kind for part in result.taxa), features(cohort)[1]
     mediator = "Microbiome" if analysis.decomposition.model.whole_microbiome else f"Chosen {many}"
-    more = ["all others"] * bool(kinds["other"]) + ["diversity"] * bool(kinds["diversity"])
+    more = (["all others"] if kinds["other"] else []) + (
+        ["diversity"] if kinds["diversity"] else []
+    )
     contents = series([plural(kinds["taxon"], *features(cohort)), *more])
     below = 1.85 + max(text_height(group), text_height(name))  # the first heading under the boxes
     (axes,) = chart.panels(1, below + 0.65, xlim=(-1.68, 1.68), ylim=(below + 0.65, 0))  # inches
@@ -60,8 +62,8 @@ def diagram(analysis: Analysis) -> Plot:
     covariates = ", ".join(map(cohort.label, cohort.adjusted_for))
     return chart.finish(
         "diagram",
-        f"The mediation model and its estimates, {'as ' * (not cohort.per)}{contrast(cohort)}. "
-        f"{meaning(analysis)} The "
+        f"The mediation model and its estimates, {'' if cohort.per else 'as '}"
+        f"{contrast(cohort)}. {meaning(analysis)} The "
         "arrows are assumed, not found: these data cannot show whether the microbiome acts on the "
         "outcome or the reverse.",
         f"Diagram with paths from group to {outcome.name}, directly and through the microbiome. "

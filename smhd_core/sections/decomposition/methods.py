@@ -40,7 +40,9 @@ def blocks(analysis: Analysis) -> str:
             "sample that had a zero, and the sample was closed again."
         )
     zero = f"a share of {number(given)}" if given else "half of the detection limit"
-    whole = ", and each sample's Shannon index and log(1 + richness)" * model.whole_microbiome
+    whole = (
+        ", and each sample's Shannon index and log(1 + richness)" if model.whole_microbiome else ""
+    )
     return (
         f"The features were each {one}'s amount (the logarithm of its share plus {zero}), its "
         f"presence, and its dominance (the square root of its share, for {many} with a mean share "
@@ -55,25 +57,27 @@ def batches(analysis: Analysis) -> str:
     return (
         f"Each batch ({column_label(analysis.cohort, column)}) had its own intercept in the "
         "outcome model, so slopes were fitted within batches. Batch entered neither ODM nor the "
-        f"shifts{', except as a covariate' * (column in analysis.cohort.adjusted_for)}."
+        f"shifts{', except as a covariate' if column in analysis.cohort.adjusted_for else ''}."
     )
 
 
 def penalty(analysis: Analysis) -> str:
+    if analysis.decomposition.calibrated.estimator.name == "whole":
+        return ""
     return (
         "Each kind of feature had its own penalty, from the variance of its slopes as learnt by "
         "restricted maximum likelihood, raised by a quarter and kept above a floor. Features that "
         "differed most between the groups, or acted in the reference group, were penalised least."
-    ) * (analysis.decomposition.calibrated.estimator.name != "whole")
+    )
 
 
 def dependence(analysis: Analysis) -> str:
     people, column = analysis.cohort.analysed, analysis.cohort.table.samples.cluster
-    units = ["matched pairs"] * (people.pair is not None)
+    units = ["matched pairs"] if people.pair is not None else []
     if people.cluster is not None and people.cluster.duplicated().any():
         shared = [f"a value of {column_label(analysis.cohort, column)}"] if column else []
-        shared += ["a person"] * (not column and people.subject.duplicated().any())
-        shared += ["a nearly identical profile"] * analysis.cohort.enrolment.has_copies
+        shared += ["a person"] if not column and people.subject.duplicated().any() else []
+        shared += ["a nearly identical profile"] if analysis.cohort.enrolment.has_copies else []
         units.append(f"samples that share {' or '.join(shared)}")
     if not units:
         return "Samples were treated as independent."
@@ -90,12 +94,14 @@ def splitting(analysis: Analysis) -> str:
         return ""
     tests = f" and {split.permutations:,} permutations of group and outcome" if split.tests else ""
     bare = (
-        " As in the paper, its models held no covariates." * analysis.settings.splits_are_unadjusted
+        " As in the paper, its models held no covariates."
+        if analysis.settings.splits_are_unadjusted
+        else ""
     )
     return (
         f"The procedure was run on {len(split.taxa):,} {features(analysis.cohort).many} alone"
-        f"{', the most abundant' * analysis.cohort.taxa.is_whole}, under the paper's zero rule, "
-        f"with {split.splits:,} splits{tests}.{bare}"
+        f"{', the most abundant' if analysis.cohort.taxa.is_whole else ''}, under the paper's "
+        f"zero rule, with {split.splits:,} splits{tests}.{bare}"
     )
 
 

@@ -98,14 +98,15 @@ def mediators(analysis: Analysis) -> str:
     verb = "is called a mediator" if len(taxa) < 2 else "are called mediators"
     sentences = [
         f"Of the {tested}, {len(taxa) or 'none'} {verb} at a false discovery rate of 5%"
-        f"{f': {series(taxa)}' * bool(taxa)}."
+        f"{f': {series(taxa)}' if taxa else ''}."
     ]
     if indices:
-        sentences.append(
-            f"{series(indices)} {'is' if len(indices) == 1 else 'are'} called{' too' * bool(taxa)}."
-        )
+        verb = "is" if len(indices) == 1 else "are"
+        sentences.append(f"{series(indices)} {verb} called{' too' if taxa else ''}.")
     if opposed := _names(analysis, [part for part in called if is_opposed(part, analysis)]):
-        sentences.append(f"{series(opposed)} work{'s' * (len(opposed) == 1)} against the gap.")
+        sentences.append(
+            f"{series(opposed)} work{'s' if len(opposed) == 1 else ''} against the gap."
+        )
     if called and analysis.settings.family_size > 1:
         left = series(_names(analysis, [part for part in corrected.taxa if part.mediator]))
         sentences.append(
@@ -128,10 +129,12 @@ def untested(analysis: Analysis) -> str:
     """Why fewer are tested than are modelled."""
     tested = sum(part.kind == "taxon" for part in analysis.decomposition.calibrated.taxa)
     rare, noun = analysis.cohort.taxa.shares.shape[1] - tested, features(analysis.cohort)
+    if rare <= 0:
+        return ""
     return (
         f"{capitalised(modelled(analysis.cohort))} carries {plural(rare, *noun)} of those modelled "
         f"too rarely for a slope. Those are not tested, and count among all other {noun.many}."
-    ) * (rare > 0)
+    )
 
 
 def mediator_labels(analysis: Analysis) -> list[Label]:
@@ -211,7 +214,7 @@ def _mediated(analysis: Analysis) -> str:
             f"Even so, a difference of {mdm} runs through {route}: supposing the link is causal, "
             f"{outcome.average} would {move} {alike}. No share is given of a gap that may be zero."
         )
-    against = " It may instead work against the gap." * (share.lower < -LITTLE)
+    against = " It may instead work against the gap." if share.lower < -LITTLE else ""
     if reading_of(result) == "little":
         return (
             f"At most {at_most(share)} of the gap runs through {route}. That part is {mdm}: it may "

@@ -14,7 +14,7 @@ def published_result(analysis: Analysis) -> str:
     split, result = analysis.decomposition.published, analysis.decomposition.calibrated
     if split is None:
         return ""
-    own = ", likewise with no correction," * (analysis.settings.family_size > 1)
+    own = ", likewise with no correction," if analysis.settings.family_size > 1 else ""
     words = (
         f"{_split_estimate(analysis, split)} That range is no confidence interval: it shrinks with "
         f"more splits, whatever the sample's size. The calibrated MDM, through {through(analysis)}"
@@ -28,7 +28,7 @@ def published_result(analysis: Analysis) -> str:
     is_at_floor = isclose(min(split.tests.omd, split.tests.cmd), 1 / outcomes)
     return (
         f"{words} The published permutation tests give {_two_tests(analysis, split.tests)}."
-        f"{floor * is_at_floor} They test the complete "
+        f"{floor if is_at_floor else ''} They test the complete "
         "null, that the groups share one microbiome and that it is unrelated to the outcome, so "
         f"they can reject where nothing mediates. The calibrated tests give "
         f"{p_value(result.tests.omd)} and {p_value(result.tests.cmd)}."
@@ -57,7 +57,11 @@ def _two_tests(analysis: Analysis, tests: Tests) -> str:
 def _split_estimate(analysis: Analysis, split: Published) -> str:
     outcome = analysis.cohort.outcome
     value, lower, upper = bounds(split.mdm, outcome.factor)
-    bare = " and, as in the paper, with no covariates" * analysis.settings.splits_are_unadjusted
+    bare = (
+        " and, as in the paper, with no covariates"
+        if analysis.settings.splits_are_unadjusted
+        else ""
+    )
     return (
         f"The published procedure, on {len(split.taxa):,} {features(analysis.cohort).many} and "
         f"over {split.splits:,} half splits{bare}, gives an MDM of {in_unit(value, outcome)}, "

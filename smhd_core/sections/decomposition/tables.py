@@ -160,26 +160,28 @@ def _parts_table(
             estimate_cell(part.slope, slopes.factor),
             estimate_cell(part.mdm, outcome.factor),
             p_cell(None if part.kind == "other" else part.q),
-            "yes" if part.mediator else "not called" * (part.kind != "other"),
+            "yes" if part.mediator else ("not called" if part.kind != "other" else ""),
         ]
         for part in sorted(parts, key=weakness)
     ]
-    beyond = ", and holds what presence and dominance add" * bool(
-        analysis.decomposition.model.depth
+    beyond = (
+        ", and holds what presence and dominance add" if analysis.decomposition.model.depth else ""
     )
     indices = (
         " For diversity and richness, shift and slope are in the Shannon index and in "
         "log(1 + richness)."
-    ) * any(part.kind == "diversity" for part in parts)
+        if any(part.kind == "diversity" for part in parts)
+        else ""
+    )
     return table(
         name,
-        f"{whose}'s part of MDM{f' ({outcome.unit})' * bool(outcome.unit)} and its two paths, with "
-        "95% confidence intervals, strongest evidence first.",
+        f"{whose}'s part of MDM{f' ({outcome.unit})' if outcome.unit else ''} and its two paths, "
+        "with 95% confidence intervals, strongest evidence first.",
         [one.capitalize(), "Shift", "Slope", "Part of MDM", "q", "Mediator"],
         rows,
-        f"Shift: {'change in ' * bool(cohort.per)}mean log share {shift}. Slope: "
+        f"Shift: {'change in ' if cohort.per else ''}mean log share {shift}. Slope: "
         f"change in {slopes.label} per unit of log share, in {modelled(cohort)}. The part is "
-        f"{'about ' * bool(beyond)}{product}{beyond}.{indices} All parts together sum to MDM. A "
+        f"{'about ' if beyond else ''}{product}{beyond}.{indices} All parts together sum to MDM. A "
         "call rests on q ≤ 0.05, which allows for the number of tests and draws on the "
         f"{'shifts' if cohort.per else 'reference group'} too. The intervals do neither, so the "
         "two can disagree.",

@@ -77,7 +77,7 @@ def taxon_forest(analysis: Analysis) -> Plot:
             rows.forest(axes, estimates, styles, factor)
         qs = [p_value(part.q, "").replace("=", "").replace(" ", "") for part in own]
         texts = ["–" if part.kind == "other" else q for part, q in zip(own, qs, strict=True)]
-        rows.column("q" * (own is parts), texts)
+        rows.column("q" if own is parts else "", texts)
 
     labels = [taxon_label(part.taxon, cohort) for part in parts]
     draw(Rows(chart, labels, headings), parts, "Difference in mean log share", "unit of log share")
@@ -89,7 +89,7 @@ def taxon_forest(analysis: Analysis) -> Plot:
         f"{contrast(cohort)}, the slope is that of {outcome.slope.name} within "
         f"{modelled(cohort)}, and MDMj is about {outcome.product}. To be called takes "
         "evidence on both paths, allowing for the number of tests (q); an interval that excludes "
-        "zero is not enough. " + _which(analysis, parts) + _NAMED_PARTS * bool(named),
+        "zero is not enough. " + _which(analysis, parts) + (_NAMED_PARTS if named else ""),
         f"Forest plot of shifts, slopes and parts of the gap. {_called(analysis)}",
     )
 
@@ -213,8 +213,8 @@ def associations(analysis: Analysis, palette: Palette) -> Plot:
         "Lines are least-squares fits within each group, where it was detected. They adjust for "
         "nothing, so they may differ from the model's slopes. Zeros are spread over the grey "
         "strip, and samples beyond an axis are drawn at its edge. "
-        + _JITTERED * flags
-        + _SEEN * (people.history is not None)
+        + (_JITTERED if flags else "")
+        + (_SEEN if people.history is not None else "")
         + _which(analysis, parts)
         + if_weighted(cohort, _UNWEIGHTED),
         f"Scatterplots of {outcome.name} against the abundance of "
@@ -267,4 +267,6 @@ def _called(analysis: Analysis) -> str:
 
 def _which(analysis: Analysis, parts: list[TaxonPart], how: str = "shown") -> str:
     some = len(parts) < len(_taxa(analysis))
-    return _called(analysis) + f" The leading {len(parts)}, by q and then size, are {how}." * some
+    return _called(analysis) + (
+        f" The leading {len(parts)}, by q and then size, are {how}." if some else ""
+    )

@@ -57,7 +57,8 @@ class GradientSection(Section):
             "Where a rule above speaks of each group's reads, taxa or spread, the lower and the "
             "upper half of the exposure stood in for the groups.",
             "The event was coded 0 or 1 and modelled as a number (a linear probability model)."
-            * (cohort.outcome.summary == "proportion"),
+            if cohort.outcome.summary == "proportion"
+            else "",
             "Participants and communities were described by thirds of the exposure, and tested "
             "between the lowest and the highest.",
             "A curve was sought by adding the exposure's square, its cube or its rank, for the "

@@ -40,7 +40,7 @@ def specifications(analysis: Analysis) -> Plot | None:
     if other.mdm:
         marks["Other direction, sign turned"] = other.mdm, _APART
     legend = [("Same conclusion", ORDINARY), ("Changes the conclusion", FLAGGED)]
-    chart = Chart(cohort, legend=legend + [("A different question", _APART)] * bool(other.mdm))
+    chart = Chart(cohort, legend=legend + ([("A different question", _APART)] if other.mdm else []))
     rows = Rows(chart, list(marks), [contrast(cohort)], widest=2.6)
     _forest(rows, rows.panels[0], list(marks.values()), outcome)
     rows.column("MDM (95% CI)", [interval(mdm, outcome.factor) for mdm, _ in marks.values()])

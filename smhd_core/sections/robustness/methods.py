@@ -16,12 +16,12 @@ REFERENCES = (
 def sentences(analysis: Analysis, found: Robustness) -> list[str]:
     ran = [*found.choices, found.other_direction]
     varied = series(dict.fromkeys(each.choice.lower() for each in ran if each.mdm), len(ran))
-    spread = " and for unequal spread" * (found.residuals.spread_p is not None)
+    spread = " and for unequal spread" if found.residuals.spread_p is not None else ""
     return [
-        f"The analysis was repeated with one choice varied at a time ({varied})." * bool(varied),
+        f"The analysis was repeated with one choice varied at a time ({varied})." if varied else "",
         "A change was said to alter the conclusion if it moved the 95% interval of MDM to another "
         "of three positions: above, below or across zero.",
-        "Each mediator was tested again in each rerun that modelled it." * bool(found.mediators),
+        "Each mediator was tested again in each rerun that modelled it." if found.mediators else "",
         "Bias from unmeasured confounding of microbiome and outcome was bounded by partial R² in "
         "the outcome model (Cinelli and Hazlett 2020; Park et al. 2023), for "
         "the combination of features that determines MDM. The robustness value is the least "
@@ -30,7 +30,8 @@ def sentences(analysis: Analysis, found: Robustness) -> list[str]:
         _batches(found.batches) if isinstance(found.batches, Batches) else "",
         f"The models were refitted without the {found.influence.people} most influential people.",
         "The groups' overlap was measured along a cross-validated discriminant."
-        * bool(found.overlap),
+        if found.overlap
+        else "",
         f"Residuals were tested for curvature{spread}.",
         _simulation(found.self_check) if isinstance(found.self_check, SelfCheck) else "",
     ]

@@ -41,7 +41,7 @@ def contours(analysis: Analysis) -> Plot | None:
     reach = limits([0, 100 * most], margin=0)[1]
     legend = [
         ("MDM could be zero", _TO_ZERO),
-        *[("Its interval could reach zero", _INTERVAL)] * mdm.excludes_zero,
+        *([("Its interval could reach zero", _INTERVAL)] if mdm.excludes_zero else []),
         *((f"As strong as {cohort.label(name)}", style) for name, style in styles.items()),
         *[("3 times as strong", {**styles[each], "mfc": "white"}) for each in named[:1]],
     ]

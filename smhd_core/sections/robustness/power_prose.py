@@ -41,7 +41,9 @@ def power_in_words(plan: StudyPlan) -> str:
     title = f"{plan.settings.name}: detecting an MDM of {amount(curve.mdm, outcome)}"
     wrapped = (textwrap.indent(textwrap.fill(note, 98), "  ") for note in notes)
     simulated = ["  Simulated data: these results describe no real people."]
-    return "\n".join([title, *lines, *wrapped, *simulated * cohort.table.samples.simulated])
+    return "\n".join(
+        [title, *lines, *wrapped, *(simulated if cohort.table.samples.simulated else [])]
+    )
 
 
 def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
@@ -79,10 +81,12 @@ def on_self_check(analysis: Analysis, found: Robustness) -> list[str]:
 
 def _on_refusals(trials: Iterable[Trial], replicates: int) -> str:
     most = max((trial.refused for trial in trials), default=0)
+    if not most:
+        return ""
     return (
         f" Up to {most:,} of {replicates:,} simulated studies had too few events to be analysed. "
         "They count as finding nothing, and not towards coverage."
-    ) * bool(most)
+    )
 
 
 def on_pilot(found: SelfCheck | PowerCurve, cohort: Cohort) -> str:

@@ -36,12 +36,18 @@ def verdict(analysis: Analysis) -> str:
     is_clear = analysis.decomposition.calibrated.mdm.excludes_zero
     ran, changed = _ran(found.choices), _changed(found.choices)
     stays = "the result holds" if is_clear else "the interval of MDM includes zero"
-    parts = [
-        f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
-        f"({_choices(changed)})"
-        if changed
-        else f"{stays} under all {len(ran)} other analysis choices"
-    ] * bool(ran)
+    parts = (
+        (
+            [
+                f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
+                f"({_choices(changed)})"
+                if changed
+                else f"{stays} under all {len(ran)} other analysis choices"
+            ]
+        )
+        if ran
+        else []
+    )
     if loose := _loosening(analysis):
         parts.append(
             f"MDM may exceed a third of the gap under {len(loose)} of them ({_choices(loose)})"
@@ -57,7 +63,7 @@ def verdict(analysis: Analysis) -> str:
         parts.append(f"leaving out {found.influence.without.label} changes the conclusion")
     if _extrapolates(found):
         parts.append("the groups' profiles overlap little, so MDM extrapolates")
-    own = _UNCORRECTED * (analysis.settings.family_size > 1)
+    own = _UNCORRECTED if analysis.settings.family_size > 1 else ""
     return f"Robustness{own}: {'; '.join(parts)}." if parts else ""
 
 
@@ -75,8 +81,10 @@ def family_verdict(members: Sequence[Analysis], title: Mapping[str, str]) -> str
         ),
         "MDM extrapolates, as the groups' profiles overlap little,": _extrapolates,
     }
-    parts = ["no other analysis choice changes a conclusion"] * all(
-        _ran(found.choices) and not _changed(found.choices) for found in checked.values()
+    parts = (
+        ["no other analysis choice changes a conclusion"]
+        if (all(_ran(found.choices) and not _changed(found.choices) for found in checked.values()))
+        else []
     )
     for finding, applies in findings.items():
         if names := [name for name, found in checked.items() if applies(found)]:
@@ -113,7 +121,7 @@ def on_confounding(analysis: Analysis, found: Confounding) -> list[str]:
         "effect as well as make one."
     )
     opening = (
-        f"Something that was not measured{', such as diet,' * (not analysis.settings.upstream)} "
+        f"Something that was not measured{'' if analysis.settings.upstream else ', such as diet,'} "
         "may affect both the microbiome and "
         f"{outcome.name}."
     )
@@ -151,7 +159,7 @@ def on_batches(analysis: Analysis, found: Batches) -> list[str]:
             "data can rule that out."
         )
     else:
-        overlap = f"{found.shared:,} of them hold{'s' * (found.shared == 1)} {both}."
+        overlap = f"{found.shared:,} of them hold{'s' if found.shared == 1 else ''} {both}."
         if found.adjusted.mdm is not None:
             overlap += (
                 " With the groups also compared within batches, MDM is "
@@ -206,9 +214,12 @@ def _on_mediators(analysis: Analysis, found: Robustness) -> list[str]:
     shaky = [f"{name} ({len(m.lost)} of {m.tested})" for name, m in tested.items() if m.lost]
     stays, them = ("stays a mediator", "it") if len(steady) == 1 else ("stay mediators", "them")
     return [
-        *[f"{series(steady, _MOST_MEDIATORS)} {stays} in every rerun that tests {them}"]
-        * bool(steady),
-        *[f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] * bool(shaky),
+        *(
+            [f"{series(steady, _MOST_MEDIATORS)} {stays} in every rerun that tests {them}"]
+            if steady
+            else []
+        ),
+        *([f"some reruns no longer call {series(shaky, _MOST_MEDIATORS)}"] if shaky else []),
     ]
 
 
@@ -299,11 +310,14 @@ def _on_residuals(analysis: Analysis, found: Robustness) -> str:
         else f"show no curve at the {_SIGNIFICANT:.0%} level ({p_value(residuals.curvature_p)})"
     )
     traits = [
-        *["are skewed"] * (abs(residuals.skewness or 0) > _SKEWED),
-        *["vary in spread"]
-        * (residuals.spread_p is not None and residuals.spread_p < _SIGNIFICANT),
+        *(["are skewed"] if abs(residuals.skewness or 0) > _SKEWED else []),
+        *(
+            ["vary in spread"]
+            if residuals.spread_p is not None and residuals.spread_p < _SIGNIFICANT
+            else []
+        ),
     ]
-    allowed = f" They {series(traits)}, which the intervals allow for." * bool(traits)
+    allowed = f" They {series(traits)}, which the intervals allow for." if traits else ""
     return f"The outcome model's residuals in {comparison} {curve}.{allowed}"
 
 

@@ -46,7 +46,7 @@ class RobustnessSection(Section):
             yield from map(Paragraph, prose.on_batches(analysis, batches))
             yield choice_figures.leave_one_out(analysis)
             reruns = [each.rerun for each in batches.left_out]
-            yield tables.not_run([*reruns, *[batches.adjusted] * bool(batches.shared)])
+            yield tables.not_run([*reruns, *([batches.adjusted] if batches.shared else [])])
             yield folded(tables.batch_table(analysis, batches))
         else:
             yield Paragraph(f"Not checked. {batches.skipped}")

@@ -35,7 +35,7 @@ def not_run(reruns: Iterable[Rerun]) -> Paragraph | None:
 def _rerun_cells(analysis: Analysis, rerun: Rerun, with_samples: bool = True) -> list[Cell | str]:
     assert rerun.mdm is not None
     return [
-        *[count_cell(rerun.samples or 0)] * with_samples,
+        *([count_cell(rerun.samples or 0)] if with_samples else []),
         estimate_cell(rerun.mdm, analysis.cohort.outcome.factor),
         Cell("changes", bold=True) if rerun.changes_conclusion else "same",
     ]
@@ -96,7 +96,7 @@ def batch_table(analysis: Analysis, found: Batches) -> DataTable | None:
         if each.odm
     ]
     counts = [*(f"People in {group}" for group in group_phrases(cohort)), "Samples left"]
-    columns = ["Batch", *counts * has_counts, "MDM", "Conclusion", "ODM", "Stands out"]
+    columns = ["Batch", *(counts if has_counts else []), "MDM", "Conclusion", "ODM", "Stands out"]
     caption = f"Gaps in {analysis.cohort.outcome.label} without each batch, with 95% intervals."
     note = "People are not counted here, as that could give away a count that is withheld."
     return table("batches", caption, columns, rows, "" if has_counts else note) if rows else None

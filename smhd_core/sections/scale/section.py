@@ -67,14 +67,13 @@ class ScaleSection(Section):
         )
 
     def blocks(self, analysis: Analysis, palette: Mapping[str, str]) -> Blocks:
+        corrected = " Like the opening's, they allow for the family's other comparisons."
         return [
             Paragraph(self.summary(analysis)),
             Paragraph(
                 "The typical value is the group's mean on the modelled scale, transformed back. "
                 "These are not differences in the arithmetic mean, and their intervals take that "
-                "value as known."
-                + " Like the opening's, they allow for the family's other comparisons."
-                * (analysis.settings.family_size > 1)
+                f"value as known.{corrected if analysis.settings.family_size > 1 else ''}"
             ),
         ]
 

@@ -36,7 +36,7 @@ class SurveySection(Section):
             f" Intervals are design-based, from {plural(clusters, 'cluster', 'clusters')} in "
             f"{plural(strata, 'stratum', 'strata')} "
             f"({plural(int(design.most_df), 'degree', 'degrees')} of freedom"
-            f"{', too few for a stable standard error' * (design.most_df < _FEW_DF)})."
+            f"{', too few for a stable standard error' if design.most_df < _FEW_DF else ''})."
         )
         if lonely := design.strata.lonely:
             words += (
@@ -70,13 +70,15 @@ class SurveySection(Section):
             "Degrees of freedom for sampling error were at most the number of clusters less the "
             "number of strata that held analysed samples.",
         ]
-        return weighted * bool(samples.weight) + stratified * bool(samples.stratum)
+        return (weighted if samples.weight else []) + (stratified if samples.stratum else [])
 
     def references(self, analysis: Analysis) -> Sequence[str]:
+        if not analysis.cohort.table.samples.stratum:
+            return []
         return [
-            "Binder DA. On the variances of asymptotically normal estimators from complex surveys. "
-            "International Statistical Review 1983;51:279–292."
-        ] * bool(analysis.cohort.table.samples.stratum)
+            "Binder DA. On the variances of asymptotically normal estimators from "
+            "complex surveys. International Statistical Review 1983;51:279–292."
+        ]
 
 
 _WEIGHTED = (

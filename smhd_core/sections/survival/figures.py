@@ -60,7 +60,7 @@ def risk_curves(
     )
     _numbers_at_risk(below, curves, names)
 
-    held = ", at equal covariates" * bool(cohort.adjusted_for)
+    held = ", at equal covariates" if cohort.adjusted_for else ""
     if cohort.per:
         held = " in the two halves of the exposure, with no covariate held equal"
     swapped = (
@@ -75,10 +75,12 @@ def risk_curves(
     return chart.finish(
         "risk",
         f"The risk of {cohort.outcome.name}, as it builds up{held}, with pointwise 95% confidence "
-        f"bands{' and survey weights' * (cohort.analysed.weight is not None)}. Lines join times "
-        f"that are at least five events apart.{swapped * bool(curves.counterfactual)}",
+        f"bands{' and survey weights' if cohort.analysed.weight is not None else ''}. Lines join "
+        f"times that are at least five events apart.{swapped if curves.counterfactual else ''}",
         f"Curves of cumulative risk, which end at {' and '.join(at_the_end)}.",
-        note="No curve is drawn for a group with one to four events." * (len(at_the_end) < 2),
+        note="No curve is drawn for a group with one to four events."
+        if len(at_the_end) < 2
+        else "",
     )
 
 

@@ -27,13 +27,13 @@ class SurvivalSection(Section):
         curves, cohort = _curves(analysis), analysis.cohort
         competing = " Other causes compete with it, so it is a cumulative incidence."
         if cohort.per or not (curves.reference.curve.risk and curves.comparison.curve.risk):
-            return f"The risk allows for censoring.{competing * _has_rivals(analysis)}"
+            return f"The risk allows for censoring.{competing if _has_rivals(analysis) else ''}"
         reference, comparison = group_phrases(cohort)
         low, high = (number(100 * g.curve.risk[-1]) for g in (curves.reference, curves.comparison))
         return (
-            f"Allowing for censoring{', and at equal covariates' * bool(cohort.adjusted_for)}, the "
-            f"risk is {high}% in {comparison} and {low}% in {reference}."
-            f"{competing * _has_rivals(analysis)}"
+            f"Allowing for censoring{', and at equal covariates' if cohort.adjusted_for else ''}, "
+            f"the risk is {high}% in {comparison} and {low}% in {reference}."
+            f"{competing if _has_rivals(analysis) else ''}"
         )
 
     def blocks(self, analysis: Analysis, palette: Palette) -> Blocks:
@@ -53,15 +53,20 @@ class SurvivalSection(Section):
         return [
             f"The outcome was the risk of {cohort.outcome.name}, from times of follow-up.",
             "Events of other causes competed with it, so the risk was its cumulative incidence."
-            * _has_rivals(analysis),
+            if _has_rivals(analysis)
+            else "",
             "Each person's event was replaced by a pseudo-value whose mean is that risk: the event "
             "weighted by the inverse chance of being uncensored, augmented with the risk left at "
             "censoring (Rubin and van der Laan 2007).",
             "Censoring was taken to be unrelated to risk within a group, given the covariates.",
-            "Within each group, ridge Cox models of the covariates gave the hazards of censoring "
-            "and of each cause, on at most 200 times, with the chance of being uncensored kept "
-            f"above {LEAST_UNCENSORED:g}." * bool(cohort.adjusted_for or cohort.per),
-            "Those models used the first imputation." * bool(cohort.analysed.incomplete.any()),
+            (
+                "Within each group, ridge Cox models of the covariates gave the hazards of "
+                "censoring and of each cause, on at most 200 times, with the chance of being "
+                f"uncensored kept above {LEAST_UNCENSORED:g}."
+            )
+            if cohort.adjusted_for or cohort.per
+            else "",
+            "Those models used the first imputation." if cohort.analysed.incomplete.any() else "",
             "Without covariates, and so in a crude gap between groups, the pseudo-values' mean is "
             f"the {'Aalen–Johansen' if _has_rivals(analysis) else 'Kaplan–Meier'} estimate.",
         ]
@@ -88,7 +93,9 @@ def _follow_up_table(analysis: Analysis, curves: Curves, names: tuple[str, str])
     groups = curves.reference, curves.comparison
     counts = {
         "With the event": [each.events for each in groups],
-        "With a competing event": [each.competing for each in groups] * _has_rivals(analysis),
+        "With a competing event": [each.competing for each in groups]
+        if _has_rivals(analysis)
+        else [],
         "Censored before the horizon": [each.censored for each in groups],
     }
     rows: Rows = [

@@ -39,7 +39,7 @@ def accounted_for(analysis: Analysis, paths: dict[str, Estimate]) -> str:
     )
     own = [wide[key] for block in blocks for key in (block, through_microbiome(block))]
     unclear = f"No part of the gap can be shown to run through {series(blocks)}. "
-    return unclear * (not any(path.excludes_zero for path in own)) + (
+    return (unclear if not any(path.excludes_zero for path in own) else "") + (
         f"Of the part that runs through {route}, {fed}, which leaves "
         f"{gap(wide[MICROBIOME], outcome)}. Of the gap that bypasses {route}, {alone}."
     )
@@ -74,4 +74,6 @@ def on_block(block: UpstreamBlock) -> str:
         f"In {block.name}, {series(block.constant)} had a level or a value that does not vary "
         "among those whose slopes are fitted, so its effect stays in the rest."
     )
-    return " ".join([summarised] * block.summarised + [constant] * bool(block.constant))
+    return " ".join(
+        ([summarised] if block.summarised else []) + ([constant] if block.constant else [])
+    )

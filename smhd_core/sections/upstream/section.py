@@ -62,15 +62,19 @@ class UpstreamSection(Section):
             "microbiome's own part was MDM less the latter, and the rest what remained of ODM.",
             "The paths' intervals include the error of every gap and slope in them.",
             "Each block's two paths were turned from log odds into the fall in risk that closing "
-            "that path alone would give." * bool(cohort.outcome.on_model_scale),
+            "that path alone would give."
+            if cohort.outcome.on_model_scale
+            else "",
             *map(prose.on_block, used),
         ]
 
     def references(self, analysis: Analysis) -> Sequence[str]:
+        if not analysis.decomposition.model.upstream:
+            return []
         return [
-            "Jackson JW, VanderWeele TJ. Decomposition analysis to identify intervention targets "
-            "for reducing disparities. Epidemiology 2018;29:825–835."
-        ] * bool(analysis.decomposition.model.upstream)
+            "Jackson JW, VanderWeele TJ. Decomposition analysis to identify intervention "
+            "targets for reducing disparities. Epidemiology 2018;29:825–835."
+        ]
 
 
 def _paths_table(analysis: Analysis, paths: dict[str, Estimate]) -> DataTable:
