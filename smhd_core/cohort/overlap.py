@@ -59,10 +59,12 @@ def _described(
 ) -> tuple[list[Shared], str]:
     """One covariate in that population, as rows and in words."""
     if not is_categorical(values):
-        ends = np.quantile(values, [0.1, 0.9], weights=weights, method="inverted_cdf")
-        low, high = (float(f"{end:.2g}") for end in ends)  # rounded, as each is a person's value
-        row = Shared(name, None, float(weights @ values), low, high)
-        return [row], f"{label} mostly from {low:,g} to {high:,g}"
+        if values.nunique() > 2:
+            low, high = _middle(values, weights)
+            span = f"from {low:,g} to {high:,g}" if low < high else f"{low:,g}"
+            row = Shared(name, None, float(weights @ values), low, high)
+            return [row], f"{label} mostly {span}"
+        values = values.map("{:g}".format)
     sizes = values.value_counts()[lambda size: size > 0]
     shares = weights.groupby(values, observed=True).sum()[sizes.index]
     is_shown, is_lacking = sizes >= FEWEST_PUBLISHED, shares < _LACKING * sizes / sizes.sum()
@@ -72,3 +74,12 @@ def _described(
     lacking = [str(level) for level in sizes.index[is_lacking & is_shown]]
     lacking += ["a rare level"] if (is_lacking & ~is_shown).any() else []
     return rows, f"{label} other than {' or '.join(lacking)}"
+
+
+def _middle(values: pd.Series, weights: pd.Series) -> tuple[float, float]:
+    """The 10th and 90th percentiles. Each is a person's value, so they keep only a few digits."""
+    ends = np.quantile(values, [0.1, 0.9], weights=weights, method="inverted_cdf")
+    size, span = np.abs(ends).max(), np.ptp(ends)
+    digits = 2 + int(np.log10(size / span)) if span else 2  # more for years, or temperatures
+    low, high = (float(f"{end:.{digits}g}") for end in ends)
+    return low, high

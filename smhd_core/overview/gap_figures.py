@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from smhd_core.analysis import Analysis
+from smhd_core.content.numbers import plural
 from smhd_core.content.wording import direction_of
 from smhd_core.figures.chart import Chart
 from smhd_core.figures.forest import Rows, effect_axis
@@ -54,7 +55,7 @@ def overview(analyses: Sequence[Analysis], name: str = "overview") -> Plot:
         name,
         f"Each gap and its two parts, {direction_of(each.cohort for each in analyses)}, with 95% "
         f"confidence intervals that {allow} comparisons. {meaning(*analyses)}{shared}",
-        f"Forest plot of {len(analyses):,} comparisons. The interval of MDM "
+        f"Forest plot of {plural(len(analyses), 'comparison', 'comparisons')}. The interval of MDM "
         f"excludes zero in {sum(each.excludes_zero for each in estimates) or 'none'}."
         + "".join(
             f" {a.settings.name}: {measures_in_words(a, corrected=True)}"

@@ -27,3 +27,12 @@ def test_a_level_that_one_group_lacks_is_named():
 
 def test_without_covariates_nobody_is_weighted():
     assert Source(SHEET).build().to_dict()["overlap"] is None
+
+
+def test_numbers_far_from_zero_keep_their_range_and_indicators_get_none():
+    rng = np.random.default_rng(1)
+    sheet = SHEET.assign(born=rng.integers(1951, 1990, 200), smokes=(rng.random(200) < 0.08) * 1.0)
+    overlap = Source(sheet).build(adjust=["born", "smokes"]).overlap
+    born, *smokes = overlap.shared
+    assert 1950 <= born.low <= 1960 and 1980 <= born.high <= 1990
+    assert "smokes" not in overlap.who and {row.level for row in smokes} == {"0", "1"}
