@@ -66,13 +66,13 @@ def test_work_outlasts_a_reload_and_a_silent_cut_until_it_is_deleted(browser, se
     relay.is_cut = True
     assert "connection is lost" in page.inner_text("#connection.ended")
     assert page.inner_text("#panel-disparity") == before
-    with page.expect_navigation():
+    with page.expect_event("load"):
         relay.is_cut = False
     assert visitor.settled() == DONE and visitor.link("Numbers") == link
     assert page.inner_text("#panel-disparity") == before
 
     page.on("dialog", lambda question: question.accept())
-    with page.expect_navigation():
+    with page.expect_event("load"):  # the address changes first, on the old page
         visitor.press("Delete my data now")
     assert visitor.settled() == "Choose your data to begin."
     assert not list(server.scratch.glob("*/upload-*")) and requests.get(link).status_code == 404
