@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.blocks import AMOUNT
 from smhd_core.mediation.borrowing.summary import Summary, feature_table, usable_columns
+from smhd_core.mediation.contrast import Contrast
 from smhd_core.mediation.depth import Depth
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.features import common_taxa
@@ -29,7 +31,7 @@ class Borrower:
     depth: Depth
     zero: float
     features: pd.DataFrame  # likewise
-    shifts: Estimates
+    contrasts: list[Contrast]  # one for each imputation
 
     @classmethod
     def of(cls, data: Observations, table: Abundances, pseudocount: float | None) -> Self:
@@ -42,8 +44,15 @@ class Borrower:
         mean = np.max([side @ table.shares / side.sum() for side in (group, ~group)], axis=0)
         features = features.loc[:, usable_columns(features, pd.Series(mean, table.taxa))]
         each = data.completed() if data.imputations else [data]
-        shifts = pooled_columns([one.contrast.gap(features.to_numpy()) for one in each])
-        return cls(data, table, data.depth, zero, features, shifts)
+        return cls(data, table, data.depth, zero, features, [one.contrast for one in each])
+
+    def gap(self, responses: Array) -> Estimates:
+        """Of each column, pooled over the imputations."""
+        return pooled_columns([each.gap(responses) for each in self.contrasts])
+
+    @cached_property
+    def shifts(self) -> Estimates:
+        return self.gap(self.features.to_numpy())
 
     @property
     def columns(self) -> pd.MultiIndex:

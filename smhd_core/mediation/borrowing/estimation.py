@@ -171,21 +171,22 @@ class Borrowing:
         return self.borrower.data
 
     @cached_property
-    def _influence(self) -> Array:
-        """Of each sample on MDM through the shifts, in the pool's unit."""
+    def _foretold(self) -> Array:
+        """Each sample's features times the slopes, in the pool's unit. Their gap is MDM."""
         slopes = self.pool.slopes(np.diag(self.scale))[0]
-        return self.borrower.shifts.influence @ slopes[:, None]
+        return self.borrower.features.to_numpy() @ slopes[:, None]
 
     @cached_property
     def _from_shifts(self) -> float:
-        return self._data.design.variance(self._influence).item()
+        return self.borrower.gap(self._foretold).variance.item()
 
     @cached_property
     def _risk(self) -> float | None:
         """The comparison group's, at the covariates that both groups have."""
         if not isinstance(self._data.outcome, Binary):
             return None
-        return float(np.maximum(self._data.contrast.weights, 0) @ self._data.y)
+        weights = [np.maximum(each.weights, 0) for each in self.borrower.contrasts]
+        return float(np.mean(weights, axis=0) @ self._data.y)
 
     @property
     def _per_unit(self) -> float:
@@ -202,8 +203,8 @@ class Borrowing:
 
     def _remainder(self, odm: Estimate, mdm: Estimate, variance: float) -> Estimate:
         """ODM less MDM, from their intervals. They are correlated through the shifts alone."""
-        gap = self._data.contrast.gap(self._data.y[:, None])
-        both = self._data.design.variance(gap.influence + self._influence).item()
+        y = self._data.y[:, None]
+        gap, both = self.borrower.gap(y), self.borrower.gap(y + self._foretold).variance.item()
         covariance = (both - gap.variance.item() - self._from_shifts) / 2
         r = covariance / (gap.se.item() * sqrt(variance + self._from_shifts) + TINY)
         r = float(np.clip(r, -1, 1))

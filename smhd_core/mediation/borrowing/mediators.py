@@ -42,7 +42,7 @@ def borrowed_parts(
     strong = (np.abs(first.t) > _STANDS_OUT) * first.value**2 / np.sum(contrasts**2, axis=1)
     slopes = _unpenalised(*pool.slopes(contrasts, strong @ (contrasts != 0))).times(unit)
 
-    every = data.contrast.gap(features.values)
+    every = borrower.gap(features.values)
     shift_p, weights = (each[tested] for each in shift_evidence(features, every, data.design))
     p = np.maximum(shift_p, p_values(slopes))
     q = np.maximum(step_down(p, weights), 1 if disagrees else p).tolist()

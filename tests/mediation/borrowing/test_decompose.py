@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from smhd_core import InputError, decompose
+from smhd_core.mediation import imputation
 from tests.lending.countries import SIZES, TAXA, world
 
 
@@ -96,6 +97,33 @@ def test_lenders_with_missing_values_are_left_out():
     sheet, shares = world()
     sheet.loc[sheet.index[-50:], "BMI"] = np.nan
     assert run(sheet, shares).borrowed.lenders[3].people == 150
+
+
+def with_a_confounder_half_known():
+    sheet, shares = world()
+    rng = np.random.default_rng(0)
+    confounder = np.log(shares[TAXA[0]]) + rng.normal(0, 0.5, len(sheet))
+    is_unknown = sheet["country"].isin(["A", "B"]) & (rng.random(len(sheet)) < 0.5)
+    return sheet.assign(age=confounder.mask(is_unknown)), shares
+
+
+def test_imputed_shifts_are_those_of_the_own_result():
+    found = run(*with_a_confounder_half_known(), missing="impute")
+    own = {part.taxon: part.shift for part in found.calibrated.taxa}
+    assert len(found.borrowed.taxa) >= len(TAXA)
+    for part in found.borrowed.taxa:
+        assert vars(part.shift) == pytest.approx(vars(own[part.taxon]))
+
+
+@pytest.mark.parametrize("event", [None, {"at_least": 26}])
+def test_no_imputation_counts_for_more_than_another(event, monkeypatch):
+    def numbers():
+        found = run(*with_a_confounder_half_known(), missing="impute", event=event).borrowed
+        return [found.mdm.lower, found.mdm.upper, found.rdm.lower, found.rdm.upper]
+
+    in_order, draw = numbers(), imputation.imputations
+    monkeypatch.setattr(imputation, "imputations", lambda *given: list(draw(*given))[::-1])
+    assert numbers() == pytest.approx(in_order)
 
 
 @pytest.mark.parametrize(
