@@ -53,7 +53,7 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
             rows.forest(axes, [p.mdm if p else None for p in parts], styles, outcome.factor)
             rows.inside(axes, ["" if part else "not tested" for part in parts], color=GREY)
     one = features_of(analyses)[0]
-    some = f" So are the {len(shown)} of {len(analyses)} comparisons with the strongest evidence."
+    some = f" Of {len(analyses)} comparisons, the {len(shown)} with the most evidence are shown."
     leading = f" The leading {len(found)} of {len(everything):,} parts are shown."
     return chart.finish(
         "joint-forest",

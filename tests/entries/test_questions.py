@@ -70,6 +70,14 @@ def test_a_transformed_gap_is_told_in_the_sheets_units(tmp_path, transform):
     assert any(f"is {typical['Highland']:.3g} kg/m²" in text for text in summaries(analysis))
 
 
+def test_a_chosen_set_is_not_called_the_microbiome_in_the_sheets_units(tmp_path):
+    datasets = files(tmp_path, "clinic", SHEET, COUNTS, columns={"BMI": {"transform": "log"}})
+    entry = {"comparison": "Highland", "taxa": {"top": 3}}
+    analysis = analyse(study(datasets, entry), "gap", jobs=1)
+    [told] = (text for text in summaries(analysis) if "The typical BMI" in text)
+    assert "runs through these taxa is" in told
+
+
 def test_by_finds_a_gap_that_only_one_subgroup_has(tmp_path):
     extra = 6 * ((SHEET.sex == "male") & (SHEET.region == "Valley"))
     datasets = files(tmp_path, "clinic", SHEET.assign(BMI=SHEET.BMI + extra), COUNTS)

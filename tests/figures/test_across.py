@@ -57,6 +57,12 @@ def test_every_comparison_has_rows_in_the_joint_forest(monkeypatch):
     assert all(axes.lines[1:] for axes in joint_forest(both).figure.axes)
 
 
+def test_the_joint_forest_says_when_it_leaves_comparisons_out(monkeypatch):
+    monkeypatch.setattr("smhd_core.overview.taxon_figures._MOST_FORESTS", 2)
+    ending = "number of tests. Of 3 comparisons, the 2 with the most evidence are shown."
+    assert joint_forest(trio()).caption.endswith(ending)
+
+
 def test_one_vast_interval_does_not_squeeze_the_joint_forest():
     first, *others = trio()
     part, *rest = first.decomposition.calibrated.taxa

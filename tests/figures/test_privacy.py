@@ -147,6 +147,11 @@ def test_the_flow_prints_no_count_of_a_few():
     ]
 
 
+def test_the_flow_keeps_a_columns_own_case():
+    flow = (Step("all", 100, 50, 50), Step("eGFR above 60", 80, 40, 40))
+    assert words(inclusion_flow(replace(demo().cohort, flow=flow)))[1:3] == ["All", "eGFR above 60"]
+
+
 def test_a_rare_event_has_no_bar_and_no_percentage():
     group = demo().cohort.analysed.group
     events = group.groupby(group).cumcount() < np.where(group == "Coast", 3, 90)

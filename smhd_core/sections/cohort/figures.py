@@ -6,7 +6,7 @@ import numpy as np
 
 from smhd_core.cohort.result import Balance, Cohort
 from smhd_core.content.numbers import count, is_few, number, p_value
-from smhd_core.content.wording import contrast, group_labels
+from smhd_core.content.wording import capitalised, contrast, group_labels
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.figures.chart import Chart, hide, limits, log_ticks
 from smhd_core.figures.forest import Rows, zero_axis
@@ -25,7 +25,7 @@ def inclusion_flow(cohort: Cohort) -> Plot:
     chart, groups, labels = Chart(cohort), group_labels(cohort), []
     for step in cohort.flow:
         unknown = f" ({count(step.unknown)} kept without an answer)" if step.unknown else ""
-        labels += ["", step.label[:1].upper() + step.label[1:] + unknown]
+        labels += ["", capitalised(step.label) + unknown]
     # Steps take the shaded rows, and arrows the rows between them.
     rows = Rows(chart, labels[1:], ["Total", *groups], 0.21, 3.25)
     counts = [step.counts for step in cohort.flow]

@@ -10,6 +10,7 @@ from smhd_core.content.blocks import Paragraph
 from smhd_core.content.numbers import bounds, number
 from smhd_core.content.wording import contrast, modelled
 from smhd_core.mediation.result import Estimate
+from smhd_core.sections.decomposition.prose import through
 from smhd_core.study.schema import Study
 
 _INVERSES: dict[str, Callable[[float], float]] = {
@@ -56,7 +57,7 @@ class ScaleSection(Section):
         words = (
             f"The typical {label} in {who} is "
             f"{number(found['typical'])}{unit}. At that level the gap is "
-            f"{_told(found['odm'], unit)}, and the part that runs through the microbiome is "
+            f"{_told(found['odm'], unit)}, and the part that runs through {through(analysis)} is "
             f"{_told(found['mdm'], unit)}."
         )
         if "odm_ratio" not in found:
