@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from smhd_core.analysis.population import contrast_of_means
@@ -39,7 +40,7 @@ class Analysis:
         """The analysed groups' mean outcomes, with a t-test."""
         return contrast_of_means(self.cohort.analysed.response(self.cohort.comparison), self.cohort)
 
-    @property
+    @cached_property
     def corrected(self) -> Calibrated:
         """The calibrated result, allowing for the other comparisons of its family, if any."""
         return correct(self.decomposition.calibrated, self.settings.family_size)

@@ -66,10 +66,15 @@ def _show(visit: Visit, output: Outputs, session: Session) -> reactive.Effect_:
         # A hidden panel is kept up to date too, so that it opens without delay.
         output(id=name, suspend_when_hidden=False)(render.ui(value.get))
 
+    @reactive.calc
+    def _forms() -> dict[str, str]:
+        """Apart from the outputs, which follow every step of a job's progress."""
+        visit.planned()
+        return views.forms(visit)
+
     @reactive.effect
     async def _update() -> None:
-        visit.planned()
-        forms = views.forms(visit)
+        forms = _forms()
         if forms != sent.get("forms"):
             sent["forms"] = forms
             await session.send_custom_message("forms", {**forms})

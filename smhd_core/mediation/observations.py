@@ -287,14 +287,14 @@ def observe(
     )
     frames = [each.iloc[rows].infer_objects() for each in (known, *blocks.values())]
     if not lacking[rows].any():
-        return _with_columns(data, frames, list(blocks), curved)
+        return _with_pseudo_values(_with_columns(data, frames, list(blocks), curved))
     # Imported late, as statsmodels is slow to load.
     from smhd_core.mediation.imputation import imputations
 
     drawn = imputations(frames, data.y, data.logs, data.design, levels, seed)
     each = [_with_columns(data, frames, list(blocks), curved) for frames in drawn]
     completions = tuple(Completion(e.covariates, e.covariate_owners, e.upstream) for e in each)
-    return replace(each[0], imputations=completions)
+    return _with_pseudo_values(replace(each[0], imputations=completions))
 
 
 def _with_columns(
@@ -307,6 +307,10 @@ def _with_columns(
     if blocks:
         named, terms = dict(zip(blocks, frames[1:], strict=True)), data.terms(data.design.modelled)
         data = replace(data, upstream=summarise(named, data.contrast, terms, data.y))
+    return data
+
+
+def _with_pseudo_values(data: Observations) -> Observations:
     if data.history is None:
         return data
     return replace(data, y=pseudo_values(data.history, data.design, data.covariates))

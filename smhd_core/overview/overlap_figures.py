@@ -47,12 +47,12 @@ def overlap(analyses: Sequence[Analysis]) -> Plot | None:
     chart = Chart(*(analysis.cohort for analysis in analyses), legend=legend)
     many, draw = features_of(analyses)[1], _venns if is_venn else _upset
     kind, reading = draw(chart, found, titles(analyses), many)
-    summary = calls(analyses, found)
+    summary, note = calls(analyses, found), caveats(analyses)
     return chart.finish(
         "overlap",
         f"Overlap of the {many} that the comparisons test and call. {summary} {reading}",
-        f"{kind} of {len(analyses)} comparisons. {summary} {caveats(analyses)}",
-        note=caveats(analyses),
+        f"{kind} of {len(analyses)} comparisons. {summary} {note}",
+        note=note,
     )
 
 

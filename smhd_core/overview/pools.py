@@ -26,10 +26,11 @@ from smhd_core.content.numbers import gap, number, p_value, percent
 from smhd_core.content.wording import contrast, features, series, taxon_label
 from smhd_core.mediation.outcomes import Outcome
 from smhd_core.mediation.result import Estimate
-from smhd_core.overview.consensus import features_of, findings, shared_subjects
+from smhd_core.overview.consensus import features_of, shared_subjects
 from smhd_core.overview.tables import shared_context
 from smhd_core.sections.decomposition.prose import through
 from smhd_core.sections.decomposition.tables import measure_names
+from smhd_core.synthesis.alignment import align
 from smhd_core.synthesis.meta_analysis import Pooled
 from smhd_core.synthesis.pooling import Pool
 
@@ -50,7 +51,7 @@ def replications(analyses: Sequence[Analysis]) -> tuple[str, ...]:
 def _replication(first: Analysis, second: Analysis) -> str:
     """The verdict, then its grounds."""
     old, new, many = first.settings.name, second.settings.name, features(first.cohort).many
-    ours = [found.parts for found in findings([first, second]) if old in found.parts]
+    ours = [parts for parts in align([first, second]) if old in parts]
     retested = sum(new in parts for parts in ours)
     taken = (
         f"{new} modelled its whole microbiome, and tested {retested:,} of the {len(ours):,} parts "

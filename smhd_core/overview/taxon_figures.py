@@ -52,7 +52,7 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
             styles = [FILLED if part and part.mediator else HOLLOW for part in parts]
             rows.forest(axes, [p.mdm if p else None for p in parts], styles, outcome.factor)
             rows.inside(axes, ["" if part else "not tested" for part in parts], color=GREY)
-    one = features_of(analyses)[0]
+    one, note = features_of(analyses)[0], caveats(shown)
     some = f" Of {len(analyses)} comparisons, the {len(shown)} with the most evidence are shown."
     leading = f" The leading {len(found)} of {len(everything):,} parts are shown."
     return chart.finish(
@@ -61,8 +61,8 @@ def joint_forest(analyses: Sequence[Analysis]) -> Plot | None:
         f"that do not allow for the number of tests."
         f"{leading if len(found) < len(everything) else ''}"
         f"{some if len(shown) < len(analyses) else ''}",
-        f"Forest plots of {len(shown)} comparisons. {calls(analyses, everything)} {caveats(shown)}",
-        note=caveats(shown),
+        f"Forest plots of {len(shown)} comparisons. {calls(analyses, everything)} {note}",
+        note=note,
     )
 
 
@@ -91,13 +91,14 @@ def directions(analyses: Sequence[Analysis]) -> Plot | None:
     some = f" The leading {len(found)} are shown." if len(found) < len(recurring) else ""
     if len(set(outcomes(analyses).values())) > 1:
         some += " The outcomes differ, so signs need not agree."
+    note = caveats(analyses)
     return chart.finish(
         "directions",
         "The sign of MDMj in each comparison. A positive part adds to the difference as it is "
         f"given. {verdict}{some} Without a call a sign may be noise, "
         f"and two such signs agree half the time.",
-        f"Grid of upward and downward triangles. {verdict} {caveats(analyses)}",
-        note=caveats(analyses),
+        f"Grid of upward and downward triangles. {verdict} {note}",
+        note=note,
     )
 
 
