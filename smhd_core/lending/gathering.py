@@ -23,6 +23,7 @@ from smhd_core.study.schema import Comparison, Study
 from smhd_core.synthesis.people import namesakes_who_agree
 
 BUNDLED = "lenders.json"  # beside a comparison's bundled table
+_OURS = "the comparison"
 _BY_CHANCE = 0.02  # of the samples may seem nearly identical to a stranger's
 
 
@@ -45,14 +46,16 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
     if study.is_bundled(settings):
         return read_offers(dict(open_dataset(study, settings.dataset))["folder"] / BUNDLED)
     offers: list[Offer] = []
-    prints = {"the comparison": fingerprints(cohort.table)}
+    prints = {_OURS: fingerprints(cohort.table)}
     for entry in settings.lenders:
         with concerning(f"Lender {entry.name!r}"):
             if entry.dataset == settings.dataset:
                 found, lenders = rest_of_dataset(study, settings, entry, cohort)
+                # The reference group is the comparison's, and still lends.
+                _refuse_shared_people(lenders, {k: v for k, v in prints.items() if k != _OURS})
             elif entry.dataset:
                 found, lenders = whole_dataset(study, settings, entry, _rank(settings, cohort))
-                _refuse_shared_people(lenders, cohort, prints)
+                _refuse_shared_people(lenders, prints, _recognised(lenders, cohort))
             else:
                 found, lenders = _lent_file(study.folder / Path(str(entry.file)).expanduser()), None
             refuse_unlike(_expected(settings, entry, cohort), found.terms)
@@ -85,10 +88,9 @@ def _lent_file(path: Path) -> Offer:
     return replace(offer, file=Source.of(path))
 
 
-def _refuse_shared_people(lenders: Lenders, cohort: Cohort, prints: dict[str, pd.Series]) -> None:
-    """By their profiles, or by IDs that come from the same file or with the same outcomes."""
+def _recognised(lenders: Lenders, cohort: Cohort) -> int:
+    """The comparison's people, by near copies, or by IDs with the same file or outcomes."""
     people = cohort.eligible.subjects()
-    shared = {who: int(lenders.prints.isin(theirs).sum()) for who, theirs in prints.items()}
     if {*lenders.table.samples.sources} & {*cohort.table.samples.sources}:
         by_id = int(lenders.subject.isin(people.subject).sum())
     else:
@@ -97,9 +99,13 @@ def _refuse_shared_people(lenders: Lenders, cohort: Cohort, prints: dict[str, pd
     ours = Abundances.of_table(cohort.community)
     alike = int(np.sum(near_copies(ours, lenders.members.table)[1] >= len(ours.samples)))
     is_many = alike >= max(FEWEST_PUBLISHED, _BY_CHANCE * len(ours.samples))
-    shared["the comparison"] = max(shared["the comparison"], by_id, alike * is_many)
-    for who, count in shared.items():
-        if count:
+    return max(by_id, alike * is_many)
+
+
+def _refuse_shared_people(lenders: Lenders, prints: dict[str, pd.Series], ours: int = 0) -> None:
+    """By equal profiles. `ours` of the comparison's people were recognised in other ways."""
+    for who, theirs in prints.items():
+        if count := max(int(lenders.prints.isin(theirs).sum()), ours if who == _OURS else 0):
             raise InputError(
                 f"It shares {counted(count, 'subject')} with {who}, who would be counted twice.",
                 "Leave them out under the lender's `include`.",

@@ -66,6 +66,15 @@ def test_the_rest_of_a_dataset_lends_once_a_person_and_by_the_rules(tmp_path):
     assert people == {"C": 500, "E": 300, "F": 200, "A": 120}
 
 
+@pytest.mark.parametrize("order", [["clinic", "bank"], ["bank", "clinic"]])
+def test_two_lenders_with_the_same_people_are_refused_in_either_order(tmp_path, order):
+    sheet, shares = world()
+    again = (each[sheet["country"] == "C"].add_suffix("x", axis=0) for each in (sheet, shares))
+    datasets = files(tmp_path, "clinic", sheet, shares) | files(tmp_path, "bank", *again)
+    with pytest.raises(InputError, match=f"shares 500 subjects with '{order[0]}'"):
+        borrowed(tmp_path, datasets, order)
+
+
 def with_the_clinic(sheet, shares):
     ours = world()
     return pd.concat([sheet[:200], ours[0][:180].add_suffix("x", axis=0)]), pd.concat(
