@@ -22,7 +22,6 @@ _MOST_COVARIATE_LEVELS = 12
 
 _WORDS = {
     "time": r"time(point|stamp)?|visit|date|days?|weeks?|months?|wave",
-    "cluster": r"(family|household|twin|couple|cage|litter)(id)?",
     "depth": r"reads?|depth|seq(uencing)?|n|num(ber)?|of|total|library|size|count",
     "label": r"(sample)?id|barcode|accession|pmid|taxid",
     "group": r"group|race|ethnicity|country|region|population|diagnosis|treatment|sex|gender",
@@ -31,7 +30,12 @@ _WORDS = {
 }
 _WEIGHT = re.compile(
     r"(?i)^wt[a-z]+\d+yr$|^(p|fin|ps?)w(eigh|g)?t$"
-    r"|(survey|svy|sampling|design|person|final|exam\w*|ipw?)[\W_]?w(eigh|g)?ts?(?![a-z])"
+    r"|(survey|svy|sampling|design|ipw?)[\W_]?w(eigh|g)?ts?(?![a-z])"
+)
+_WEIGHT_OR_A_BODYS = re.compile(r"(?i)(person|final|exam\w*)[\W_]?w(eigh|g)?ts?(?![a-z])")
+_CLUSTER = re.compile(  # the set's own name, unlike a fact about it such as household_income
+    r"(?i)(family|household|twin|couple|cage|litter)"
+    r"[\W_]*(pair)?[\W_]*(id|no|nr|num|number|code|name)?[\W_]*$"
 )
 _STRATUM = re.compile(r"(?i)strat(um|a)|^\w*v(ar)?stra?t?$")
 _SAMPLING_UNIT = re.compile(r"(?i)psu([\W_]?id)?$|^cluster([\W_]?id)?$")
@@ -100,7 +104,8 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
         for name in recurring
         if names_a_batch(name) and name not in time and looks_like_a_batch(samples.sheet[name])
     ]
-    weights = [name for name in quantities if _is_a_survey_weight(variables[name])]
+    has_units = any(map(_SAMPLING_UNIT.search, recurring))
+    weights = [name for name in quantities if _is_a_survey_weight(variables[name], has_units)]
     strata, units = (
         tuple(name for name in recurring if weights and pattern.search(name))
         for pattern in (_STRATUM, _SAMPLING_UNIT)
@@ -111,7 +116,7 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
         covariates=likeliest("covariate", list(dict.fromkeys(quantities + factors))),
         subject=subject,
         time=time,
-        cluster=units or named("cluster", small_sets),
+        cluster=units or tuple(filter(_CLUSTER.search, small_sets)),
         batch=tuple(batches),
         depth=() if table and table.is_counts else named("depth", reads, least=1),
         # Specimens come from the examination, whose weights allow for those who did not attend.
@@ -122,9 +127,11 @@ def suggest_columns(samples: Samples, table: Table | None = None) -> Suggestions
     return replace(found, **declared)
 
 
-def _is_a_survey_weight(values: pd.Series) -> bool:
-    """By its name. One that is called just "weight" is taken for a body's or a specimen's."""
-    return bool(_WEIGHT.search(str(values.name)) and values.min() >= 0)
+def _is_a_survey_weight(values: pd.Series, has_units: bool) -> bool:
+    """By its name. A plain "weight" is a body's, as is a "final weight" without sampling units."""
+    name = str(values.name)
+    is_named = _WEIGHT.search(name) or (has_units and _WEIGHT_OR_A_BODYS.search(name))
+    return bool(is_named and values.min() >= 0)
 
 
 def how_it_is_read(samples: Samples, name: str) -> str:

@@ -91,8 +91,7 @@ def _dataset(
     lines += _setting(Dataset, "adapter", name)
     for setting, value in reader:
         if setting in reader.model_fields_set and setting not in ROLES:
-            given = _relative(value, folder) if isinstance(value, Path) else value
-            lines += _setting(kind, setting, given)
+            lines += _setting(kind, setting, _with_relative_paths(value, folder))
     for role in ROLES:
         if columns := getattr(found, role):
             # Without people there are no visits to order, and visits that cannot be stop a run.
@@ -285,6 +284,12 @@ def _comment(text: str, indent: str = "") -> list[str]:
 
 def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}".rstrip() for line in lines]
+
+
+def _with_relative_paths(value: Any, folder: Path) -> Any:
+    if isinstance(value, list | tuple):
+        return [_with_relative_paths(each, folder) for each in value]
+    return _relative(value, folder) if isinstance(value, Path) else value
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -50,3 +50,18 @@ def test_a_surveys_design_is_recognised_and_a_bodys_weight_is_not(names):
     assert found.weight + found.stratum + found.cluster == names
     trial = suggest_columns(Samples(sheet.drop(columns=names[0])))
     assert trial.weight + trial.stratum + trial.cluster == ()
+
+
+@pytest.mark.parametrize("name", ["final_weight", "PersonWeight", "exam_wt"])
+def test_a_weight_that_may_be_a_bodys_is_a_surveys_only_beside_sampling_units(name):
+    rows = np.arange(60)
+    sheet = pd.DataFrame({name: 60.5 + rows, "stratum": rows // 10})
+    trial, survey = (suggest_columns(Samples(s)) for s in (sheet, sheet.assign(psu=rows % 2)))
+    assert trial.weight + trial.stratum == () and survey.weight == (name,)
+
+
+def test_a_fact_about_a_household_is_no_cluster():
+    clusters = ("Family", "household_id", "TwinPairID", "cage no.")
+    facts = ("household_income", "family_history", "litter size")
+    sheet = pd.DataFrame(dict.fromkeys(facts + clusters, np.arange(60) // 3))
+    assert suggest_columns(Samples(sheet)).cluster == clusters

@@ -120,3 +120,10 @@ def test_a_misspelt_choice_is_caught(tmp_path, choices, message):
 def test_a_table_without_sample_data_asks_for_the_sheet(tmp_path):
     with pytest.raises(InputError, match="Give the sample sheet too"):
         draft_study(write_clinic(tmp_path)[0], folder=tmp_path)
+
+
+def test_a_list_of_sheets_keeps_its_case_and_is_found_from_the_study_file(tmp_path):
+    taxa, sheet = write_clinic(tmp_path)
+    sheets = [sheet.rename(tmp_path / "Sheet.csv")]
+    text = draft_study(taxa, folder=tmp_path / "study", settings={"metadata": sheets})
+    assert 'metadata: ["../Sheet.csv"]' in text
