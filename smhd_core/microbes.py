@@ -53,6 +53,7 @@ _NOT_MICROBES = {
         r"(?!.*(virus|bacterium|plasma))( .*)?"
     ),
 }
+_EPITHET = r"\s*(s__)?[a-z]{2}"
 # As variables are named, unlike a species or a code: Insulin, pack_years, or Fibre (g/day).
 _VARIABLE = r"(?![A-Z][a-z]+ [a-z]+$)[A-Za-z]{2,}([ _.][A-Za-z]+)*( ?\(.+\))?"
 # How odd a name is for a taxon: ASV12; Dorea; UCG-002, or Dorea among species; Insulin; stage.
@@ -99,13 +100,15 @@ def only_microbes(table: Table, exclude: Sequence[str] = ()) -> Table:
     if table.kind == "taxa":
         for reason, pattern in _NOT_MICROBES.items():
             reasons[reason] = named([key for key in distinct if pattern.fullmatch(key)])
-    for name in (name for name in exclude if spelling_key(name) not in distinct):
+    unwanted = set(map(taxon_key, exclude))
+    excluded = [key for key in distinct if unwanted and taxon_key(key) in unwanted]
+    for name in (name for name in exclude if taxon_key(name) not in map(taxon_key, excluded)):
         # A list may be shared by studies, and name what one lacks. A near miss is a slip, though.
         if get_close_matches(spelling_key(name), distinct, cutoff=0.9):
             known = {*taxonomy.to_numpy().ravel()} - {""} or taxonomy.index
             raise unknown("taxon to exclude named", name, sorted(known))
         table = replace(table, notes=(*table.notes, f"The table has no {name!r} to exclude."))
-    reasons["excluded in the study file"] = named([spelling_key(name) for name in exclude])
+    reasons["excluded in the study file"] = named(excluded)
 
     kept, omissions = count_omissions(values, taxonomy.index, reasons)
     if not kept.size:
@@ -148,7 +151,9 @@ def count_omissions(
     reads = np.flatnonzero(kept & ~reasons.get(TOTALS, ~kept) & ~reasons.get(SAMPLE_DATA, ~kept))
     for reason, concerned in reasons.items():
         if (places := np.flatnonzero(concerned & kept)).size:
-            share = _mean_share(values, places, reads) if np.isin(places, reads).all() else None
+            share = None
+            if np.isin(places, reads).all():
+                share = mean_share(values[:, places].sum(axis=1), values[:, reads].sum(axis=1))
             examples = sorted(
                 re.split("[;|]", str(x).rstrip(";_ "))[-1][:40] for x in names[places]
             )[:3]
@@ -169,8 +174,8 @@ def is_level(totals: np.ndarray, tolerance: float = 0.01) -> bool:
     return seen.size > 1 and bool(np.allclose(seen, np.median(seen), rtol=tolerance))
 
 
-def _mean_share(values: sparse.csr_array, part: NDArray, whole: NDArray) -> float:
-    some, depth = values[:, part].sum(axis=1), values[:, whole].sum(axis=1)
+def mean_share(some: NDArray, depth: NDArray) -> float:
+    """Over the samples that have any reads."""
     return round(float((some[depth > 0] / depth[depth > 0]).sum() / max(1, (depth > 0).sum())), 6)
 
 
@@ -249,6 +254,8 @@ def _keys(taxonomy: pd.DataFrame) -> pd.Series:
     """Every name that a feature goes by, indexed by the feature's place."""
     features = pd.Series(taxonomy.index.map(str), dtype=object)
     steps = pd.Series([re.split("[;|]", name) for name in features], dtype=object).explode()
+    if "species" in taxonomy:  # which has the binomial: alone, the epithet canis would be a dog
+        steps = steps[~steps.str.match(_EPITHET)]
     ranks = (pd.Series(names.to_numpy(), dtype=object) for _, names in taxonomy.items())
     names = pd.concat([features, steps, *ranks])
     return names.map({name: spelling_key(name) for name in names.unique()})

@@ -139,3 +139,10 @@ def test_two_spellings_are_one_taxon_in_any_order():
     for given_order in (frame, frame.iloc[:, ::-1]):
         found = only_microbes(table_of(given_order)).to_frame().loc["s"].to_dict()
         assert found == {"Dorea.longicatena": 7, "OTU a": 8, "otu A": 16}
+
+
+@pytest.mark.parametrize("name", ["Prevotella copri", "Segatella_copri"])
+@pytest.mark.parametrize("held", [["Segatella copri"], ["Segatella copri", "Prevotella copri"]])
+def test_a_taxon_is_excluded_under_its_old_name_and_its_new(name, held):
+    table = only_microbes(table_of(COUNTS.assign(**dict.fromkeys(held, COUNTS.Dorea))), [name])
+    assert list(table.taxonomy.index) == GENERA.split() and not table.notes

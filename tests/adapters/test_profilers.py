@@ -9,6 +9,7 @@ from smhd_adapters.kraken import Kraken
 from smhd_adapters.mothur import Mothur
 from smhd_core.datasets.registry import detect, load_adapter
 from smhd_core.errors import InputError
+from smhd_core.microbes import only_microbes
 from tests.adapters.files import load, read, values, write
 
 
@@ -130,6 +131,25 @@ def test_a_format_identifies_itself_and_reads_alike_as_csv(tmp_path, form):
         assert values(table) == expected
         assert table.kind == ("pathways" if name == "humann" else "taxa")
         assert not (table.is_counts and name == "humann")
+
+
+@pytest.mark.parametrize("form", ["MetaPhlAn 3", "one Kraken report"])
+def test_unclassified_reads_are_a_share_of_the_sample_and_not_of_every_rank(tmp_path, form):
+    path = write(tmp_path, "one.txt", tabbed(*FORMATS[form][1]))
+    [omission] = load(Csv(abundance=path)).omissions
+    assert (omission.reason, omission.share) == ("unclassified", 0.1)  # 10%, or 20% and none
+
+
+@pytest.mark.parametrize("prefixes", [["k__", "p__", "c__", "o__", "f__", "g__", "s__"], [""] * 7])
+def test_a_bacterium_named_after_its_host_is_a_microbe(tmp_path, prefixes):
+    above = ["Bacteria", "Firmicutes", "Bacilli", "Lactobacillales", "Streptococcaceae"]
+    lineages = [
+        ";".join(map(str.__add__, prefixes, [*above, "Streptococcus", epithet]))
+        for epithet in ("canis", "mitis")
+    ]
+    table = read(tmp_path, tabbed("#OTU ID & x & y", *(f"{each} & 5 & 7" for each in lineages)))
+    kept = only_microbes(table).taxonomy["species"]
+    assert list(kept) == ["Streptococcus canis", "Streptococcus mitis"]
 
 
 def test_humann_units_stay_where_the_sheet_has_them(tmp_path):

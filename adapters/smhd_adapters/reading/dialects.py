@@ -182,6 +182,8 @@ def _report(cells: TextTable, samples: dict[int, str]) -> TextTable:
         seen = set()
         for row in cells.rows():
             rank, taxid, name = row[-3].strip(), row[-2].strip(), row[-1]
+            if rank == "U":
+                yield ["unclassified", *(row[place] for place in samples)]
             depth = len(name) - len(name.lstrip())
             step = f"{rank.lower()}__{name.strip()}" if rank in tuple("DKPCOFGS") else ""
             if rank.startswith("R") and name.strip() in _DOMAINS:

@@ -16,7 +16,15 @@ from smhd_adapters.reading.ranks import UNRANKED
 from smhd_adapters.reading.stack import unstack
 from smhd_adapters.reading.transforms import refuse_transformed
 from smhd_core.errors import InputError, listing
-from smhd_core.microbes import SAMPLE_DATA, TOTAL, count_omissions, is_closed, not_features
+from smhd_core.microbes import (
+    SAMPLE_DATA,
+    TOTAL,
+    UNCLASSIFIED,
+    count_omissions,
+    is_closed,
+    mean_share,
+    not_features,
+)
 from smhd_core.table import (
     Loss,
     Omission,
@@ -123,6 +131,7 @@ def make_profiles(
             f"No feature is left in {name} without its unclassified and stratified rows. "
             "Give a table that holds the community's totals."
         )
+    nameless = values[:, np.flatnonzero(reasons[UNCLASSIFIED])].sum(axis=1)
     if omissions:
         names, values = names[kept], values[:, kept]
         lineages = lineages and [lineages[place] for place in kept.tolist()]
@@ -137,6 +146,9 @@ def make_profiles(
         if lineages
         else Profiles(samples, values, pd.DataFrame(index=names), kind="pathways")
     )
+    # Only now are the sample's reads known, as a stack of ranks counts each once for every rank.
+    share = mean_share(nameless, nameless + profiles.abundance.sum(axis=1))
+    omissions = tuple(replace(o, share=share) if o.reason == UNCLASSIFIED else o for o in omissions)
     return replace(profiles, sheet=sheet, omissions=omissions).noting(*notes)
 
 
