@@ -108,16 +108,18 @@ class _Levels:
                 f"`by` needs a column with a few levels, and {by!r} has too many, or names people. "
                 "Put its values into bands with `cut`, under the dataset's `columns`."
             )
-        labels = with_one_yes_and_no(as_labels(self.samples.column(by)))[ids]
-        for level in self._common(labels, FEWEST_ELIGIBLE, f"{by} = "):
+        spelt = as_labels(self.samples.column(by))
+        labels = with_one_yes_and_no(spelt)
+        for level in self._common(labels[ids], FEWEST_ELIGIBLE, f"{by} = "):
+            rule = Rule.model_validate({"column": by, "is": sorted(set(spelt[labels == level]))})
             changes = {
-                "include": (*self.entry.include, Rule.model_validate({"column": by, "is": level})),
+                "include": (*self.entry.include, rule),
                 "family": self.family.model_copy(
                     update={"subgroup": f"{self.samples.label(by)} = {level}"}
                 ),
                 **_without_covariate(self.entry, by),
             }
-            yield _Variant((level,), ids[labels == level], changes)
+            yield _Variant((level,), ids[labels[ids] == level], changes)
 
     def contrasts(self, subgroup: _Variant) -> Iterator[_Variant]:
         """Of a pair, the reference is the one listed first, or else the first in the alphabet."""

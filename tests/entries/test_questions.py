@@ -78,6 +78,15 @@ def test_a_chosen_set_is_not_called_the_microbiome_in_the_sheets_units(tmp_path)
     assert "runs through these taxa is" in told
 
 
+def test_a_subgroup_keeps_everyone_who_spelt_its_answer_another_way(tmp_path):
+    sheet = SHEET.assign(smokes=np.resize(["Y", "1", "no"], len(SHEET)))
+    datasets = files(tmp_path, "clinic", sheet, COUNTS)
+    found = analyse_study(study(datasets, {"comparison": "Valley", "by": "smokes"}), 1)
+    answers = sheet["smokes"][sheet["region"] != "Highland"]
+    sizes = {name: len(each.cohort.analysed.group) for name, each in found.items()}
+    assert sizes == {"gap-Y": (answers != "no").sum(), "gap-no": (answers == "no").sum()}
+
+
 def test_by_finds_a_gap_that_only_one_subgroup_has(tmp_path):
     extra = 6 * ((SHEET.sex == "male") & (SHEET.region == "Valley"))
     datasets = files(tmp_path, "clinic", SHEET.assign(BMI=SHEET.BMI + extra), COUNTS)
