@@ -27,7 +27,7 @@ from smhd_core.cohort.visits import as_times, later_visits, time_of
 from smhd_core.columns.cells import spelling
 from smhd_core.columns.reading import Reading, read_covariate, reading_of
 from smhd_core.columns.vocabulary import refuse_short_forms
-from smhd_core.errors import listing
+from smhd_core.errors import InputError, listing
 from smhd_core.study.cohort import CohortSettings, FollowUp, Missing
 from smhd_core.study.rules import Rule
 from smhd_core.table import Samples
@@ -80,6 +80,7 @@ def find_candidates(
     samples, subject = _in_order(samples)
     refuse_missing_roles(samples, settings)
     refuse_matching(samples, settings)
+    _refuse_shared_labels(samples, [settings.group, settings.outcome, settings.status, *covariates])
     applied = _applied(samples, expand_presets(settings.include, presets, samples))
     left = [samples.sheet.index, *(step.kept.index[step.kept] for step in applied)]
     labels, groups, exposure = _contrasted(samples, settings, left[-1], subject)
@@ -162,6 +163,17 @@ def find_candidates(
     ).under(missing)
 
 
+def _refuse_shared_labels(samples: Samples, names: list[str | None]) -> None:
+    """Steps of the flow, like rows of the report's tables, are told apart by their labels."""
+    labelled: dict[str, str] = {}
+    for name in map(samples.spelling_of, filter(None, names)):
+        if (first := labelled.setdefault(label := samples.label(name), name)) != name:
+            raise InputError(
+                f"The columns {listing([first, name])} have the same label, {label!r}.",
+                "Give one of them another `label`, under the dataset's `columns`.",
+            )
+
+
 def _contrasted(
     samples: Samples, settings: CohortSettings, included: pd.Index, subject: pd.Series
 ) -> tuple[pd.Series, Groups, pd.Series | None]:
@@ -173,7 +185,8 @@ def _contrasted(
     return labels, name_groups(labels, included, settings), None
 
 
-# These two are the same for every member of a family, and take half of each one's time.
+# These two are the same for every member of a family, and take half of each one's time. They know
+# a sheet by the identity of its `Samples`, so one that may have been edited needs a new object.
 @lru_cache(4)
 def _in_order(samples: Samples) -> tuple[Samples, pd.Series]:
     samples = samples.only(samples.sheet.index.sort_values())

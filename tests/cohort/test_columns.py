@@ -186,3 +186,11 @@ def test_a_third_level_beside_a_word_and_its_opposite_stops(levels):
     source = Source(people().assign(ill=np.resize(levels, 200)))
     with pytest.raises(InputError, match="not of one vocabulary"):
         source.check(outcome="ill", event=levels[0])
+
+
+@pytest.mark.parametrize("twin", ["sex", "bmi", "site"])
+def test_two_columns_in_use_cannot_share_a_label(twin):
+    source = Source(SHEET, columns={"age": {"label": twin}})
+    with pytest.raises(InputError, match=f"'age'.* have the same label, '{twin}'"):
+        source.build(adjust=["age", "sex"])
+    assert len(source.build(adjust=["sex"]).analysed.group) == len(SHEET)
