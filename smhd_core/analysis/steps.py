@@ -102,7 +102,13 @@ def comparison_settings(
     if not changes:
         return settings
     given = settings.model_dump(by_alias=True, exclude_defaults=True)
-    return validate(Comparison, _overlaid(given, changes), folder=study.folder, at="changes")
+    changed = validate(Comparison, _overlaid(given, changes), folder=study.folder, at="changes")
+    if not changed.is_written_out:
+        raise InputError(
+            "`changes` must leave one comparison, which needs no other.",
+            "Set `by`, `compare`, several outcomes or `taxa.from` in the study file.",
+        )
+    return changed
 
 
 def read_dataset(study: Study, name: str) -> OpenDataset:
@@ -147,7 +153,13 @@ def build_cohort(dataset: OpenDataset, settings: Comparison, seed: int) -> Cohor
     >>> cohort.matching.smd_after < cohort.matching.smd_before
     True
     """
-    cohort = building.build_cohort(*dataset, settings, seed=seed)
+    # As a new object, since a notebook may have edited the sheet since the last call.
+    return cohort_from(dataset.adapter, replace(dataset.samples), settings, seed)
+
+
+def cohort_from(adapter: Adapter, samples: Samples, settings: Comparison, seed: int) -> Cohort:
+    """As `build_cohort`, for samples that nobody edits, so that comparisons can share work."""
+    cohort = building.build_cohort(adapter, samples, settings, seed=seed)
     with concerning("table1"):  # so that a mistake there is told now, and not by a notebook
         for name in settings.table1.columns:
             read_covariate(cohort.table.samples, name, cohort.analysed.group.index)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from smhd_core.analysis.result import Analysis
-from smhd_core.analysis.steps import OpenDataset, analyse_cohort, build_cohort, slow_calls
+from smhd_core.analysis.steps import analyse_cohort, cohort_from, slow_calls
 from smhd_core.entries.expansion import Sources, expand_study, leave_out, sources_of
 from smhd_core.errors import Insufficient, concerning
 from smhd_core.progress import track
@@ -58,7 +58,7 @@ def _attempt(
     with workers(jobs):
         for settings in track(comparisons, "Cohorts", len(comparisons)):
             with excusing(settings.name):
-                cohort = build_cohort(OpenDataset(*source(settings.dataset)), settings, plain.seed)
+                cohort = cohort_from(*source(settings.dataset), settings, plain.seed)
                 calls += slow_calls(cohort, settings, plain.seed)
                 cohorts.append((cohort, settings))
         # The steps then find each result in the cache, or meet its error again.

@@ -151,6 +151,22 @@ def test_a_misspelt_change_is_named():
         comparison_settings(demo_study(), "coast-highland", {"match": {"calliper": 0.1}})
 
 
+@pytest.mark.parametrize(
+    "changes", [{"by": "sex"}, {"outcome": ["BMI", "age"]}, {"taxa": {"from": "coast-highland"}}]
+)
+def test_a_change_that_needs_the_whole_study_is_refused(changes):
+    with pytest.raises(InputError, match="in the study file"):
+        comparison_settings(demo_study(), "coast-valley", {"adjust": [], **changes})
+
+
+def test_a_sheet_that_was_edited_between_two_cells_is_read_anew():
+    dataset = read_dataset(demo_study(), "simulated")
+    settings, sheet = comparison_settings(demo_study(), "coast-valley"), dataset.samples.sheet
+    before = build_cohort(dataset, settings, 1).crude_gap
+    sheet.loc[sheet["region"] == "Valley", "BMI"] += 2
+    assert build_cohort(dataset, settings, 1).crude_gap == pytest.approx(before + 2)
+
+
 @pytest.mark.parametrize("first", ["# %%", '# %% tags=["parameters"]\ncomparison = ""\n# %%'])
 def test_a_name_left_in_a_template_gives_way_to_each_comparisons_own(tmp_path, first):
     (tmp_path / "own.py").write_text(f'{first}\ncomparison = "urban"  # to try\nprint(comparison)')
