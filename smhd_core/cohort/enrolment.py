@@ -5,13 +5,13 @@ from dataclasses import replace
 import pandas as pd
 
 from smhd_core.cohort.candidates import Candidates
-from smhd_core.cohort.missing import with_stand_ins
+from smhd_core.cohort.missing import passing_all, with_stand_ins
 from smhd_core.cohort.outcome import refuse_constant
 from smhd_core.cohort.participants import Participants
 from smhd_core.cohort.remarks import Remarks
 from smhd_core.cohort.result import Step
 from smhd_core.cohort.subjects import clusters_of, preference, refuse_undeclared_subjects
-from smhd_core.cohort.survey import with_survey
+from smhd_core.cohort.survey import weight_requirement, with_survey
 from smhd_core.columns.cells import as_labels, as_numbers
 from smhd_core.mediation.depth import failed_libraries
 from smhd_core.study.cohort import CohortSettings, Repeats
@@ -152,7 +152,9 @@ def _on_repeats(candidates: Candidates, repeats: Repeats) -> Remarks:
 def _on_losses(candidates: Candidates, left: pd.Index) -> Remarks:
     remarks = Remarks()
     for name in (candidates.groups.reference, candidates.groups.comparison):
-        members = set(candidates.subject[candidates.group == name].to_list())
+        ids = candidates.group.index[candidates.group == name]
+        surveyed = passing_all(ids, weight_requirement(candidates.samples, ids).values())
+        members = set(candidates.subject[surveyed].to_list())
         lost = len(members.difference(candidates.subject[left].to_list()))
         if lost > _MANY_INCOMPLETE * len(members):
             remarks += Remarks.caution(

@@ -44,7 +44,8 @@ def filter_taxa(
     kept = ranked[in_second[ranked] > 0][:top]
     absent = tuple(names[[at for at in ranked[:top] if not in_second[at]]])
     _refuse_unworkable(len(kept), int(np.count_nonzero(in_either)), absent)
-    only_there = tuple(names[kept[in_second[kept] == in_either[kept]]])
+    has_reference = not in_comparison.all()  # along an exposure, everyone is modelled
+    only_there = tuple(names[kept[has_reference & (in_second[kept] == in_either[kept])]])
     table = pd.DataFrame(shares[:, kept].toarray(), community.samples.sheet.index, names[kept])
     if settings.is_whole:  # the models keep such taxa, and the intervals allow for them
         return table, absent, remarks

@@ -77,3 +77,10 @@ def test_a_feature_taken_for_sample_data_is_a_caution_until_it_has_a_prefix():
     counts = reads(sheet).assign(Ferritin=reads(sheet).taxon_1 ** 2 // 99)
     assert said(Source(sheet, counts).build().cautions, "as sample data: 1 ('Ferritin')")
     assert not Source(sheet, counts.rename(columns={"Ferritin": "g__Ferritin"})).build().cautions
+
+
+def test_those_outside_a_surveys_subsample_are_not_lost_to_missing_values():
+    sheet = SHEET.assign(w=np.arange(len(SHEET)) % 2 * 3.5)
+    assert not said(Source(sheet, weight="w").build().cautions, "Missing values")
+    sheet = sheet.assign(bmi=sheet["bmi"].mask(np.arange(len(sheet)) < 100))
+    assert said(Source(sheet, weight="w").build().cautions, "cost A 30 of its 60 subjects")

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from smhd_core.cohort import build_cohort
 from smhd_core.cohort.aggregation import aggregate, choose_rank, without_unseen
 from smhd_core.cohort.observing import observations, paper_observations
 from smhd_core.cohort.taxa import find_taxa
 from smhd_core.errors import InputError
-from smhd_core.study.cohort import MOST_TAXA
+from smhd_core.study.cohort import MOST_TAXA, CohortSettings
+from smhd_core.study.loading import validate
 from tests.cohort.sheets import Source, people, reads, said, table
 
 SHEET = people(50)
@@ -156,3 +158,9 @@ def test_too_few_and_too_many_taxa():
         Source(SHEET).build(taxa={"min_mean": 0.9})
     with pytest.raises(InputError, match="the limit for the models is 5,000"):
         Source(SHEET, reads(SHEET, MOST_TAXA + 1)).build(taxa={"min_prevalence": 0})
+
+
+def test_along_an_exposure_no_group_is_said_to_lack_a_taxon():
+    source, asked = Source(people()), {"exposure": "age", "outcome": "bmi", "taxa": {"top": 3}}
+    cohort = build_cohort(source, source.samples, validate(CohortSettings, asked), seed=1)
+    assert cohort.taxa.shares.shape[1] == 3 and not said(cohort.cautions, "never carries")
