@@ -12,7 +12,7 @@ from smhd_core.content.blocks import Block, Bullets, Heading, Paragraph, Picture
 from smhd_core.datasets.inspection import Inspection, loss_in_words
 from smhd_core.errors import InputError
 from smhd_core.figures.palette import group_colours
-from smhd_core.figures.plot import Plot, render
+from smhd_core.figures.plot import Plot
 from smhd_core.overview.consensus import families, singles
 from smhd_core.overview.families import family_section
 from smhd_core.overview.finding import opening, study_cautions
@@ -20,6 +20,7 @@ from smhd_core.overview.gap_figures import overview
 from smhd_core.overview.pool_figures import pooled_forest
 from smhd_core.overview.pools import pool_section, replications
 from smhd_core.overview.tables import summary_table
+from smhd_core.report.rendering.display import picture
 from smhd_core.report.rendering.markup import as_html, data_address, locate
 from smhd_core.sections.cohort.prose import simulation_notice
 from smhd_core.study.schema import Study
@@ -66,7 +67,7 @@ def _page(notice: str | None, blocks: Iterable[Block | Plot]) -> str:
 
 def _drawn(plot: Plot) -> Picture:
     """Without the PNG file, which is slow."""
-    return Picture(plot.name, plot.caption, plot.alt, render(plot, "svg"), b"")
+    return picture(plot, formats=())
 
 
 def what_was_read(found: Inspection, samples: Samples) -> str:

@@ -188,6 +188,10 @@ class Cohort:
         """A covariate's name in the report, on the scale that it is modelled on."""
         return next((each.term for each in self.columns if each.name == name), name)
 
+    def transform(self, name: str | None) -> str | None:
+        """The one that a column is modelled under, if any."""
+        return next((each.transform for each in self.columns if each.name == name), None)
+
     @property
     def unselected(self) -> Participants:
         """Whom the crude gap is of: the eligible, unless only a few of them were not analysed.

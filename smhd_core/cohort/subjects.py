@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from smhd_core.cohort.recurrence import IF_INDEPENDENT, INDEPENDENT
 from smhd_core.columns.cells import as_labels, fold
 from smhd_core.errors import InputError, Mend
 from smhd_core.randomness import fixed_hashes
@@ -83,11 +84,10 @@ def refuse_undeclared_subjects(samples: Samples, ids: pd.Index, settings: Cohort
                 f"The column {name!r} looks like a subject ID, and names {people.nunique():,} "
                 f"people for {len(people):,} samples."
             ).mendable(
-                f"Set `subject: {name}` on the dataset, so that each person counts once. If every "
-                "sample really is from another person, set `repeats: independent` on the "
-                "comparison.",
+                f"Set `subject: {name}` on the dataset, so that each person counts once. "
+                + IF_INDEPENDENT,
                 Mend(f"Count each {name!r} once", "subject", name),
-                Mend("Every sample is from another person", "repeats", "independent"),
+                INDEPENDENT,
             )
 
 

@@ -57,7 +57,7 @@ def contrast(cohort: Cohort) -> str:
     """The direction of every difference, or the step that it is for."""
     if cohort.per is not None:
         return f"per increase of {number(cohort.per, 6)} in {exposure_label(cohort)}"
-    column = f"{_group_column(cohort)}: " if _has_coded_groups(cohort) else ""
+    column = f"{exposure_label(cohort)}: " if _has_coded_groups(cohort) else ""
     return f"{column}{cohort.comparison} − {cohort.reference}"
 
 
@@ -71,7 +71,8 @@ def direction_of(cohorts: Iterable[Cohort]) -> str:
 
 
 def exposure_label(cohort: Cohort) -> str:
-    return _group_column(cohort)
+    """The label of the numeric exposure, or of the column that holds the groups."""
+    return column_label(cohort, str(cohort.analysed.group.name))
 
 
 def modelled(cohort: Cohort) -> str:
@@ -94,7 +95,7 @@ def group_label(cohort: Cohort, level: str) -> str:
     """For a heading or a legend. A code or a "yes" means nothing without its column."""
     if not _has_coded_groups(cohort):
         return level
-    return f"{_group_column(cohort)} = {level}"
+    return f"{exposure_label(cohort)} = {level}"
 
 
 def group_labels(cohort: Cohort) -> tuple[str, str]:
@@ -108,10 +109,6 @@ def group_phrases(cohort: Cohort) -> tuple[str, str]:
     form = "the {}" if cohort.per else form
     reference, comparison = map(form.format, group_labels(cohort))
     return reference, comparison
-
-
-def _group_column(cohort: Cohort) -> str:
-    return column_label(cohort, str(cohort.analysed.group.name))
 
 
 def _has_coded_groups(cohort: Cohort) -> bool:

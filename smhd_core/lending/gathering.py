@@ -54,7 +54,8 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
                 # The reference group is the comparison's, and still lends.
                 _refuse_shared_people(lenders, {k: v for k, v in prints.items() if k != _OURS})
             elif entry.dataset:
-                found, lenders = whole_dataset(study, settings, entry, _rank(settings, cohort))
+                rank = cohort.taxa.rank or settings.taxa.rank  # a table may have no lineages
+                found, lenders = whole_dataset(study, settings, entry, rank)
                 _refuse_shared_people(lenders, prints, _recognised(lenders, cohort))
             else:
                 found, lenders = _lent_file(study.folder / Path(str(entry.file)).expanduser()), None
@@ -65,11 +66,6 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
         with concerning(f"Lender {offer.file and offer.file.name!r}"):
             _refuse_sketched_people(offer, offers, prints)
     return offers
-
-
-def _rank(settings: Comparison, cohort: Cohort) -> str | None:
-    """A table without lineages is at whatever rank the study says."""
-    return cohort.taxa.rank or (None if settings.taxa.rank == "feature" else settings.taxa.rank)
 
 
 def _expected(settings: Comparison, entry: Lending, cohort: Cohort) -> Terms:

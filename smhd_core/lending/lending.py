@@ -21,9 +21,8 @@ def lend_dataset(
 ) -> tuple[Offer, list[Summary]]:
     """Everyone who passes a comparison's rules, in any group, and the cohorts that are withheld."""
     refuse_borrowing(settings.beyond_borrowing)
-    rank = None if settings.taxa.rank == "feature" else settings.taxa.rank
     entry = Lending(dataset=settings.dataset, cohorts=cohorts)
-    offer, _ = whole_dataset(study, settings, entry, rank)
+    offer, _ = whole_dataset(study, settings, entry, settings.taxa.rank)
     safe = tuple(filter(is_safe, offer.loan.summaries))
     withheld = [each for each in offer.loan.summaries if not is_safe(each)]
     if not safe:

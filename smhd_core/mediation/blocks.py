@@ -29,6 +29,9 @@ class Block:
     least_mean: float = 0.0  # it leaves out taxa with a smaller mean share in both groups
     summary: Callable[[Array], Array] | None = None  # makes it one column, from the sum over taxa
 
+    def applied(self, zero: float, shares: Array) -> Array:
+        return self.transform(shares, zero)
+
 
 def _log(shares: Array, zero: float) -> Array:
     return np.log1p(shares / zero)

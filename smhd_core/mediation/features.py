@@ -62,14 +62,12 @@ class Features:
         return replace(self, values=self.values[rows])
 
 
-def common_taxa(
-    shares: sparse.csr_array, in_comparison: Rows, least: float = LEAST_PREVALENCE
-) -> Codes:
-    """Those whose prevalence, averaged over the two groups, is at least `least`; the commonest."""
+def common_taxa(shares: sparse.csr_array, in_comparison: Rows) -> Codes:
+    """Those whose prevalence, averaged over the two groups, is high enough; the commonest."""
     sizes = np.bincount(in_comparison)[in_comparison.astype(int)]
     prevalence = np.round((1 / sizes) @ shares.sign() / np.sum(1 / sizes), 12)
     ranked = np.argsort(-prevalence, kind="stable")[:MOST_TAXA]
-    return np.sort(ranked[(prevalence[ranked] >= least) & (prevalence[ranked] > 0)])
+    return np.sort(ranked[prevalence[ranked] >= LEAST_PREVALENCE])
 
 
 def microbiome_features(
@@ -90,7 +88,7 @@ def microbiome_features(
     _refuse_large(shares.shape[0], len(kept), noun)
     blocks = [block for block in BLOCKS if chosen is None or not block.summary]
     zero = pseudocount or depth.limit / 2
-    transforms = [partial(_applied, block, zero) for block in blocks]
+    transforms = [partial(block.applied, zero) for block in blocks]
     table = _with_the_rest(shares, kept)
     cells = dict(zip(blocks, at_depth(table, reads, depth, transforms), strict=True))
     members = np.r_[kept, shares.shape[1] : table.shape[1]].astype(np.intp)
@@ -179,10 +177,6 @@ def _refuse_large(samples: int, taxa: int, noun: Noun) -> None:
             f"samples of {taxa:,} {noun.many}.",
             f"Use a higher rank, or keep fewer {noun.many}.",
         )
-
-
-def _applied(block: Block, zero: float, shares: Array) -> Array:
-    return block.transform(shares, zero)
 
 
 def _with_the_rest(shares: sparse.csr_array, kept: Codes) -> sparse.csr_array:

@@ -1,13 +1,14 @@
 """95% intervals and p-values, for sums, products and ratios."""
 
 import numpy as np
-from scipy.special import expit, stdtr, stdtrit
+from scipy.special import expit, ndtri, stdtr, stdtrit
 
 from smhd_core.mediation.algebra import TINY, Array
 from smhd_core.mediation.estimates import Estimates
 from smhd_core.mediation.result import Estimate, Odds, RiskDifference, Share
 
 LEVEL = 0.05
+Z = float(ndtri(1 - LEVEL / 2))  # the normal quantile of that level
 _ANGLES = np.linspace(0, 2 * np.pi, 256, endpoint=False)[:, None]
 
 

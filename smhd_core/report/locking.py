@@ -10,14 +10,12 @@ from smhd_core.progress import during
 
 
 @contextmanager
-def holding(folder: Path, *, wait: bool = True) -> Iterator[None]:
-    """Keep other processes out of `folder`. Without `wait`, a held lock raises Timeout."""
+def holding(folder: Path) -> Iterator[None]:
+    """Keep other processes out of `folder`."""
     lock = FileLock(lock_of(folder))
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        if not wait:
-            raise
         with during("Waiting for another build of this report"):
             lock.acquire()
     try:

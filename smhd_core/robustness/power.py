@@ -15,7 +15,7 @@ from smhd_core.mediation.algebra import Array, Codes, Rows
 from smhd_core.mediation.calibrated.inference import fit_paths
 from smhd_core.mediation.calibrated.linear import linearised
 from smhd_core.mediation.design import design_effect
-from smhd_core.mediation.intervals import LEVEL
+from smhd_core.mediation.intervals import Z
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes.planting import OutOfReach
 from smhd_core.mediation.result import Estimate
@@ -28,7 +28,6 @@ from smhd_core.runtime import spread
 from smhd_core.study.inference import Estimator
 
 POWER = 0.8
-_Z = float(ndtri(1 - LEVEL / 2))
 _SEARCH = 2.6 * 1.3 ** np.arange(7)  # in standard errors; about 2.8 are needed at the least
 _IN_A_TASK = 10
 _FEWEST_FITS = 40
@@ -100,7 +99,7 @@ class Simulation:
 
         It is interpolated on the probit scale, where power is linear.
         """
-        below, mdm_after = (0.0, -_Z), self.pilot.outcomes.mdm_after
+        below, mdm_after = (0.0, -Z), self.pilot.outcomes.mdm_after
         with suppress(OutOfReach):
             for move in (se * _SEARCH).tolist():
                 power = self.at(mdm_after(move)).excludes_zero.estimate
@@ -151,7 +150,7 @@ def power_curve(
 
 def power_error(pilot_error: float) -> float:
     """Half the range of the power at the detectable MDM, as that moves by its error either way."""
-    low, high = ndtr((_Z + ndtri(POWER)) * np.exp([-pilot_error, pilot_error]) - _Z)
+    low, high = ndtr((Z + ndtri(POWER)) * np.exp([-pilot_error, pilot_error]) - Z)
     return float(high - low) / 2
 
 
@@ -194,6 +193,6 @@ def _rate(happened: Rows, fit: Codes) -> Rate:
     """
     share = float(happened.mean())
     n = len(happened) / design_effect(happened[:, None].astype(float) - share, fit)
-    centre = (n * share + _Z**2 / 2) / (n + _Z**2)
-    se = sqrt(n * share * (1 - share) + _Z**2 / 4) / (n + _Z**2)
-    return Rate(share, se, max(round(centre - _Z * se, 12), 0.0), min(centre + _Z * se, 1.0))
+    centre = (n * share + Z**2 / 2) / (n + Z**2)
+    se = sqrt(n * share * (1 - share) + Z**2 / 4) / (n + Z**2)
+    return Rate(share, se, max(round(centre - Z * se, 12), 0.0), min(centre + Z * se, 1.0))

@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+_MEDIATORS = 4
 
-def sparse_slope(shift: NDArray[np.float64], mdm: float, mediators: int = 4) -> NDArray[np.float64]:
+
+def sparse_slope(shift: NDArray[np.float64], mdm: float) -> NDArray[np.float64]:
     """Slopes of one size on the taxa that shift most, half up and half down, that give `mdm`."""
-    order, half = np.argsort(shift), max(min(mediators, len(shift)) // 2, 1)
+    order, half = np.argsort(shift), max(min(_MEDIATORS, len(shift)) // 2, 1)
     slope = np.zeros(len(shift))
     slope[order[:half]], slope[order[-half:]] = -1, 1
     return slope * mdm / (slope @ shift)

@@ -139,8 +139,7 @@ def _traits(analysis: Analysis) -> dict[tuple[str, str], str]:
 
 
 def _transform(analysis: Analysis, column: str | None) -> str:
-    transforms = {each.name: each.transform for each in analysis.cohort.columns}
-    return (column and transforms.get(column)) or "none"
+    return analysis.cohort.transform(column) or "none"
 
 
 def _refuse_shared_subjects(members: Sequence[Analysis]) -> None:

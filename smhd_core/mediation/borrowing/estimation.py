@@ -7,7 +7,7 @@ from math import hypot, inf, sqrt
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, logit, ndtr
 
 from smhd_core.errors import InputError
 from smhd_core.mediation.abundances import Abundances
@@ -24,7 +24,7 @@ from smhd_core.mediation.borrowing.variances import (
     block_variances,
     learn_variances,
 )
-from smhd_core.mediation.intervals import LEVEL, fieller, t_interval
+from smhd_core.mediation.intervals import LEVEL, Z, fieller, t_interval
 from smhd_core.mediation.observations import Observations
 from smhd_core.mediation.outcomes import Binary, Continuous, Outcome
 from smhd_core.mediation.result import Estimate
@@ -37,7 +37,6 @@ TELLING_PEOPLE = 100  # in each of them
 _ALIKE = 0.85  # the prior chance that cohorts differ no more along the shift than in any direction
 _PLAINLY_APART = 0.005  # a p-value
 _NO_HELP = 0.1  # of the comparison group's own information on a column
-_Z = float(ndtri(1 - LEVEL / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,11 +194,11 @@ class Borrowing:
     def _estimate(self, mean: float, variance: float) -> Estimate:
         """With the shifts' error. A log odds ratio becomes a difference in risk, ends and all."""
         se = sqrt(max(variance, 0) + self._from_shifts)
-        values = self.unit * (mean + se * np.array([0, -_Z, _Z]))
+        values = self.unit * (mean + se * np.array([0, -Z, Z]))
         if self._risk is not None:
             values = self._risk - expit(logit(self._risk) - values)
         value, lower, upper = values.tolist()
-        return Estimate(value, (upper - lower) / 2 / _Z, lower, upper)
+        return Estimate(value, (upper - lower) / 2 / Z, lower, upper)
 
     def _remainder(self, odm: Estimate, mdm: Estimate, variance: float) -> Estimate:
         """ODM less MDM, from their intervals. They are correlated through the shifts alone."""

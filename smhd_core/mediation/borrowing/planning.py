@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from scipy.special import ndtr, ndtri
 
 from smhd_core.mediation.borrowing.estimation import Borrowing
-from smhd_core.mediation.intervals import LEVEL
-
-_Z = float(ndtri(1 - LEVEL / 2))
+from smhd_core.mediation.intervals import Z
 
 
 @dataclass(frozen=True)
@@ -21,4 +19,4 @@ class Gain:
 def gain(model: Borrowing, samples: int, now: int, mdm: float) -> Gain:
     """Power is Φ(|MDM| / se - z), with the standard error at `samples` in place of `now`."""
     se = model.standard_error(samples / now)
-    return Gain(samples, se, float(ndtr(abs(mdm) / se - _Z)), float((_Z + ndtri(0.8)) * se))
+    return Gain(samples, se, float(ndtr(abs(mdm) / se - Z)), float((Z + ndtri(0.8)) * se))

@@ -10,7 +10,7 @@ from scipy.special import expit
 from smhd_core.errors import FEWEST_PUBLISHED
 from smhd_core.mediation.abundances import Abundances
 from smhd_core.mediation.algebra import Array, Codes, orthonormal_basis, residualise
-from smhd_core.mediation.blocks import BLOCKS, PRESENCE, Block
+from smhd_core.mediation.blocks import BLOCKS, PRESENCE
 from smhd_core.mediation.covariates import curve
 from smhd_core.mediation.depth import Depth, at_depth, common_depth, failed_libraries
 from smhd_core.mediation.design import design_effect
@@ -63,7 +63,7 @@ def feature_table(
     table: Abundances, taxa: pd.Index, depth: Depth, zero: float | None = None
 ) -> pd.DataFrame:
     """Every block's columns for these taxa, headed by block and taxon. Diversity has no taxon."""
-    transforms = [partial(_applied, block, zero or depth.limit / 2) for block in BLOCKS]
+    transforms = [partial(block.applied, zero or depth.limit / 2) for block in BLOCKS]
     cells, at = at_depth(table.shares, table.reads, depth, transforms), table.taxa.get_indexer(taxa)
     values = [
         block.summary(cell.sum(axis=1))[:, None] if block.summary else cell[:, at].toarray()
@@ -155,7 +155,3 @@ def _own_codes(labels: pd.Series) -> Codes:
     """A person without a label belongs with no other."""
     codes = pd.factorize(labels)[0]
     return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
-
-
-def _applied(block: Block, zero: float, shares: Array) -> Array:
-    return block.transform(shares, zero)

@@ -15,7 +15,6 @@ from smhd_core.mediation.algebra import TINY, Array, Codes, svd
 from smhd_core.mediation.borrowing.summary import Summary
 
 _ROUNDS = 3
-_LEAST_NOISE = 1e-3  # of a cohort's variance
 _LEAST_SHARED = 0.25  # of what the blocks' variances were found to be
 _STANDS_OUT = 2.0  # standard errors
 
@@ -118,7 +117,7 @@ def learn_variances(cohorts: list[Rotated]) -> Variances:
         own = max(current + step, 0)
         moves = noise_step - coupling * (own - current)
         cohorts = [
-            replace(c, own=own, noise=max(c.noise + by, c.noise / 3, _LEAST_NOISE * c.noise))
+            replace(c, own=own, noise=max(c.noise + by, c.noise / 3))
             for c, by in zip(cohorts, moves, strict=True)
         ]
     each, each_se = score / information - step, information**-0.5

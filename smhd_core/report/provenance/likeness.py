@@ -29,8 +29,6 @@ def unlikeness(kind: str, stored: bytes, drawn: bytes) -> str | None:
 
     `kind` is the ending of the file's name, without its dot.
     """
-    if stored == drawn:
-        return None
     try:
         return next(_differences(kind, stored, drawn), None)
     except (ValueError, LookupError, TypeError, OSError, RecursionError, BadZipFile, zlib.error):

@@ -74,12 +74,11 @@ def result_files(analyses: Mapping[str, Analysis]) -> dict[str, Any]:
     return {**files, POOLED: pooled} if pooled else files
 
 
-def seal(manifest: Manifest, site: Path) -> Manifest:
+def seal(manifest: Manifest, site: Path) -> None:
     """Add the checksums of the finished report's files to its manifest."""
     files = {name: sha for name, sha in checksums(site).items() if name != MANIFEST}
     sealed = Manifest(**{**dict(manifest), "files": files})
     write_json(site / MANIFEST, sealed.model_dump(mode="json"))
-    return sealed
 
 
 def tables_read(analyses: Collection[Analysis], dataset: str) -> list[Table]:

@@ -16,7 +16,7 @@ from smhd_core.lending.borrowing import BorrowedSlopes, Origin
 from smhd_core.mediation.borrowing.estimation import ENOUGH_LENDERS, TELLING_PEOPLE
 from smhd_core.mediation.borrowing.result import Borrowed
 from smhd_core.mediation.correction import simultaneous
-from smhd_core.mediation.result import Estimate
+from smhd_core.robustness.specification import conclusion
 from smhd_core.sections.decomposition.prose import at_most
 
 _MUCH_UNLENT = 0.1  # of the squared shift
@@ -56,7 +56,8 @@ def cautions(analysis: Analysis, result: Borrowed) -> tuple[str, ...]:
             f"{who}'s own slopes disagree with the lenders', so trust the result from its own data."
             + (" The lenders were given little weight." if result.agreement.set_apart else "")
         )
-    decisive = [each.name for each in result.lenders if _side(each.without) != _side(result.mdm)]
+    overall = conclusion(result.mdm)
+    decisive = [each.name for each in result.lenders if conclusion(each.without) != overall]
     if decisive and result.mdm.excludes_zero:
         found.append(f"Leaving out any one of {series(decisive)} would make it include zero.")
     if result.unlent_shift >= _MUCH_UNLENT:
@@ -183,7 +184,3 @@ def _origin(analysis: Analysis, origin: Origin) -> str:
 def _called(analysis: Analysis, result: Borrowed, level: float = 0.05) -> list[str]:
     parts = sorted((part for part in result.taxa if part.q <= level), key=weakness)
     return [taxon_label(part.taxon, analysis.cohort).text for part in parts]
-
-
-def _side(estimate: Estimate) -> int:
-    return (estimate.lower > 0) - (estimate.upper < 0)

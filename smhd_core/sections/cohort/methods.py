@@ -172,16 +172,11 @@ def matching_result(analysis: Analysis) -> str:
     sentences = [matching(analysis)]
     if made := analysis.cohort.matching:
         sentences.append(f"This gave {made.pairs:,} pairs.")
-        sentences += (
-            (
-                [
-                    "The standardised mean difference of the propensity score went from "
-                    f"{made.smd_before:.3f} to {made.smd_after:.3f}."
-                ]
+        if made.covariates:
+            sentences.append(
+                "The standardised mean difference of the propensity score went from "
+                f"{made.smd_before:.3f} to {made.smd_after:.3f}."
             )
-            if made.covariates
-            else []
-        )
     return " ".join(filter(None, [*sentences, adjustment(analysis), overlap_result(analysis)]))
 
 

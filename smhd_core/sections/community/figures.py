@@ -26,6 +26,7 @@ from smhd_core.figures.palette import INK, Palette, Style
 from smhd_core.figures.plot import Plot, styled
 from smhd_core.figures.wrapping import wrap
 from smhd_core.mediation.outcomes import Outcome
+from smhd_core.sections.community.tables import DISSIMILARITIES
 
 _HEIGHT = 1.7
 _MEAN: Style = {"marker": "o", "ms": 4, "mfc": "white", "color": INK, "ls": ""}
@@ -35,7 +36,6 @@ _VIOLINS = (
 )
 _MEANS = "Means and tests use the survey weights; outlines and bars are of the samples."
 _OUTER = " It sets the highest third against the lowest."
-_DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
 
 
 def _test(cohort: Cohort) -> str:
@@ -181,7 +181,7 @@ def _means(contrast: Contrast) -> list[float]:
 def ordination(cohort: Cohort, community: Community, palette: Palette) -> Plot:
     both, results = sides(cohort, palette), list(community.ordinations.values())
     chart = Chart(cohort, legend=[(side.label, side.dot) for side in both])
-    names = [_DISSIMILARITIES[name] for name in community.ordinations]
+    names = [DISSIMILARITIES[name] for name in community.ordinations]
     tests = [f"R² = {percent(r.permanova.r2)}, {p_value(r.permanova.p)}" for r in results]
     panels = chart.panels(len(results), 2.3)
     for axes, result, name, test in zip(panels, results, names, tests, strict=True):

@@ -12,9 +12,7 @@ _DIVERSITIES = {
     "depth": "Reads in a sample",
     "observed_at_equal_depth": "Richness at equal depth",
 }
-
-
-_DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
+DISSIMILARITIES = {"bray_curtis": "Bray–Curtis", "jensen_shannon": "Jensen–Shannon"}
 
 
 def alpha_table(analysis: Analysis) -> DataTable:
@@ -41,7 +39,7 @@ def beta_table(analysis: Analysis) -> DataTable:
     tests = {name: each.permanova for name, each in analysis.community.ordinations.items()}
     rows: Rows = [
         [
-            _DISSIMILARITIES[name],
+            DISSIMILARITIES[name],
             number_cell(test.pseudo_f),
             fixed_cell(100 * test.r2, 1),
             p_cell(test.p),

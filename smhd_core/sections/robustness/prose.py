@@ -36,18 +36,14 @@ def verdict(analysis: Analysis) -> str:
     is_clear = analysis.decomposition.calibrated.mdm.excludes_zero
     ran, changed = _ran(found.choices), _changed(found.choices)
     stays = "the result holds" if is_clear else "the interval of MDM includes zero"
-    parts = (
-        (
-            [
-                f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
-                f"({_choices(changed)})"
-                if changed
-                else f"{stays} under all {len(ran)} other analysis choices"
-            ]
+    parts = []
+    if changed:
+        parts.append(
+            f"the conclusion changes under {len(changed)} of {len(ran)} other analysis choices "
+            f"({_choices(changed)})"
         )
-        if ran
-        else []
-    )
+    elif ran:
+        parts.append(f"{stays} under all {len(ran)} other analysis choices")
     if loose := _loosening(analysis):
         parts.append(
             f"MDM may exceed a third of the gap under {len(loose)} of them ({_choices(loose)})"

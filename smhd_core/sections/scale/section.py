@@ -86,8 +86,7 @@ class ScaleSection(Section):
 
 
 def _transform(analysis: Analysis) -> str | None:
-    name = analysis.settings.outcome
-    return next((each.transform for each in analysis.cohort.columns if each.name == name), None)
+    return analysis.cohort.transform(analysis.settings.outcome)
 
 
 def _told(ends: dict[str, float], unit: str = "") -> str:

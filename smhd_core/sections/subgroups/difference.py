@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from math import erfc, hypot, sqrt
 
+from smhd_core.mediation.intervals import Z
 from smhd_core.mediation.result import Estimate
-
-_Z = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -34,5 +33,5 @@ def difference(one: Estimate, other: Estimate) -> Difference:
     below = hypot(one.estimate - one.lower, other.upper - other.estimate)
     above = hypot(one.upper - one.estimate, other.estimate - other.lower)
     arm = below if value > 0 else above
-    p = erfc(_Z * abs(value) / arm / sqrt(2)) if arm else float(value == 0)
+    p = erfc(Z * abs(value) / arm / sqrt(2)) if arm else float(value == 0)
     return Difference(value, hypot(one.se, other.se), value - below, value + above, p)
