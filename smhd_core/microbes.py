@@ -43,17 +43,17 @@ _NAMELESS = re.compile(
     r"([ _](reads|taxa|at \w+ level|\(.*\)))?([;|.]+([a-z]?__|other|na)?)*|cannot be assigned.*",
     re.I,
 )
+_HOST_GENERA = "homo|mus|rattus|sus|bos|canis|gallus|macaca|danio|zea|triticum|oryza|arabidopsis"
 # Each is matched against the whole name of any rank, as `spelling_key` writes it.
 _NOT_MICROBES = {
     "chloroplasts": re.compile(r"chloroplasts?( .*)?"),
     "mitochondria": re.compile(r"mitochondri(a|on)( .*)?"),
     "host, animal or plant reads": re.compile(
         "|".join(ANIMALS_AND_PLANTS) + r"|(human|host)( reads| dna)?"
-        r"|(homo|mus|rattus|sus|bos|canis|gallus|macaca|danio|zea|triticum|oryza|arabidopsis)"
-        r"(?!.*(virus|bacterium|plasma))( .*)?"
+        rf"|({_HOST_GENERA})(?!.*(virus|bacterium|plasma))( .*)?"
     ),
 }
-_EPITHET = r"\s*(s__)?[a-z]{2}"
+_HOST_AS_EPITHET = rf"\s*(s__)?({_HOST_GENERA})\s*(\(\d+\))?"  # in lower case, unlike a genus
 # As variables are named, unlike a species or a code: Insulin, pack_years, or Fibre (g/day).
 _VARIABLE = r"(?![A-Z][a-z]+ [a-z]+$)[A-Za-z]{2,}([ _.][A-Za-z]+)*( ?\(.+\))?"
 # How odd a name is for a taxon: ASV12; Dorea; UCG-002, or Dorea among species; Insulin; stage.
@@ -255,7 +255,7 @@ def _keys(taxonomy: pd.DataFrame) -> pd.Series:
     features = pd.Series(taxonomy.index.map(str), dtype=object)
     steps = pd.Series([re.split("[;|]", name) for name in features], dtype=object).explode()
     if "species" in taxonomy:  # which has the binomial: alone, the epithet canis would be a dog
-        steps = steps[~steps.str.match(_EPITHET)]
+        steps = steps[~steps.str.fullmatch(_HOST_AS_EPITHET)]
     ranks = (pd.Series(names.to_numpy(), dtype=object) for _, names in taxonomy.items())
     names = pd.concat([features, steps, *ranks])
     return names.map({name: spelling_key(name) for name in names.unique()})

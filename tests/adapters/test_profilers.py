@@ -152,6 +152,13 @@ def test_a_bacterium_named_after_its_host_is_a_microbe(tmp_path, prefixes):
     assert list(kept) == ["Streptococcus canis", "Streptococcus mitis"]
 
 
+@pytest.mark.parametrize("last", ["s__mitochondria", "s__chloroplast", "s__human", "g__Canis"])
+def test_what_only_a_lineages_last_step_gives_away_is_left_out(tmp_path, last):
+    rows = (f"{lineage} & 5 & 7" for lineage in (A, B, f"k__B|f__F|{last}"))
+    table = only_microbes(read(tmp_path, tabbed("#OTU ID & x & y", *rows)))
+    assert list(table.taxonomy.index) == [A, B]
+
+
 def test_humann_units_stay_where_the_sheet_has_them(tmp_path):
     table = read(tmp_path, tabbed(*FORMATS["HUMAnN"][1]), "id,age\ny_Abundance,30\n")
     assert values(table) == {"y_Abundance": {"PWY-1: a, b": 3}}
