@@ -23,7 +23,6 @@ from smhd_core.study.schema import Comparison, Study
 from smhd_core.synthesis.people import namesakes_who_agree
 
 BUNDLED = "lenders.json"  # beside a comparison's bundled table
-_OURS = "the comparison"
 _BY_CHANCE = 0.02  # of the samples may seem nearly identical to a stranger's
 
 
@@ -46,25 +45,27 @@ def gather_offers(study: Study, settings: Comparison, cohort: Cohort) -> list[Of
     if study.is_bundled(settings):
         return read_offers(dict(open_dataset(study, settings.dataset))["folder"] / BUNDLED)
     offers: list[Offer] = []
-    prints = {_OURS: fingerprints(cohort.table)}
+    ours = fingerprints(cohort.table)
+    prints: dict[str, pd.Series] = {}  # of the lenders so far
     for entry in settings.lenders:
         with concerning(f"Lender {entry.name!r}"):
-            if entry.dataset == settings.dataset:
+            if entry.dataset == settings.dataset:  # its reference group is ours, and still lends
                 found, lenders = rest_of_dataset(study, settings, entry, cohort)
-                # The reference group is the comparison's, and still lends.
-                _refuse_shared_people(lenders, {k: v for k, v in prints.items() if k != _OURS})
             elif entry.dataset:
                 rank = cohort.taxa.rank or settings.taxa.rank  # a table may have no lineages
                 found, lenders = whole_dataset(study, settings, entry, rank)
-                _refuse_shared_people(lenders, prints, _recognised(lenders, cohort))
+                _refuse_shared(_in_the_comparison(lenders, cohort, ours), "the comparison")
             else:
                 found, lenders = _lent_file(study.folder / Path(str(entry.file)).expanduser()), None
+            if lenders:
+                for who, theirs in prints.items():
+                    _refuse_shared(int(lenders.prints.isin(theirs).sum()), who)
+                prints[repr(found.name)] = lenders.prints
             refuse_unlike(_expected(settings, entry, cohort), found.terms)
-        prints |= {repr(found.name): lenders.prints} if lenders else {}
         offers.append(found)
     for offer in (each for each in offers if each.file):
         with concerning(f"Lender {offer.file and offer.file.name!r}"):
-            _refuse_sketched_people(offer, offers, prints)
+            _refuse_sketched_people(offer, offers, {"the comparison": ours, **prints})
     return offers
 
 
@@ -84,8 +85,8 @@ def _lent_file(path: Path) -> Offer:
     return replace(offer, file=Source.of(path))
 
 
-def _recognised(lenders: Lenders, cohort: Cohort) -> int:
-    """The comparison's people, by near copies, or by IDs with the same file or outcomes."""
+def _in_the_comparison(lenders: Lenders, cohort: Cohort, prints: pd.Series) -> int:
+    """By their profiles, or by IDs that come from the same file or with the same outcomes."""
     people = cohort.eligible.subjects()
     if {*lenders.table.samples.sources} & {*cohort.table.samples.sources}:
         by_id = int(lenders.subject.isin(people.subject).sum())
@@ -95,17 +96,15 @@ def _recognised(lenders: Lenders, cohort: Cohort) -> int:
     ours = Abundances.of_table(cohort.community)
     alike = int(np.sum(near_copies(ours, lenders.members.table)[1] >= len(ours.samples)))
     is_many = alike >= max(FEWEST_PUBLISHED, _BY_CHANCE * len(ours.samples))
-    return max(by_id, alike * is_many)
+    return max(int(lenders.prints.isin(prints).sum()), by_id, alike * is_many)
 
 
-def _refuse_shared_people(lenders: Lenders, prints: dict[str, pd.Series], ours: int = 0) -> None:
-    """By equal profiles. `ours` of the comparison's people were recognised in other ways."""
-    for who, theirs in prints.items():
-        if count := max(int(lenders.prints.isin(theirs).sum()), ours if who == _OURS else 0):
-            raise InputError(
-                f"It shares {counted(count, 'subject')} with {who}, who would be counted twice.",
-                "Leave them out under the lender's `include`.",
-            )
+def _refuse_shared(count: int, who: str) -> None:
+    if count:
+        raise InputError(
+            f"It shares {counted(count, 'subject')} with {who}, who would be counted twice.",
+            "Leave them out under the lender's `include`.",
+        )
 
 
 def _refuse_sketched_people(

@@ -23,29 +23,26 @@ class Block:
     """One kind of feature. The slopes of a block share a variance, which is learnt."""
 
     name: str
-    transform: Callable[[Array, float], Array]  # of shares, given the stand-in for zero; 0 at 0
+    transform: Callable[[float, Array], Array]  # of the stand-in for zero, and shares; 0 at 0
     unseen: float  # the share of the outcome's variance that it may explain without showing it
     sums_to_zero: bool = False  # the constraint on its slopes
     least_mean: float = 0.0  # it leaves out taxa with a smaller mean share in both groups
     summary: Callable[[Array], Array] | None = None  # makes it one column, from the sum over taxa
 
-    def applied(self, zero: float, shares: Array) -> Array:
-        return self.transform(shares, zero)
 
-
-def _log(shares: Array, zero: float) -> Array:
+def _log(zero: float, shares: Array) -> Array:
     return np.log1p(shares / zero)
 
 
-def _present(shares: Array, zero: float) -> Array:
+def _present(zero: float, shares: Array) -> Array:
     return np.sign(shares)
 
 
-def _root(shares: Array, zero: float) -> Array:
+def _root(zero: float, shares: Array) -> Array:
     return np.sqrt(shares)
 
 
-def _entropy(shares: Array, zero: float) -> Array:
+def _entropy(zero: float, shares: Array) -> Array:
     return entr(shares)
 
 

@@ -88,7 +88,7 @@ def microbiome_features(
     _refuse_large(shares.shape[0], len(kept), noun)
     blocks = [block for block in BLOCKS if chosen is None or not block.summary]
     zero = pseudocount or depth.limit / 2
-    transforms = [partial(block.applied, zero) for block in blocks]
+    transforms = [partial(block.transform, zero) for block in blocks]
     table = _with_the_rest(shares, kept)
     cells = dict(zip(blocks, at_depth(table, reads, depth, transforms), strict=True))
     members = np.r_[kept, shares.shape[1] : table.shape[1]].astype(np.intp)

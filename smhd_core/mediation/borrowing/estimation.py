@@ -171,7 +171,7 @@ class Borrowing:
 
     @cached_property
     def _foretold(self) -> Array:
-        """Each sample's features times the slopes, in the pool's unit. Their gap is MDM."""
+        """Features times slopes, in the pool's unit. The shifts' error in MDM is their gap's."""
         slopes = self.pool.slopes(np.diag(self.scale))[0]
         return self.borrower.features.to_numpy() @ slopes[:, None]
 

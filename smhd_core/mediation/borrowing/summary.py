@@ -63,7 +63,7 @@ def feature_table(
     table: Abundances, taxa: pd.Index, depth: Depth, zero: float | None = None
 ) -> pd.DataFrame:
     """Every block's columns for these taxa, headed by block and taxon. Diversity has no taxon."""
-    transforms = [partial(block.applied, zero or depth.limit / 2) for block in BLOCKS]
+    transforms = [partial(block.transform, zero or depth.limit / 2) for block in BLOCKS]
     cells, at = at_depth(table.shares, table.reads, depth, transforms), table.taxa.get_indexer(taxa)
     values = [
         block.summary(cell.sum(axis=1))[:, None] if block.summary else cell[:, at].toarray()
